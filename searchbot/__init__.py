@@ -1,0 +1,1 @@
+"""Crawl your own sites into Elasticsearch, by rules in a few text files."""

@@ -1,0 +1,1 @@
+"""Write and query documents: one interface, for Elasticsearch and the embedded index."""

@@ -1,0 +1,81 @@
+"""What every back end promises. An instance serves one profile and sees only that profile's documents."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+from searchbot.query.tree import Query
+
+Document = dict[str, Any]
+
+
+class BackendError(Exception):
+    """The back end cannot be used now. The message gives cause and remedy, and holds no secret."""
+
+
+class BackendSetupError(BackendError):
+    """The user's settings are wrong: credentials, a CA file, a mapping file, or a name that is taken."""
+
+
+class Change(NamedTuple):
+    index: str  # the routed name; one id may stand in two indices while its page moves
+    id: str
+    source: bytes | None  # the document as one line of JSON; None deletes it
+
+
+class Holding(NamedTuple):
+    documents: int
+    generation: str  # differs whenever the storage behind the name was replaced
+
+
+@dataclass(frozen=True)
+class Search:
+    query: Query
+    facets: Mapping[str, Sequence[str]] = field(default_factory=dict)  # any value of a name, and all names
+    index: str | None = None
+    limit: int = 10
+
+
+@dataclass(frozen=True)
+class Hit:
+    document: Document
+    snippet: str  # plain text
+    score: float
+
+
+@dataclass(frozen=True)
+class Results:
+    total: int
+    hits: list[Hit]
+    facets: dict[str, dict[str, int]]  # each category's values, most frequent first
+
+
+class Backend(Protocol):
+    @property
+    def location(self) -> str:
+        """Where documents go, in words for the user."""
+
+    def check(self, indices: Iterable[str] = ()) -> None:
+        """Raise unless the back end answers and these routed names are free or searchbot's own. Writes nothing."""
+
+    def write(self, changes: Sequence[Change]) -> dict[int, str]:
+        """Apply changes durably, creating indices as needed. Returns the cause of each rejection by position."""
+
+    def refresh(self) -> None:
+        """Make all that was written searchable."""
+
+    def holdings(self) -> dict[str, Holding]:
+        """The indices that hold documents of the profile, counting all that was written."""
+
+    def scan(self) -> Iterator[tuple[str, Document]]:
+        """Every document with its id, in constant memory."""
+
+    def outdated(self) -> list[str]:
+        """The profile's indices that were built with other mappings than today's."""
+
+    def rebuild(self, index: str, documents: Iterable[Change]) -> None:
+        """Replace an index by one with today's mappings, these documents and other profiles', with no outage."""
+
+    def search(self, search: Search) -> Results: ...
+
+    def close(self) -> None: ...
