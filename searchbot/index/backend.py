@@ -17,8 +17,20 @@ class BackendSetupError(BackendError):
     """The user's settings are wrong: credentials, a CA file, a mapping file, or a name that is taken."""
 
 
+class RebuildRejectedError(BackendError):
+    """The new index refused documents, so it did not replace the old one."""
+
+    def __init__(self, index: str, rejections: Mapping[int, str]) -> None:
+        cause = next(iter(rejections.values()))
+        super().__init__(
+            f"Cannot rebuild {index}: a document was rejected ({cause}). The old index goes on serving. "
+            "Remove the cause, or undo the change of mappings, and run again."
+        )
+
+
 class Change(NamedTuple):
-    index: str  # the routed name; one id may stand in two indices while its page moves
+    # The routed name; one id may stand in two indices while its page moves.
+    index: str  # type: ignore[assignment]  # hides tuple.index
     id: str
     source: bytes | None  # the document as one line of JSON; None deletes it
 

@@ -1,0 +1,1 @@
+"""What a search string means: one syntax tree for both back ends."""
