@@ -128,7 +128,7 @@ def _read_class(source: Source, depth: int) -> str:
 
 def _read_operand(source: Source, depth: int, *, first: bool) -> str:
     """Read a class's members up to its ] or the next &&."""
-    members = []
+    members: list[str] = []
     opens_with_class = source.peek() == "["
     # A ] that comes first is a member.
     while source.peek() != "]" or (first and not members):
@@ -199,7 +199,8 @@ def _property_members(name: str, flags: set[str]) -> str:
 
 
 def _script_or_block(kind: str, name: str) -> str | None:
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*(?:[ _-][A-Za-z0-9]+)*", name):
+    spelling = "[A-Za-z][A-Za-z0-9 _-]*" if kind.lower() in ("blk", "block") else "[A-Za-z]+(?:_[A-Za-z]+)*"
+    if not re.fullmatch(spelling, name):
         return None
     members = rf"\p{{{kind}={name}}}"
     try:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 
 from searchbot.rules.java_classes import CLASS_ESCAPES, translate_class, translate_class_escape, translate_literal
-from searchbot.rules.java_source import JavaRegexError, Source
+from searchbot.rules.java_source import JAVA_INT_MAX, JavaRegexError, Source
 
 __all__ = ["JavaRegexError", "compile_java"]
 
@@ -16,10 +16,12 @@ MAX_GROUP_NESTING = 30
 # `regex` writes out a repeat's minimum count, so nested counts multiply its time and memory.
 MAX_EXPANDED_SIZE = 200_000
 
-_JAVA_INT_MAX = 2**31 - 1
-_PLAIN_TEXT = re.compile(r"(?:[^\\.^$*+?{()\[|]|\\[^0-9A-Za-z])+(?![*+?{])")
+# `regex` prepares a literal in cubic time, deaf to any timeout, so long ones are cut by a test that always passes.
+_LITERAL_CHUNK = 200
+_LITERAL_CUT = "(?!^)"
+_PLAIN_TEXT = re.compile(rf"(?:[^\\.^$*+?{{()\[|]|\\[^0-9A-Za-z]){{1,{_LITERAL_CHUNK}}}(?![*+?{{])")
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
-_REPEAT_SIGNS = {"?": (0, 1), "*": (0, _JAVA_INT_MAX), "+": (1, _JAVA_INT_MAX)}
+_LOOKAROUNDS = ("(?=", "(?!", "(?<=", "(?<!")
 
 _BREAKS = "\n\r\x85\u2028\u2029"
 _NOT_INSIDE_CRLF = "(?<!\r(?=\n))"
@@ -47,10 +49,7 @@ def compile_java(pattern: str, *, ignore_case: bool = False, dot_all: bool = Fal
     if len(pattern) > MAX_LENGTH:
         raise JavaRegexError(f"the pattern is longer than {MAX_LENGTH:,} characters; split it into several rules")
     flags = {flag for flag, wanted in (("i", ignore_case), ("s", dot_all)) if wanted}
-    translator = _Translator(Source(pattern, flags))
-    translation = translator.translate()
-    if translator.highest_reference > translator.group_count:
-        translation = _Translator(Source(pattern, flags), last_group=translator.group_count).translate()
+    translation = _Translator(Source(pattern, flags)).translate()
     try:
         return regex.compile(translation, regex.ASCII | regex.VERSION1, cache_pattern=False)
     except (regex.error, RecursionError) as error:
@@ -66,21 +65,27 @@ class _Piece(NamedTuple):
     copied_size: int = 0  # what writing out its repeats adds to the text
     has_choices: bool = False
     has_repeats: bool = False
+    has_conditions: bool = False  # whether it may match nothing at one place and fail to at another
 
 
 class _Translator:
-    def __init__(self, source: Source, last_group: float = math.inf) -> None:
-        self.group_count = 0
-        self.highest_reference = 0
+    def __init__(self, source: Source) -> None:
         self._source = source
-        self._last_group = last_group
+        self._group_count = 0
+        self._forward_references: set[int] = set()
+        # Java may leave text from an abandoned attempt in these groups.
+        self._unreliable_groups: set[int] = set()
         self._group_numbers: dict[str, int] = {}
+        self._shortest_by_group: dict[int, int] = {}
         self._depth = 0
+        self._uncut_length = 0
 
     def translate(self) -> str:
         piece = self._alternatives()
         if self._source.peek():
             raise JavaRegexError(r"a ) closes no group; remove it, or write \) to match a parenthesis")
+        if any(number <= self._group_count for number in self._forward_references):
+            raise JavaRegexError("a back reference stands before its group; move it after the group")
         if len(piece.text) + piece.copied_size > MAX_EXPANDED_SIZE:
             raise JavaRegexError("the pattern is too large with its repeats written out; lower the counts or split it")
         return piece.text
@@ -95,23 +100,26 @@ class _Translator:
         return _Piece(
             "|".join(branch.text for branch in branches),
             min(branch.shortest for branch in branches),
-            longest if longest < _JAVA_INT_MAX else math.inf,
+            longest if longest < JAVA_INT_MAX else math.inf,
             sum(branch.copied_size for branch in branches),
             has_choices=True,
             has_repeats=any(branch.has_repeats for branch in branches),
+            has_conditions=any(branch.has_conditions for branch in branches),
         )
 
     def _sequence(self) -> _Piece:
         pieces: list[_Piece] = []
         longest: float = 0
         while self._source.peek() not in ("", "|", ")"):
-            groups_before = self.group_count
+            groups_before = self._group_count
             is_group = self._source.accept("(")
             atom = self._group() if is_group else self._atom()
             if atom is None:
                 continue
-            piece = self._repeated(atom, is_group=is_group, has_captures=self.group_count > groups_before)
-            longest += math.inf if longest >= _JAVA_INT_MAX and piece.has_repeats else piece.longest
+            if not is_group and atom.shortest == 0:
+                atom = atom._replace(has_conditions=True)
+            piece = self._repeated(atom, is_group=is_group, groups=range(groups_before + 1, self._group_count + 1))
+            longest += math.inf if longest >= JAVA_INT_MAX and piece.has_repeats else piece.longest
             pieces.append(piece)
         return _Piece(
             "".join(piece.text for piece in pieces),
@@ -120,6 +128,7 @@ class _Translator:
             sum(piece.copied_size for piece in pieces),
             any(piece.has_choices for piece in pieces),
             any(piece.has_repeats for piece in pieces),
+            any(piece.has_conditions for piece in pieces),
         )
 
     def _atom(self) -> _Piece:
@@ -145,7 +154,12 @@ class _Translator:
         return self._literal(character)
 
     def _literal(self, text: str) -> _Piece:
-        return _Piece(translate_literal(text, self._source.flags), len(text), len(text))
+        translation = translate_literal(text, self._source.flags)
+        self._uncut_length += len(text)
+        if self._uncut_length >= _LITERAL_CHUNK:
+            self._uncut_length = 0
+            translation += _LITERAL_CUT
+        return _Piece(translation, len(text), len(text))
 
     def _escape(self, letter: str) -> _Piece:
         source = self._source
@@ -178,18 +192,28 @@ class _Translator:
         else:
             number = int(letter)
             # A further digit belongs to the number only if that group has begun.
-            while "0" <= source.peek() <= "9" and number * 10 + int(source.peek()) <= self.group_count:
+            while "0" <= source.peek() <= "9" and number * 10 + int(source.peek()) <= self._group_count:
                 number = number * 10 + int(source.take())
         if {"i", "u"} <= source.flags:
             raise JavaRegexError(rf"a back reference cannot ignore non-ASCII case; write (?-u:\{number})")
-        self.highest_reference = max(self.highest_reference, number)
+        if number in self._unreliable_groups:
+            raise JavaRegexError(
+                f"group {number} lies in a lookaround, atomic group or repeat that ends before its back reference; "
+                "move the group out, or the reference in"
+            )
+        if number > self._group_count:
+            # Java lets a reference to no group at all stand, and never match.
+            self._forward_references.add(number)
+            return _Piece("(?!)", 0, math.inf)
+        if number not in self._shortest_by_group:
+            raise JavaRegexError("a back reference stands inside its own group; move it after the group")
         text = rf"(?i:\g<{number}>)" if "i" in source.flags else rf"\g<{number}>"
-        return _Piece(text if number <= self._last_group else "(?!)", 0, math.inf)
+        return _Piece(text, self._shortest_by_group[number], math.inf)
 
     def _group(self) -> _Piece | None:
         """Translate a group whose ( has been read. A bare flag change such as (?i) gives None."""
         source = self._source
-        outer_flags, groups_before = source.flags, self.group_count
+        outer_flags, groups_before = source.flags, self._group_count
         opening = self._group_opening()
         if opening is None:
             return None
@@ -202,24 +226,30 @@ class _Translator:
         self._depth -= 1
         source.flags = outer_flags
         text = f"{opening}{body.text})"
+        if opening == "(" or opening.startswith("(?P"):
+            self._shortest_by_group[groups_before + 1] = body.shortest
         if opening in ("(?<=", "(?<!"):
-            _check_lookbehind(body, keeps_captures=opening == "(?<=" and self.group_count > groups_before)
-        if opening in ("(?=", "(?!", "(?<=", "(?<!"):
-            return _Piece(text, copied_size=body.copied_size)
-        return body._replace(text=text, longest=math.inf if opening == "(?>" else body.longest)
+            _check_lookbehind(body, keeps_captures=opening == "(?<=" and self._group_count > groups_before)
+        if opening in (*_LOOKAROUNDS, "(?>"):
+            self._unreliable_groups.update(range(groups_before + 1, self._group_count + 1))
+        if opening in _LOOKAROUNDS:
+            return _Piece(text, copied_size=body.copied_size, has_conditions=True)
+        if opening == "(?>":
+            return body._replace(text=text, longest=math.inf, has_conditions=True)
+        return body._replace(text=text)
 
     def _group_opening(self) -> str | None:
         source = self._source
         if not source.accept("?"):
-            self.group_count += 1
+            self._group_count += 1
             return "("
         if kind := source.take_match("[:=!>]|<[=!]"):
             return f"(?{kind[0]}"
         if named := source.take_match("<([A-Za-z][A-Za-z0-9]*)>"):
             if named[1] in self._group_numbers:
                 raise JavaRegexError(f"two groups are named {named[1]}; rename one")
-            self.group_count += 1
-            self._group_numbers[named[1]] = self.group_count
+            self._group_count += 1
+            self._group_numbers[named[1]] = self._group_count
             return f"(?P<{named[1]}>"
         added, removed, ending = source.require(
             "([idmsuxU]*)(?:-([idmsuxU]*))?([:)])",
@@ -230,52 +260,42 @@ class _Translator:
         source.flags = (source.flags | set(added.replace("U", "Uu"))) - set(removed.replace("U", "Uu"))
         return "(?:" if ending == ":" else None
 
-    def _repeated(self, atom: _Piece, *, is_group: bool, has_captures: bool) -> _Piece:
+    def _repeated(self, atom: _Piece, *, is_group: bool, groups: range) -> _Piece:
         source = self._source
         sign = source.peek()
         if sign not in ("?", "*", "+", "{"):
             return atom
-        least, most = _take_counts(source)
+        least, most = source.take_counts()
         mode = source.take() if source.peek() in ("?", "+") else ""
         optional = (least, most) == (0, 1)
-        if least > 1 and atom.shortest == 0 and atom.has_choices:
+        if least > 1 and atom.shortest == 0 and atom.has_choices and atom.has_conditions:
             raise JavaRegexError("a counted group can match nothing, which ends Java's count early; make it match text")
+        if groups and most > 1 and atom.shortest == 0 and not atom.has_choices and r"\g<" not in atom.text:
+            raise JavaRegexError("a repeated group captures but never matches any text; remove the repeat")
+        if mode == "+" or not optional:
+            repeats_one_capture = mode != "+" and not atom.text.startswith(("(?:", "(?>", *_LOOKAROUNDS))
+            self._unreliable_groups.update(groups[1:] if repeats_one_capture else groups)
         # Java does not go back into a repeated \R to split \r\n, unless its group has other choices.
         splits_crlf = is_group and (optional or atom.has_choices) and mode != "+"
         atomic = mode == "+" or (_LINE_BREAK in atom.text and not splits_crlf)
         text = f"(?>{atom.text})" if atomic and atom.longest != 1 else f"(?:{atom.text})"
-        text += f"{{{least},{most if most < _JAVA_INT_MAX else ''}}}{mode}"
+        text += f"{{{least},{most if most < JAVA_INT_MAX else ''}}}{mode}"
         longest = atom.longest * most if atom.longest and most else atom.longest
         simple_run = not is_group and atom.longest == 1 and not mode and sign != "{"
-        if mode == "+" or (atom.has_choices and not optional) or (longest >= _JAVA_INT_MAX and not simple_run):
+        if atomic or (atom.has_choices and not optional) or (longest >= JAVA_INT_MAX and not simple_run):
             longest = math.inf
         copied_size = min(atom.copied_size + least * (len(atom.text) + atom.copied_size), MAX_EXPANDED_SIZE)
-        shortest = min(atom.shortest * least, _JAVA_INT_MAX)
-        return _Piece(text, shortest, longest, copied_size, atom.has_choices or least != most, has_repeats=True)
-
-
-def _take_counts(source: Source) -> tuple[int, int]:
-    sign = source.take()
-    if sign in _REPEAT_SIGNS:
-        return _REPEAT_SIGNS[sign]
-    space = r"[ \t-\r]*" if "x" in source.flags else ""
-    low, comma, high = source.require(
-        rf"([0-9]{{1,10}}){space}(,?){space}([0-9]{{1,10}})?{space}\}}",
-        r"a { must start a count such as {2}, {2,} or {0,2}; write \{ to match a brace",
-    ).groups("")
-    least = int(low)
-    most = int(high or _JAVA_INT_MAX) if comma else least
-    if not least <= most <= _JAVA_INT_MAX or (high and not comma):
-        raise JavaRegexError(f"the count {{{low}{comma}{high}}} is out of order or too large; write one like {{2,5}}")
-    return least, most
+        shortest = min(atom.shortest * least, JAVA_INT_MAX)
+        has_choices, has_conditions = atom.has_choices or least != most, atom.has_conditions or mode == "+"
+        return _Piece(text, shortest, longest, copied_size, has_choices, True, has_conditions)
 
 
 def _check_lookbehind(body: _Piece, *, keeps_captures: bool) -> None:
     # One * or + overflows Java's sum of lengths, harmlessly so long as the rest has a fixed length.
-    if body.longest > _JAVA_INT_MAX + body.shortest:
+    if body.longest > JAVA_INT_MAX + body.shortest:
         raise JavaRegexError(
             "a lookbehind needs a plain maximum length; use counts like {0,100} on single characters, "
-            "and no back reference, atomic group or possessive repeat"
+            "and no back reference, atomic group, possessive repeat or repeated \\R"
         )
     # `regex` reads a lookbehind from right to left, so its groups would hold other text.
     if keeps_captures and body.has_repeats:

@@ -4,6 +4,9 @@ import re
 import sys
 import unicodedata
 
+JAVA_INT_MAX = 2**31 - 1
+
+_REPEAT_SIGNS = {"?": (0, 1), "*": (0, JAVA_INT_MAX), "+": (1, JAVA_INT_MAX)}
 _ESCAPE_OR_QUOTE = re.compile(r"\\Q(.*?)(?:\\E|\Z)|\\.", re.DOTALL)
 _SPACE_AND_COMMENTS = re.compile(r"(?:[ \t-\r]+|#[^\n\r\x85\u2028\u2029\0]*)*")
 _UNIX_SPACE_AND_COMMENTS = re.compile(r"(?:[ \t-\r]+|#[^\n\0]*)*")
@@ -52,6 +55,22 @@ class Source:
         if match is None:
             raise JavaRegexError(problem)
         return match
+
+    def take_counts(self) -> tuple[int, int]:
+        """Read a repeat such as + or {2,5}, and return its least and greatest count."""
+        sign = self.take()
+        if sign in _REPEAT_SIGNS:
+            return _REPEAT_SIGNS[sign]
+        space = r"[ \t-\r]*" if "x" in self.flags else ""
+        low, comma, high = self.require(
+            rf"([0-9]{{1,10}}){space}(,?){space}([0-9]{{1,10}})?{space}\}}",
+            r"a { must start a count such as {2}, {2,} or {0,2}; write \{ to match a brace",
+        ).groups("")
+        least = int(low)
+        most = int(high or JAVA_INT_MAX) if comma else least
+        if not least <= most <= JAVA_INT_MAX or (high and not comma):
+            raise JavaRegexError(f"the count {{{low}{comma}{high}}} is out of order or too large; write it as {{2,5}}")
+        return least, most
 
     def take_escape_letter(self) -> str:
         return self.require(r"(?s:.)", r"the pattern ends in a lone backslash; write \\ to match one")[0]
