@@ -270,15 +270,17 @@ class _Translator:
         optional = (least, most) == (0, 1)
         if least > 1 and atom.shortest == 0 and atom.has_choices and atom.has_conditions:
             raise JavaRegexError("a counted group can match nothing, which ends Java's count early; make it match text")
-        if groups and most > 1 and atom.shortest == 0 and not atom.has_choices and r"\g<" not in atom.text:
+        may_match_text = atom.longest and (atom.shortest or atom.has_choices or r"\g<" in atom.text)
+        if groups and most > 1 and not may_match_text:
             raise JavaRegexError("a repeated group captures but never matches any text; remove the repeat")
         if mode == "+" or not optional:
-            repeats_one_capture = mode != "+" and not atom.text.startswith(("(?:", "(?>", *_LOOKAROUNDS))
-            self._unreliable_groups.update(groups[1:] if repeats_one_capture else groups)
+            is_capture = not atom.text.startswith(("(?:", "(?>", *_LOOKAROUNDS))
+            own_group_is_reliable = is_capture and mode != "+" and atom.shortest > 0
+            self._unreliable_groups.update(groups[1:] if own_group_is_reliable else groups)
         # Java does not go back into a repeated \R to split \r\n, unless its group has other choices.
         splits_crlf = is_group and (optional or atom.has_choices) and mode != "+"
         atomic = mode == "+" or (_LINE_BREAK in atom.text and not splits_crlf)
-        text = f"(?>{atom.text})" if atomic and atom.longest != 1 else f"(?:{atom.text})"
+        text = f"(?>{atom.text})" if atomic and (is_group or atom.longest != 1) else f"(?:{atom.text})"
         text += f"{{{least},{most if most < JAVA_INT_MAX else ''}}}{mode}"
         longest = atom.longest * most if atom.longest and most else atom.longest
         simple_run = not is_group and atom.longest == 1 and not mode and sign != "{"

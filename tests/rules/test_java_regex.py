@@ -72,6 +72,7 @@ SYNTAX = [
     (r"x|y\7", "x", "y\x07"),
     (r"(?<quote>['`]).*\k<quote>", "`x`", "`x'"),
     (r"x*+[xy]", "xy", "xx"),
+    (r"(?:x|){1}+x", "xx", "x"),
 ]
 INVALID_IN_JAVA = [
     ("*.docx", r"write \.docx$"),
@@ -106,6 +107,7 @@ UNTRANSLATABLE = [
     (r"(?:\1y|(x))+", "before its group"),
     (r"(x\1?)+", "inside its own group"),
     (r"(?!(x))\1", "move the group out"),
+    (r"(x*?)+\1", "move the group out"),
     (r"(?iu)(x)\1", r"(?-u:\1)"),
     ("(?<=x+y+)", "maximum length"),
     (r"(?<=\R?)", r"repeated \R"),
