@@ -51,7 +51,7 @@ def key_of(change: Change) -> str:
 
 def category_key(name: str) -> str:
     """The name in characters that mean nothing in a JSON path."""
-    return name.encode(errors="replace").hex()
+    return "x" + name.encode(errors="replace").hex()
 
 
 def to_tantivy(change: Change, source: bytes) -> tantivy.Document:

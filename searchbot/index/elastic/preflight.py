@@ -1,0 +1,54 @@
+"""Find wrong settings before a crawl starts, without writing anything."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from elasticsearch import ApiError, BadRequestError
+
+from searchbot.index.backend import BackendSetupError
+from searchbot.index.elastic.catalog import Catalog, is_about_mappings, version_pattern
+from searchbot.index.elastic.cluster import PRIVILEGES, Cluster, cause_of
+from searchbot.index.elastic.mappings import MappingFile, all_mappings
+
+# Overlapping templates of equal priority are refused, even in a simulation.
+_UNUSED_PRIORITY = 987_654_321
+
+
+def check_setup(cluster: Cluster, profile: str, mappings: Path, names: Sequence[str]) -> None:
+    files = all_mappings(mappings)
+    catalog = Catalog(cluster, profile)
+    catalog.own()
+    for name in names:
+        catalog.find(name)
+    _check_privileges(cluster, [catalog.profile_alias, *names, *map(version_pattern, names)])
+    for file in files:
+        _check_accepted(cluster, file)
+
+
+def _check_privileges(cluster: Cluster, names: list[str]) -> None:
+    try:
+        answer = cluster.client.security.has_privileges(index=[{"names": names, "privileges": PRIVILEGES}])
+    except ApiError:
+        return  # OpenSearch, or security is off
+    missing = [
+        f"{', '.join(privilege for privilege, held in privileges.items() if not held)} on {name}"
+        for name, privileges in answer["index"].items()
+        if not all(privileges.values())
+    ]
+    if missing:
+        raise BackendSetupError(
+            f"The credentials for {cluster.location} lack privileges: {'; '.join(missing)}. "
+            "Grant them, as docs/elasticsearch.md shows."
+        )
+
+
+def _check_accepted(cluster: Cluster, file: MappingFile) -> None:
+    template = {"settings": file.settings, "mappings": file.mappings}
+    try:
+        cluster.client.indices.simulate_template(
+            index_patterns=["searchbot-simulation"], priority=_UNUSED_PRIORITY, template=template
+        )
+    except ApiError as error:
+        # Simulating takes a cluster privilege. Without it, the mistake shows when an index is created.
+        if isinstance(error, BadRequestError) and is_about_mappings(error):
+            raise file.refused(cause_of(error)) from None

@@ -1,0 +1,38 @@
+"""Read from the cluster, never taking part of an answer for the whole."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from elasticsearch import Elasticsearch, NotFoundError, helpers
+
+from searchbot.index.elastic.cluster import Cluster, PartialAnswerError
+
+_SCAN_PAGE = 200  # documents, of up to a few megabytes each
+
+
+def search_whole(client: Elasticsearch, target: str, body: dict[str, Any]) -> dict[str, Any]:
+    """The target was seen a moment ago, so if it is missing now, it is being replaced or deleted."""
+    try:
+        answer: dict[str, Any] = client.search(index=target, body={**body, "track_total_hits": True}).body
+    except NotFoundError as error:
+        raise PartialAnswerError(f"{target} changed during the search") from error
+    if answer["_shards"]["successful"] < answer["_shards"]["total"] or answer["timed_out"]:
+        raise PartialAnswerError(f"some shards of {target} do not answer")
+    return answer
+
+
+def scan_sources(cluster: Cluster, target: str, query: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    # Not retried: asking a scroll again would skip the page that was lost.
+    try:
+        for hit in helpers.scan(cluster.client, {"query": query}, index=target, size=_SCAN_PAGE):
+            yield hit["_id"], hit["_source"]
+    except helpers.ScanError as error:
+        raise PartialAnswerError(f"some shards of {target} do not answer") from error
+
+
+def refresh_whole(cluster: Cluster, target: str) -> None:
+    def attempt(client: Elasticsearch) -> None:
+        if client.indices.refresh(index=target, ignore_unavailable=True)["_shards"]["failed"]:
+            raise PartialAnswerError(f"some shards of {target} do not answer")
+
+    cluster.call(attempt)

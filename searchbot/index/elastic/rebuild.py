@@ -1,0 +1,87 @@
+"""Replace the index behind a routed name. The old one serves until one atomic step moves its aliases."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+from elasticsearch import ApiError, TransportError
+
+from searchbot.index.backend import BackendError, Change, RebuildRejectedError
+from searchbot.index.elastic.bulk import BulkSender
+from searchbot.index.elastic.catalog import Catalog, Version, new_version_name
+from searchbot.index.elastic.cluster import Cluster
+from searchbot.index.elastic.mappings import MappingFile
+from searchbot.index.elastic.reading import refresh_whole, scan_sources, search_whole
+
+
+class Rebuild:
+    def __init__(self, cluster: Cluster, catalog: Catalog, bulk: BulkSender, name: str) -> None:
+        self._cluster = cluster
+        self._catalog = catalog
+        self._bulk = bulk
+        self._name = name
+        self._index = new_version_name(name)
+        self._filling = f"{self._index}_filling"  # bulk requests go through aliases only
+        self._of_others = {"bool": {"must_not": catalog.profile_filter}}
+
+    def run(self, mapping: MappingFile, documents: Iterable[Change]) -> None:
+        self._catalog.ensure(self._name, mapping)
+        for leftover in self._catalog.leftovers(self._name):
+            self._drop(leftover.index)
+        self._catalog.create(self._index, self._name, mapping, {self._filling: {}})
+        try:
+            self._fill(documents)
+            old = self._copy_other_profiles()
+        except BaseException:
+            with suppress(ApiError, TransportError):
+                self._cluster.client.indices.delete(index=self._index)
+            raise
+        self._swap(old)
+        self._drop(old.index)
+
+    def _fill(self, documents: Iterable[Change]) -> None:
+        for position, cause in self._bulk.send(enumerate(change._replace(index=self._filling) for change in documents)):
+            raise RebuildRejectedError(self._name, {position: cause})
+
+    def _copy_other_profiles(self) -> Version:
+        """Returns the old index, with its aliases as they are at the end."""
+        before = self._state_of_others()
+        sources = scan_sources(self._cluster, self._name, self._of_others)
+        self._fill(Change(self._name, key, json.dumps(source).encode()) for key, source in sources)
+        refresh_whole(self._cluster, self._filling)
+        unchanged = self._state_of_others() == before
+        if not (unchanged and (old := self._catalog.find(self._name))):
+            raise BackendError(
+                f"Cannot rebuild {self._name} while another profile is changing it. The old index goes on serving. "
+                "Run again when the other crawl has finished."
+            )
+        return old
+
+    def _state_of_others(self) -> tuple[Any, ...]:
+        """Differs after any write by another profile: each raises the sum of sequence numbers or lowers the count."""
+        refresh_whole(self._cluster, self._name)
+        body = {"size": 0, "query": self._of_others, "aggs": {"writes": {"sum": {"field": "_seq_no"}}}}
+        answer = self._cluster.call(lambda client: search_whole(client, self._name, body))
+        serving = self._catalog.find(self._name)
+        return serving and serving.uuid, answer["hits"]["total"], answer["aggregations"]["writes"]
+
+    def _swap(self, old: Version) -> None:
+        actions: list[dict[str, Any]] = [{"remove": {"index": self._index, "alias": self._filling}}]
+        for alias, definition in old.aliases.items():
+            actions.append({"remove": {"index": old.index, "alias": alias}})
+            actions.append({"add": {"index": self._index, "alias": alias, **definition}})
+        try:
+            self._cluster.call(lambda client: client.indices.update_aliases(actions=actions))
+        except ApiError:
+            if not self._is_serving():  # else an attempt whose reply was lost succeeded
+                raise
+        if not self._is_serving():
+            raise BackendError(f"{self._cluster.location} did not switch {self._name} to its new index. Run again.")
+
+    def _is_serving(self) -> bool:
+        serving = self._catalog.find(self._name)
+        return serving is not None and serving.index == self._index
+
+    def _drop(self, index: str) -> None:
+        self._cluster.call(lambda client: client.indices.delete(index=index, ignore_unavailable=True))

@@ -1,0 +1,45 @@
+import shutil
+from contextlib import ExitStack, closing
+
+import pytest
+
+from searchbot.index.connection import Connection
+from searchbot.index.elastic import ElasticBackend
+from searchbot.index.embedded import EmbeddedBackend
+from tests.index.documents import MAPPINGS, Profile
+
+
+@pytest.fixture
+def mappings(tmp_path):
+    return shutil.copytree(MAPPINGS, tmp_path / "es_mappings")
+
+
+@pytest.fixture
+def open_elastic(cluster_url, unique, mappings):
+    with ExitStack() as opened:
+
+        def open_profile(name="Abc", url=cluster_url, patience=20, **settings):
+            backend = ElasticBackend(name + unique, Connection(url, **settings), mappings, patience=patience)
+            return Profile(opened.enter_context(closing(backend)), name + unique, unique)
+
+        yield open_profile
+
+
+@pytest.fixture
+def open_embedded(tmp_path):
+    with ExitStack() as opened:
+
+        def open_profile(name="Abc"):
+            return Profile(opened.enter_context(closing(EmbeddedBackend(name, tmp_path / name))), name, "abc")
+
+        yield open_profile
+
+
+@pytest.fixture(params=["embedded", "elastic"])
+def open_profile(request):
+    return request.getfixturevalue(f"open_{request.param}")
+
+
+@pytest.fixture
+def abc(open_profile):
+    return open_profile()

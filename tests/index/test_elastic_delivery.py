@@ -1,0 +1,93 @@
+import math
+
+import pytest
+
+from searchbot.index.backend import BackendError, BackendSetupError
+
+
+@pytest.fixture
+def abc(open_elastic, proxy):
+    return open_elastic(url=proxy.url)
+
+
+@pytest.fixture
+def impatient(open_elastic, proxy):
+    return open_elastic(url=proxy.url, patience=0.2)
+
+
+def test_only_throttled_items_are_sent_again(abc, proxy):
+    proxy.throttle_items = 1
+    abc.store(abc.put("a"), abc.put("b"), abc.put("c"))
+    assert [bulk.ids for bulk in proxy.bulks] == [[abc.id("a"), abc.id("b"), abc.id("c")], [abc.id("a")]]
+    assert abc.found() == ["a", "b", "c"]
+
+
+def test_a_throttled_change_does_not_overtake_a_later_one(abc, proxy):
+    proxy.throttle_items = 1
+    abc.store(abc.put("a", title="old"), abc.put("a", title="new"))
+    assert abc.found("new") == ["a"]
+
+
+def test_a_throttled_request_is_sent_again(abc, proxy):
+    proxy.throttle_requests = 2
+    abc.store(abc.put("a"))
+    assert [bulk.status for bulk in proxy.bulks] == [429, 429, 200]
+
+
+def test_endless_throttling_ends_in_rejections_or_an_error_after_few_attempts(impatient, proxy):
+    proxy.throttle_items = math.inf
+    rejections = impatient.backend.write([impatient.put(key, content="x " * 400_000) for key in "abcdefgh"])
+    assert list(rejections) == list(range(8))
+    assert "too busy" in rejections[7]
+    assert len(proxy.bulks) <= 4
+    proxy.throttle_requests = math.inf
+    with pytest.raises(BackendError, match="HTTP 429"):
+        impatient.backend.write([impatient.put("a")])
+
+
+def test_too_large_requests_are_split_and_the_size_is_remembered(abc, proxy):
+    proxy.max_bytes = 20_000
+    changes = [abc.put(f"p{number}", content="word " * 500) for number in range(30)]
+    rejections = abc.backend.write([*changes[:9], abc.put("huge", content="word " * 5000), *changes[9:]])
+    assert list(rejections) == [9]
+    assert "too large" in rejections[9]
+    assert abc.counts() == {abc.news: 30}
+    proxy.requests.clear()
+    abc.store(*changes)
+    assert {bulk.status for bulk in proxy.bulks} == {200}
+    assert len(proxy.bulks) < 15
+
+
+def test_a_short_outage_is_waited_out(abc, proxy):
+    failures = [(502, b"<html>Bad gateway"), (503, b"\xff")]
+    proxy.intercept = lambda request: failures.pop() if request.is_bulk and failures else None
+    abc.store(abc.put("a"))
+    assert (failures, abc.found()) == ([], ["a"])
+
+
+def test_a_long_outage_is_an_error_and_never_an_empty_index(impatient, proxy):
+    backend = impatient.backend
+    impatient.store(impatient.put("a"))
+    proxy.down = True
+    uses = [backend.holdings, backend.outdated, impatient.search, lambda: list(backend.scan())]
+    for use in [*uses, lambda: backend.write([impatient.put("b")])]:
+        with pytest.raises(BackendError, match="Cannot reach") as raised:
+            use()
+        assert not isinstance(raised.value, BackendSetupError)
+    proxy.down = False
+    impatient.store(impatient.put("b"))
+    assert impatient.found() == ["a", "b"]
+
+
+def test_an_answer_from_only_some_shards_is_an_error(impatient, proxy):
+    def lose_a_shard(request):
+        status, answer = proxy.forward(request)
+        if "hits" in answer:
+            answer["_shards"]["total"] += 1
+        return status, answer
+
+    impatient.store(impatient.put("a"))
+    proxy.intercept = lose_a_shard
+    for use in (impatient.search, impatient.counts, lambda: list(impatient.backend.scan())):
+        with pytest.raises(BackendError, match="some shards"):
+            use()
