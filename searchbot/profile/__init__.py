@@ -1,0 +1,1 @@
+"""What the user configured, and whether it is valid."""

@@ -1,0 +1,118 @@
+"""Every key of profile.yml."""
+
+import re
+from difflib import get_close_matches
+from typing import Annotated, Literal, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ByteSize,
+    ConfigDict,
+    Field,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
+
+from searchbot.rules.regions import Boilerplate
+from searchbot.rules.scope import parse_host
+from searchbot.rules.url_filter import FilterMode
+from searchbot.rules.urls import normalize
+
+T = TypeVar("T")
+
+
+def web_address(text: str) -> str:
+    if re.match(r"\s*https?://[^/?#]*@", text, re.IGNORECASE):
+        raise ValueError("a URL cannot hold a user name or password, which would end up in the index. Remove them")
+    if re.search(r"[\s,;]https?://", text.strip(), re.IGNORECASE):
+        raise ValueError("this holds several URLs. Write them as a list: [first, second]")
+    url = normalize(text)
+    if url is None:
+        raise ValueError("this is not a web address. Write it in full, as in https://www.abc.com/")
+    return url
+
+
+Many = Annotated[list[T], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+Word = Annotated[T, BeforeValidator(lambda value: re.sub("[_ ]", "-", str(value).strip().lower()))]
+Text = Annotated[str, Field(pattern=r"\S")]
+WebAddress = Annotated[str, AfterValidator(web_address)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, hide_input_in_errors=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, values: object) -> object:
+        for key in values if isinstance(values, dict) else ():
+            if key not in cls.model_fields:
+                nearest = get_close_matches(key, cls.model_fields, n=1, cutoff=0.5)
+                remedy = f"Did you mean {nearest[0]}?" if nearest else f"Use one of: {', '.join(cls.model_fields)}."
+                raise PydanticCustomError("unknown_key", "unknown key. {remedy}", {"key": key, "remedy": remedy})
+        return values
+
+
+class RegionSection(Section):
+    begin: Text | None = None
+    end: Text | None = None
+    regex: bool = False
+    css: Text | None = None
+    url: Text | None = None
+
+    @model_validator(mode="after")
+    def _has_one_way_to_select(self) -> Self:
+        if (self.begin is None, self.end is None) != (self.css is not None,) * 2:
+            raise ValueError("the rule selects nothing clear. Give either both begin and end, or css")
+        return self
+
+
+class ElasticsearchSection(Section):
+    url: SecretStr | None = None
+    cloud_id: Text | None = None
+    api_key: SecretStr | None = None
+    username: Text | None = None
+    password: SecretStr | None = None
+    ca_file: Text | None = None
+
+    @model_validator(mode="after")
+    def _is_unambiguous(self) -> Self:
+        if self.url and self.cloud_id:
+            raise ValueError("url and cloud_id both name a cluster. Keep one of the two")
+        if self.api_key and self.password:
+            raise ValueError("api_key and password are two ways to log in. Keep one of the two")
+        if bool(self.username) != bool(self.password):
+            raise ValueError("username and password go together. Give both, and neither empty")
+        return self
+
+
+class LogSection(Section):
+    level: Word[Literal["debug", "info", "warning", "error", "critical"]] | None = None
+    file: Text | None = None
+
+
+class Options(Section):
+    start_urls: Annotated[Many[WebAddress], Field(min_length=1)]
+    hosts: Many[Annotated[str, AfterValidator(parse_host)]] = []
+    max_depth: Annotated[int, Field(ge=0)] | None = None
+    max_pages: Annotated[int, Field(ge=1)] | None = None
+    max_bytes: Annotated[ByteSize, Field(ge=1)] = ByteSize(50_000_000)
+    concurrency: Annotated[int, Field(ge=1, le=256)] = 4
+    delay: Annotated[float, Field(ge=0, le=3600)] | None = None  # None is auto
+    timeout: Annotated[float, Field(gt=0, le=3600)] = 30
+    url_filter_mode: Word[FilterMode] = "all"
+    keep: Many[RegionSection] = []
+    ignore: Many[RegionSection] = []
+    boilerplate: Word[Boilerplate] = "auto"
+    elasticsearch: ElasticsearchSection | None = None
+    log: LogSection | None = None
+
+    @field_validator("delay", mode="before")
+    @classmethod
+    def _read_auto(cls, value: object) -> object:
+        if not re.fullmatch(r"auto|[\d.]+", text := str(value).strip().lower()):
+            raise ValueError("write auto, or seconds such as 0.5")
+        return None if text == "auto" else text

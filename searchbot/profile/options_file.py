@@ -1,0 +1,66 @@
+"""From profile.yml to validated options and text rules."""
+
+from collections.abc import Iterator
+
+import turbohtml
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from searchbot.profile.errors import ProfileError
+from searchbot.profile.model import Options, RegionSection
+from searchbot.profile.yaml_file import YamlFile
+from searchbot.rules.pattern import Line, Pattern, RuleError
+from searchbot.rules.regions import Region
+
+_REMEDIES = {
+    "missing": "this key is required. Add a line such as start_urls: [https://www.abc.com/]",
+    "too_short": "the list is empty. Add an entry",
+    "model_type": "keys and values belong here. Write key: value, with a space after the colon",
+    "string_type": "one piece of text belongs here. Put 'single quotes' around it",
+    "string_pattern_mismatch": "the value is empty. Fill it in or remove the key",
+    "byte_size": "this is not a size. Write a number and a unit, as in 50MB",
+    "byte_size_unit": "this is not a size. Write a number and a unit, as in 50MB",
+}
+
+
+def read_options(file: YamlFile) -> Options:
+    try:
+        return Options.model_validate(file.values)
+    except ValidationError as error:
+        raise ProfileError("\n".join(_describe(file, fault) for fault in error.errors())) from None
+
+
+def _describe(file: YamlFile, fault: ErrorDetails) -> str:
+    """The value is never repeated: it may be a secret."""
+    keys = (*fault["loc"], fault["ctx"]["key"]) if fault["type"] == "unknown_key" else fault["loc"]
+    name = ".".join(key for key in keys if isinstance(key, str))
+    message = _REMEDIES.get(fault["type"], fault["msg"].removeprefix("Value error, ").replace("Input ", "the value "))
+    ending = "" if message.endswith((".", "?", "/", "]")) else "."
+    return f"{file.path}:{file.line(*keys).number}: {f'{name}: ' if name else ''}{message}{ending}"
+
+
+def read_regions(file: YamlFile, options: Options) -> Iterator[Region]:
+    for key, sections in (("keep", options.keep), ("ignore", options.ignore)):
+        for position, section in enumerate(sections):
+            line = file.line(key, position)._replace(text=f"{key} {section.css or section.begin}")
+            url = Pattern.java(section.url, line) if section.url else None
+            yield Region(line, key == "keep", _markers(section, line), _selector(section, line), url)
+
+
+def _markers(section: RegionSection, line: Line) -> tuple[Pattern, Pattern] | None:
+    if section.begin is None or section.end is None:
+        return None
+    begin, end = (
+        Pattern.java(marker, line, ignore_case=True, dot_all=True) if section.regex else Pattern.literal(marker, line)
+        for marker in (section.begin, section.end)
+    )
+    return begin, end
+
+
+def _selector(section: RegionSection, line: Line) -> str | None:
+    if section.css:
+        try:
+            turbohtml.parse("").select(section.css)
+        except ValueError as error:
+            raise RuleError(line, f"{error}. Write a selector such as main or 'div#content'.") from None
+    return section.css

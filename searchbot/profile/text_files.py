@@ -1,0 +1,36 @@
+"""Reading the files that users edit."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from w3lib.encoding import read_bom
+
+from searchbot.profile.errors import ProfileError
+from searchbot.rules.pattern import Line
+
+MAX_FILE_BYTES = 20_000_000
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise ProfileError(f"{path}: cannot be read: {error.strerror}.") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise ProfileError(f"{path}: the file is larger than {MAX_FILE_BYTES // 10**6} MB. Split the profile.")
+    encoding, mark = read_bom(data)
+    text = re.sub(r"\r\n?", "\n", data.removeprefix(mark or b"").decode(encoding or "utf-8", errors="replace"))
+    if unreadable := re.search("[\ufffd\0]", text):
+        number = text.count("\n", 0, unreadable.start()) + 1
+        raise ProfileError(f"{path}:{number}: the file is not UTF-8 text. Save it with the encoding UTF-8.")
+    return text
+
+
+def rule_lines(path: Path) -> Iterator[Line]:
+    for number, raw in enumerate(read_text(path).split("\n"), 1):
+        # A byte-order mark stands in the middle of files that were joined.
+        text = raw.replace("\ufeff", "").strip()
+        if text and not text.startswith("#"):
+            yield Line(path.name, number, text)

@@ -1,0 +1,81 @@
+"""profile.yml as plain values, with the line of each."""
+
+import os
+import re
+from pathlib import Path
+
+import yaml
+
+from searchbot.profile.errors import ProfileError
+from searchbot.profile.text_files import read_text
+from searchbot.rules.pattern import Line
+
+KeyPath = tuple[str | int, ...]
+
+MAX_NESTING = 10
+MAX_VALUES = 200_000
+
+_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
+
+
+class YamlFile:
+    """Scalars stay text, so that YAML turns neither `off` into false nor a password into a number."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._line_numbers: dict[KeyPath, int] = {}
+        # YAML refuses tabs even at the end of a line.
+        self._lines = [line.rstrip() for line in read_text(path).split("\n")]
+        try:
+            root = yaml.compose("\n".join(self._lines), yaml.BaseLoader)
+        except yaml.MarkedYAMLError as error:
+            mark = error.problem_mark or error.context_mark
+            remedy = "Indent with spaces, not tabs, and put 'single quotes' around values with symbols such as * : # {."
+            raise self._error(mark.line + 1 if mark else 1, f"this is not YAML: {error.problem}. {remedy}") from None
+        except (yaml.YAMLError, RecursionError):
+            raise self._error(1, "this is not YAML: it holds control characters or is nested too deeply.") from None
+        self.values = self._plain(root, ()) if root else {}
+
+    def line(self, *keys: str | int) -> Line:
+        """The line of a value, or of the nearest value around it."""
+        while keys and keys not in self._line_numbers:
+            keys = keys[:-1]
+        number = self._line_numbers.get(keys, 1)
+        return Line(self.path.name, number, self._lines[number - 1].strip().removeprefix("- "))
+
+    def _plain(self, node: yaml.Node, keys: KeyPath) -> object:
+        number = self._line_numbers.setdefault(keys, node.start_mark.line + 1)
+        if len(keys) > MAX_NESTING or len(self._line_numbers) > MAX_VALUES:
+            raise self._error(number, f"more than {MAX_NESTING} levels or {MAX_VALUES:,} values. Simplify the file.")
+        if isinstance(node, yaml.SequenceNode):
+            items = [item for item in node.value if not _is_null(item)]
+            return [self._plain(item, (*keys, position)) for position, item in enumerate(items)]
+        if isinstance(node, yaml.MappingNode):
+            return self._plain_mapping(node, keys)
+        return _VARIABLE.sub(lambda variable: self._environment(variable[1], number), node.value)
+
+    def _plain_mapping(self, node: yaml.MappingNode, keys: KeyPath) -> dict[str, object]:
+        mapping = {}
+        for key_node, value_node in node.value:
+            number = key_node.start_mark.line + 1
+            if not isinstance(key_node, yaml.ScalarNode):
+                raise self._error(number, "a key must be a plain word. Put 'single quotes' around values with { or [.")
+            key = re.sub("[- ]", "_", key_node.value.lower())
+            if earlier := self._line_numbers.get((*keys, key)):
+                raise self._error(number, f"{key} is already set on line {earlier}. Keep one of the two.")
+            self._line_numbers[(*keys, key)] = number
+            if not _is_null(value_node):
+                mapping[key] = self._plain(value_node, (*keys, key))
+        return mapping
+
+    def _environment(self, name: str, number: int) -> str:
+        if name not in os.environ:
+            raise self._error(number, f"the environment variable {name} is not set. Run: export {name}=...")
+        return os.environ[name]
+
+    def _error(self, number: int, message: str) -> ProfileError:
+        return ProfileError(f"{self.path}:{number}: {message}")
+
+
+def _is_null(node: yaml.Node) -> bool:
+    return isinstance(node, yaml.ScalarNode) and not node.style and node.value.lower() in ("", "~", "null")

@@ -1,0 +1,108 @@
+"""meta-tag-mapping.txt and regex-url-to-category-mapping.txt: a page's categories."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import unquote
+
+import regex
+
+from searchbot.rules.pattern import Line, Pattern, RuleError
+
+META_FILE = "meta-tag-mapping.txt"
+CATEGORY_FILE = "regex-url-to-category-mapping.txt"
+
+MAX_VALUE_LENGTH = 1000
+MAX_VALUES = 200
+MAX_CATEGORIES = 200
+
+_GROUP_REFERENCE = re.compile(r"\\\$|\$(\d)")
+
+
+class MetaRule(NamedTuple):
+    tag: str
+    category: str
+    line: Line
+
+
+class UrlCategoryRule(NamedTuple):
+    pattern: Pattern
+    category: str
+    value: str
+
+    @property
+    def line(self) -> Line:
+        return self.pattern.line
+
+
+class Assignment(NamedTuple):
+    category: str
+    value: str
+    line: Line
+
+
+def parse_meta_rule(line: Line) -> MetaRule:
+    parts = [part.strip() for part in line.text.split("->")]
+    if len(parts) != 2 or not all(parts):
+        raise RuleError(line, "the line needs two parts. Write tag->Category, as in author->Author.")
+    return MetaRule(parts[0].lower(), _category_name(parts[1], line), line)
+
+
+def parse_url_category_rule(line: Line) -> UrlCategoryRule:
+    parts = [part.strip() for part in line.text.split("->", 2)]
+    if len(parts) != 3 or not all(parts):
+        raise RuleError(line, "the line needs three parts. Write pattern->Category->Value.")
+    pattern = Pattern.java(parts[0], line)
+    for number in filter(None, _GROUP_REFERENCE.findall(parts[2])):
+        if int(number) > pattern.compiled.groups:
+            cause = rf"the pattern has no group {number}. Put that part in brackets, or write \$ for a dollar sign."
+            raise RuleError(line, cause)
+    return UrlCategoryRule(pattern, _category_name(parts[1], line), parts[2])
+
+
+def _category_name(name: str, line: Line) -> str:
+    if "." in name:
+        raise RuleError(line, "a category name cannot hold a dot, which Elasticsearch reads as nesting. Remove it.")
+    if re.search(r"[=#*\x00-\x1f]", name) or len(name) > 100:
+        cause = "a category name has at most 100 characters and no =, # or *. Put a comment on a line of its own."
+        raise RuleError(line, cause)
+    return name
+
+
+@dataclass(frozen=True)
+class CategoryRules:
+    by_meta: Sequence[MetaRule]
+    by_url: Sequence[UrlCategoryRule]
+
+    def __post_init__(self) -> None:
+        names: set[str] = set()
+        rules: list[MetaRule | UrlCategoryRule] = [*self.by_meta, *self.by_url]
+        for rule in rules:
+            names.add(rule.category)
+            if len(names) > MAX_CATEGORIES:
+                raise RuleError(rule.line, f"a profile has at most {MAX_CATEGORIES} category names. Use more values.")
+
+    def assign(self, url: str, meta: Mapping[str, Sequence[str]]) -> Iterator[Assignment]:
+        for tag, category, line in self.by_meta:
+            for content in meta.get(tag, ()):
+                for value in content.split(",") if tag == "keywords" else [content]:
+                    yield Assignment(category, value, line)
+        for pattern, category, template in self.by_url:
+            if match := pattern.search_url(url):
+                yield Assignment(category, _fill_groups(template, match), pattern.line)
+
+
+def _fill_groups(template: str, match: regex.Match[str]) -> str:
+    return _GROUP_REFERENCE.sub(lambda found: unquote(match[int(found[1])] or "") if found[1] else "$", template)
+
+
+def collect(assignments: Iterable[Assignment]) -> dict[str, list[str]]:
+    """Each category's distinct values, in the order of the rules."""
+    categories: dict[str, list[str]] = {}
+    for category, raw_value, _ in assignments:
+        if value := " ".join(raw_value.split())[:MAX_VALUE_LENGTH]:
+            values = categories.setdefault(category, [])
+            if len(values) < MAX_VALUES and value not in values:
+                values.append(value)
+    return categories

@@ -1,0 +1,51 @@
+"""What can be told about a pattern from the plain text that it starts with."""
+
+import re
+from itertools import product
+
+from searchbot.rules.pattern import Pattern
+
+ANY = "\0"
+
+_CHARACTER = re.compile(r"(\\[^A-Za-z0-9]|[^\\\[\](){}*+?|^$])(\?(?![?+]))?(?![*+?{])")
+_MAX_OPTIONAL_CHARACTERS = 4
+
+
+def heads(pattern: Pattern) -> tuple[list[str], str]:
+    """The texts that every match starts with one of (ANY stands for a dot), and the rest of the pattern."""
+    source = pattern.source.removeprefix("^")
+    if "|" in source:
+        return [""], source
+    choices: list[tuple[str, ...]] = []
+    position = optional = 0
+    while (found := _CHARACTER.match(source, position)) and optional < _MAX_OPTIONAL_CHARACTERS:
+        character = ANY if found[1] == "." else found[1][-1]
+        choices.append((character, "") if found[2] else (character,))
+        optional += bool(found[2])
+        position = found.end()
+    return ["".join(head) for head in product(*choices)], source[position:]
+
+
+def exclude_each_other(first: Pattern, second: Pattern) -> bool:
+    """True only if no URL can match both."""
+    if not (first.source.startswith("^") and second.source.startswith("^")):
+        return False
+    return all(
+        any(a != b and ANY not in (a, b) for a, b in zip(one, other, strict=False))
+        for one, other in product(heads(first)[0], heads(second)[0])
+    )
+
+
+def matches_whatever_follows(pattern: Pattern, text: str) -> bool:
+    """True only if the pattern matches every URL that starts with the text."""
+    looks_ahead = re.search(r"\$|\\[bBzZ]|\(\?[=!>]|[*+?}]\+", re.sub(r"(?<!\\)\.[*+]\$$", "", pattern.source))
+    return not looks_ahead and pattern.search(text) is not None
+
+
+def shadows(earlier: Pattern, later: Pattern) -> bool:
+    """Whether the earlier pattern takes every URL that the later one is written for."""
+    if earlier.source == later.source:
+        return True
+    if earlier.source.startswith("^") and not later.source.startswith(("^", "http")):
+        return False
+    return all(matches_whatever_follows(earlier, head.replace(ANY, ".") or "h") for head in heads(later)[0])

@@ -1,0 +1,58 @@
+"""Keep and ignore rules: which parts of a page are indexed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from searchbot.rules.pattern import Line, Pattern
+
+Boilerplate = Literal["auto", "trafilatura", "off"]
+
+
+class Span(NamedTuple):
+    start: int
+    stop: int
+    closed: bool = True
+
+
+@dataclass(frozen=True)
+class Region:
+    line: Line
+    keeps: bool
+    markers: tuple[Pattern, Pattern] | None = None
+    css: str | None = None
+    url: Pattern | None = None
+
+    def spans(self, source: str) -> Iterator[Span]:
+        """What the markers enclose. The markers themselves are neither kept nor left behind."""
+        if self.markers is None:
+            return
+        begin, end = self.markers
+        position = 0
+        while position < len(source) and (opening := begin.search(source, position)):
+            start = opening.end() if self.keeps else opening.start()
+            closing = end.search(source, opening.end())
+            if closing is None:
+                yield Span(start, len(source), closed=False)
+                return
+            yield Span(start, closing.start() if self.keeps else closing.end())
+            position = max(closing.end(), position + 1)
+
+
+@dataclass(frozen=True)
+class TextRules:
+    """All that a profile says about turning a page into text."""
+
+    regions: tuple[Region, ...] = ()
+    boilerplate: Boilerplate = "auto"
+
+    def for_url(self, url: str) -> "TextRules":
+        if not any(region.url for region in self.regions):
+            return self
+        regions = tuple(region for region in self.regions if not region.url or region.url.search_url(url))
+        return TextRules(regions, self.boilerplate)
+
+    def meaning(self) -> str:
+        """The same for rules that give the same text, wherever their lines stand."""
+        regions = [(rule.keeps, rule.css, [marker.source for marker in rule.markers or ()]) for rule in self.regions]
+        return repr((self.boilerplate, regions))

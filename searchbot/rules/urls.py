@@ -1,0 +1,66 @@
+"""One spelling for each address, and the site it belongs to."""
+
+import re
+from urllib.parse import unquote
+
+import ada_url
+
+_NOISE_PARAMETER = re.compile(
+    r"(?:utm_\w+|gclid|gclsrc|dclid|gbraid|wbraid|fbclid|msclkid|yclid|igshid|mc_cid|mc_eid|mkt_tok|_ga|_gl"
+    r"|_hsenc|_hsmi|pk_campaign|pk_kwd|mtm_\w+|jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken)(?:=.*)?"
+    # These names may also number a story or a conference talk, so only a token-like value counts.
+    r"|(?:sid|session_?id|sessid)=(?=.*\d)(?=.*[a-z])[a-z0-9]{16,}",
+    re.IGNORECASE,
+)
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/?]*", re.IGNORECASE)
+_WEB_URL = re.compile(r"(https?://)(?:[^/]*@)?([^#]*)")
+
+
+def resolve(reference: str, base: str | None = None) -> str | None:
+    """The address that a browser would request, without credentials. None unless it is a web address."""
+    try:
+        absolute = ada_url.join_url(base, reference) if base else ada_url.normalize_url(reference)
+    except ValueError:
+        return None
+    parts = _WEB_URL.match(absolute)
+    return parts[1] + parts[2] if parts else None
+
+
+def normalize(reference: str, base: str | None = None) -> str | None:
+    """The resolved address without tracking and session parameters: a page's identity."""
+    url = resolve(reference, base)
+    if url is None or ("?" not in url and ";" not in url):
+        return url
+    path, _, query = url.partition("?")
+    query = "&".join(part for part in query.split("&") if not _NOISE_PARAMETER.fullmatch(part))
+    return _SESSION_IN_PATH.sub("", path) + (f"?{query}" if query else "")
+
+
+def origin_of(url: str) -> str:
+    return url[: url.index("/", len("https://"))]
+
+
+def path_of(url: str) -> str:
+    return url[len(origin_of(url)) :].partition("?")[0]
+
+
+def site_of(url: str) -> str:
+    """Host and port. The scheme and a leading www. make no difference."""
+    return url.split("/", 3)[2].removeprefix("www.")
+
+
+def host_of(url: str) -> str:
+    return re.sub(r":\d+$", "", url.split("/", 3)[2])
+
+
+def same_place(url: str, other: str) -> bool:
+    """Whether two addresses differ only in scheme, a leading www. or a final slash."""
+    here, there = (address[len(origin_of(address)) :].rstrip("/") for address in (url, other))
+    return here == there and site_of(url) == site_of(other)
+
+
+def readable_name(url: str) -> str:
+    """A title for a page that has none."""
+    name = unquote(path_of(url).rstrip("/").rpartition("/")[2])
+    words = re.sub(r"[\W_]+", " ", re.sub(r"\.\w{1,5}$", "", name)).strip()
+    return words or host_of(url)
