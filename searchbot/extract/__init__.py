@@ -1,0 +1,1 @@
+"""Bytes in; title, text, meta tags and links out. Pure."""

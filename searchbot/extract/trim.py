@@ -1,0 +1,90 @@
+"""Keep and ignore regions. Only text is removed, never markup, so the rest of the page parses as before."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import turbohtml
+from turbohtml import Document, Text
+
+from searchbot.rules.regions import Region, Span
+
+_MARKUP = re.compile(
+    r"<!--(?:-?>|.*?(?:--!?>|\Z))"
+    r"|<(script|style|title|textarea)(?=[\s/>]).*?(?:</\1[^>]*>|\Z)"
+    r"""|<[a-z/!?](?:=\s*+"[^"]*"|=\s*+'[^']*'|[^>])*+>?""",
+    re.IGNORECASE | re.DOTALL,
+)
+# Unicode noncharacters carry "this text is kept" through the parser, wherever it moves the text.
+_KEPT_FROM, _KEPT_TO = "\ufdd0", "\ufdd1"
+_KEPT = re.compile(f"{_KEPT_FROM}([^{_KEPT_TO}]*)")
+
+
+class Trimmed(NamedTuple):
+    document: Document
+    matched: list[int]
+    unclosed: list[int]
+    final: bool  # a keep rule chose the text
+
+
+def trim(source: str, untrimmed: Document, regions: Sequence[Region]) -> Trimmed:
+    """May change `untrimmed`."""
+    spans = [list(region.spans(source)) for region in regions]
+    kept, ignored = (
+        [span for region, found in zip(regions, spans, strict=True) if region.keeps == keeps for span in found]
+        for keeps in (True, False)
+    )
+    # Blanking keeps the length, so the kept spans still fit.
+    source = _rewrite_text(source, ignored, lambda text: " " * len(text))
+    source = _rewrite_text(source, kept, lambda text: text if text.isspace() else _KEPT_FROM + text + _KEPT_TO)
+    document = turbohtml.parse(source, positions=False) if kept or ignored else untrimmed
+
+    elements = [document.select(region.css) if region.css else [] for region in regions]
+    matched = [position for position in range(len(regions)) if spans[position] or elements[position]]
+    final = any(regions[position].keeps for position in matched)
+    if final:
+        _blank_unkept_text(document, [region.css for region in regions if region.keeps and region.css])
+    for region, selected in zip(regions, elements, strict=True):
+        for element in () if region.keeps else selected:
+            element.text = " "
+    unclosed = [position for position, found in enumerate(spans) if found and not found[-1].closed]
+    return Trimmed(document, matched, unclosed, final)
+
+
+def _blank_unkept_text(document: Document, selectors: Sequence[str]) -> None:
+    selector = ", ".join(selectors)
+    for node in document.descendants:
+        if isinstance(node, Text):
+            if selector and node.parent and node.parent.closest(selector):
+                node.data = node.data.replace(_KEPT_FROM, "").replace(_KEPT_TO, "")
+            else:
+                node.data = _keep_marked(node.data)
+
+
+def _keep_marked(text: str) -> str:
+    before = "" if text.startswith(_KEPT_FROM) else " "
+    after = "" if text.endswith(_KEPT_TO) else " "
+    return before + "\n".join(_KEPT.findall(text)) + after
+
+
+def _rewrite_text(source: str, spans: Iterable[Span], rewrite: Callable[[str], str]) -> str:
+    pieces, position = [], 0
+    for start, stop in _text_within(source, sorted(spans)):
+        if (start := max(start, position)) < stop:
+            pieces += [source[position:start], rewrite(source[start:stop])]
+            position = stop
+    return "".join(pieces) + source[position:]
+
+
+def _text_within(source: str, spans: Sequence[Span]) -> Iterator[tuple[int, int]]:
+    """The stretches of sorted spans that are not markup."""
+    markup = _MARKUP.finditer(source)
+    text_start = text_stop = next_start = 0
+    for start, stop, _ in spans:
+        while text_start < stop:
+            yield max(start, text_start), min(stop, text_stop)
+            if text_stop >= stop:
+                break
+            following = next(markup, None)
+            text_start = next_start
+            text_stop, next_start = following.span() if following else (len(source), len(source))
