@@ -1,0 +1,106 @@
+"""Questions about a run, for summaries and reports."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from searchbot.ledger.database import Database
+
+INDEXED = "indexed"
+DUPLICATE = "duplicate"
+NOT_FETCHED = "not fetched yet"
+
+# What became of each URL that a run reached, as "kind: why".
+_FATES = f"""SELECT u.url, skip IS NULL AND outcome = 'page', CASE
+        WHEN skip IS NOT NULL THEN skip
+        WHEN outcome IS NULL THEN '{NOT_FETCHED}'
+        WHEN outcome = 'redirect' THEN outcome
+        WHEN outcome != 'page' THEN outcome || ': ' || note
+        WHEN dropped IS NOT NULL THEN dropped
+        WHEN EXISTS (SELECT 1 FROM documents WHERE url_id = u.id AND wanted IS NOT NULL) THEN '{INDEXED}'
+        WHEN EXISTS (SELECT 1 FROM pages WHERE url_id = u.id) THEN '{DUPLICATE}'
+        ELSE '{NOT_FETCHED}' END AS fate, note
+    FROM urls u WHERE run >= ?"""
+
+# Each document as it was when the run began, against what the ledger wants now.
+_CHANGES = """
+    SELECT CASE WHEN was.id IS NULL THEN 'added' ELSE 'moved' END AS kind, d.url, was.index_name AS source,
+        d.index_name AS target, NULL AS why
+    FROM documents d LEFT JOIN baseline was ON was.id = d.id AND was.index_name = (
+        SELECT min(index_name) FROM baseline WHERE id = d.id)
+    WHERE wanted IS NOT NULL AND NOT EXISTS (SELECT 1 FROM baseline WHERE id = d.id AND index_name = d.index_name)
+    UNION ALL
+    SELECT 'changed', d.url, NULL, d.index_name, NULL FROM documents d JOIN baseline USING (id, index_name)
+    WHERE wanted != baseline.digest
+    UNION ALL
+    SELECT 'removed', was.url, index_name, NULL,
+        CASE WHEN EXISTS (SELECT 1 FROM pages WHERE url_id = u.id) THEN 'duplicate'
+        WHEN u.run < ? THEN 'cut off from the start URLs' ELSE coalesce(skip, dropped, outcome) END
+    FROM baseline was LEFT JOIN urls u ON u.url = was.url
+    WHERE NOT EXISTS (SELECT 1 FROM documents WHERE url_id = u.id AND id = was.id AND wanted IS NOT NULL)"""
+
+
+class Fate(NamedTuple):
+    url: str
+    is_page: bool
+    fate: str
+    note: str | None
+
+    @property
+    def kind(self) -> str:
+        return self.fate.partition(": ")[0]
+
+
+class Tally(NamedTuple):
+    fate: str
+    urls: int
+    example: str
+
+    @property
+    def kind(self) -> str:
+        return self.fate.partition(": ")[0]
+
+
+class Change(NamedTuple):
+    kind: str
+    url: str
+    source: str | None
+    target: str | None
+    why: str | None
+
+
+class Findings:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def fates(self, run: int, kind: str = "") -> Iterator[Fate]:
+        sql = f"SELECT * FROM ({_FATES}) WHERE fate LIKE ? ORDER BY url"
+        return (Fate(*row) for row in self._db.stream(sql, run, f"{kind}%"))
+
+    def fates_of_start_urls(self, run: int) -> list[Fate]:
+        """With the URLs that they redirect to."""
+        return [Fate(*row) for row in self._db.rows(f"{_FATES} AND depth = 0 AND orphan = 0 ORDER BY id", run)]
+
+    def followed_any_link(self, run: int) -> bool:
+        return bool(self._db.value("SELECT 1 FROM urls WHERE run = ? AND depth > 0 AND skip IS NULL LIMIT 1", run))
+
+    def tallies(self, run: int) -> list[Tally]:
+        sql = f"SELECT fate, count(*), min(url) FROM ({_FATES}) GROUP BY fate ORDER BY 2 DESC, 1"
+        return [Tally(*row) for row in self._db.rows(sql, run)]
+
+    def take_baseline(self) -> None:
+        self._db.execute(
+            "CREATE TEMP TABLE baseline (id TEXT, index_name TEXT, url TEXT, digest TEXT, PRIMARY KEY (id, index_name))"
+        )
+        self._db.execute(
+            "INSERT INTO baseline SELECT id, index_name, url, delivered FROM documents WHERE delivered IS NOT NULL"
+        )
+
+    def changes(self, run: int) -> Iterator[Change]:
+        """Since the baseline."""
+        return (Change(*row) for row in self._db.stream(f"SELECT * FROM ({_CHANGES}) ORDER BY url", run))
+
+    def duplicates(self) -> Iterator[tuple[str, str]]:
+        """Each page without a document of its own, and the URL of the document that stands for it."""
+        sql = """SELECT p.url, d.url FROM pages p JOIN documents d USING (index_name, family)
+            WHERE wanted IS NOT NULL AND d.url_id != p.url_id ORDER BY d.url, p.url"""
+        return ((url, kept) for url, kept in self._db.stream(sql))

@@ -1,0 +1,165 @@
+"""The documents that the index should hold, and which of them it has acknowledged."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from searchbot.ledger.database import Database, Row
+from searchbot.ledger.encoding import decompress, digest_document, digest_values
+from searchbot.ledger.pages import Family, PageRow, Pages
+
+BATCH_DOCUMENTS = 2000
+BATCH_BYTES = 8_000_000
+
+_PARCELS = "SELECT d.index_name, id, wanted, source, d.categories FROM documents d JOIN pages USING (url_id)"
+
+
+class Parcel(NamedTuple):
+    index_name: str
+    id: str
+    digest: str | None
+    source: bytes | None  # None deletes
+
+
+class Outbox:
+    def __init__(self, database: Database, pages: Pages, profile: str) -> None:
+        self._db = database
+        self._pages = pages
+        self._profile = profile
+
+    def follow_pages(self) -> None:
+        """Gives each changed family one document, and retires its others."""
+        speakers = [(family, self._want(family)) for family in self._pages.changed_families]
+        # Only now: a page that changed family keeps its document, and must not be retired from the old one first.
+        self._db.execute_many(
+            """UPDATE documents SET wanted = NULL, pending = 1, error = NULL
+            WHERE index_name = ? AND family = ? AND url_id != ? AND wanted IS NOT NULL""",
+            ((*family, url_id) for family, url_id in speakers),
+        )
+        self._pages.changed_families.clear()
+
+    def _want(self, family: Family) -> int:
+        members = self._pages.members(family)
+        if not members:
+            return 0
+        page, merged = members[0], _merged_categories(members)
+        digest = digest_document(self._pages.source(page.url_id) | {"categories": merged}) if merged else page.digest
+        self._db.execute(
+            """INSERT INTO documents (index_name, family, id, url_id, url, categories, wanted, pending)
+            VALUES (?, ?, ?, ?, ?, ?, ?, 1)
+            ON CONFLICT (index_name, id) DO UPDATE SET
+                pending = CASE WHEN documents.wanted = excluded.wanted THEN documents.pending ELSE 1 END,
+                url_id = excluded.url_id, family = excluded.family, categories = excluded.categories,
+                wanted = excluded.wanted""",
+            *family,
+            digest_values(self._profile, page.url),
+            page.url_id,
+            page.url,
+            msgspec.json.encode(merged) if merged else None,
+            digest,
+        )
+        return page.url_id
+
+    def documents(self, index: str | None = None) -> Iterator[Parcel]:
+        sql = f"{_PARCELS} WHERE wanted IS NOT NULL AND d.index_name = coalesce(?, d.index_name) ORDER BY d.url"
+        return map(_parcel, self._db.stream(sql, index))
+
+    def next_additions(self) -> list[Parcel]:
+        parcels, size = [], 0
+        for row in self._db.stream(f"{_PARCELS} WHERE pending > 0 AND pending = 1 AND wanted IS NOT NULL"):
+            parcels.append(parcel := _parcel(row))
+            size += len(parcel.source or b"")
+            if size >= BATCH_BYTES or len(parcels) >= BATCH_DOCUMENTS:
+                break
+        return parcels
+
+    def next_deletions(self) -> list[Parcel]:
+        """A document stays until the one that replaces it, in any index, has arrived."""
+        rows = self._db.rows(
+            """WITH awaited AS MATERIALIZED (SELECT url_id, family FROM documents WHERE pending > 0 AND pending = 2
+                AND wanted IS NOT NULL)
+            SELECT index_name, id FROM documents WHERE pending > 0 AND pending = 1 AND wanted IS NULL
+            AND url_id NOT IN (SELECT url_id FROM awaited) AND family NOT IN (SELECT family FROM awaited) LIMIT ?""",
+            BATCH_DOCUMENTS * 5,
+        )
+        return [Parcel(index, document_id, None, None) for index, document_id in rows]
+
+    def acknowledge(self, parcels: Sequence[Parcel], rejections: dict[int, str]) -> None:
+        """A document that changed while it was on its way stays pending."""
+        accepted = [parcel for position, parcel in enumerate(parcels) if position not in rejections]
+        self._db.execute_many(
+            """UPDATE documents SET delivered = ?, error = NULL, pending = CASE WHEN wanted = ? THEN 0 ELSE 1 END
+            WHERE index_name = ? AND id = ?""",
+            ((parcel.digest, parcel.digest, parcel.index_name, parcel.id) for parcel in accepted if parcel.source),
+        )
+        self._db.execute_many(
+            "DELETE FROM documents WHERE index_name = ? AND id = ? AND wanted IS NULL",
+            (parcel[:2] for parcel in accepted if not parcel.source),
+        )
+        self._db.execute_many(
+            "UPDATE documents SET pending = 2, error = ? WHERE index_name = ? AND id = ?",
+            ((cause, *parcels[position][:2]) for position, cause in rejections.items()),
+        )
+
+    def retry_rejected(self) -> None:
+        self._db.execute("UPDATE documents SET pending = 1 WHERE pending > 0 AND pending = 2")
+
+    def undelivered(self) -> Iterator[tuple[str, str, str | None]]:
+        """URL, index and, if the index rejected it, why."""
+        rows = self._db.stream(
+            "SELECT url, index_name, error FROM documents WHERE pending > 0 ORDER BY error IS NULL, url"
+        )
+        return ((url, index, error) for url, index, error in rows)
+
+    def delivery_problem(self, url_id: int) -> str | None:
+        sql = """SELECT coalesce(error, 'not sent yet') FROM documents
+            WHERE url_id = ? AND pending > 0 AND wanted IS NOT NULL"""
+        problem: str | None = self._db.value(sql, url_id)
+        return problem
+
+    def count_by_index(self, *, delivered: bool) -> dict[str, int]:
+        column = "delivered" if delivered else "wanted"
+        return dict(self._db.rows(f"SELECT index_name, count(*) FROM documents WHERE {column} IS NOT NULL GROUP BY 1"))
+
+    def forget_deliveries(self) -> None:
+        self._db.execute("UPDATE documents SET delivered = NULL, pending = 1")
+
+    def knows(self, index: str, document_id: str) -> bool:
+        return bool(self._db.value("SELECT 1 FROM documents WHERE index_name = ? AND id = ?", index, document_id))
+
+    def confirm_matching(self) -> None:
+        self._db.execute("UPDATE documents SET pending = 0, error = NULL WHERE wanted = delivered")
+
+    def note_delivered(self, index: str, document_id: str, url_id: int, url: str, digest: str) -> None:
+        """Records what the index was seen to hold. A document that the ledger does not want is due for deletion."""
+        self._db.execute(
+            """INSERT INTO documents (index_name, id, url_id, url, family, delivered, pending)
+            VALUES (?, ?, ?, ?, '', ?, 1)
+            ON CONFLICT (index_name, id) DO UPDATE SET delivered = excluded.delivered""",
+            index,
+            document_id,
+            url_id,
+            url,
+            digest,
+        )
+
+
+def _merged_categories(members: Iterable[PageRow]) -> dict[str, list[str]] | None:
+    """None if the first member's own categories are all there are."""
+    distinct = list(dict.fromkeys(member.categories for member in members))
+    if len(distinct) == 1:
+        return None
+    merged: dict[str, dict[str, None]] = {}
+    for categories in distinct:
+        for name, values in msgspec.json.decode(categories).items():
+            merged.setdefault(name, {}).update(dict.fromkeys(values))
+    return {name: list(values) for name, values in merged.items()}
+
+
+def _parcel(row: Row) -> Parcel:
+    index, document_id, digest, packed, categories = row
+    source = decompress(packed)
+    if categories:
+        source = msgspec.json.encode(msgspec.json.decode(source) | {"categories": msgspec.Raw(categories)})
+    return Parcel(index, document_id, digest, source)

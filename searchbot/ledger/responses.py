@@ -1,0 +1,73 @@
+"""The last good response of each URL, and the text made from it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from searchbot.ledger.database import Database, Row
+from searchbot.ledger.encoding import compress, decompress
+
+
+class Head(NamedTuple):
+    """All of a response but its body."""
+
+    digest: str
+    size: int
+    content_type: str
+    robots: str
+    etag: str | None
+    last_modified: str | None
+    changed: str | None
+
+
+class Stored(NamedTuple):
+    head: Head
+    stamp: str
+    extract: bytes
+
+
+_HEAD = ", ".join(Head._fields)
+_STORED = f"{_HEAD}, stamp, extract"
+
+
+class Responses:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def head(self, url_id: int) -> Head | None:
+        row = self._db.row(f"SELECT {_HEAD} FROM responses WHERE url_id = ?", url_id)
+        return Head(*row) if row else None
+
+    def get(self, url_id: int) -> Stored | None:
+        row = self._db.row(f"SELECT {_STORED} FROM responses WHERE url_id = ?", url_id)
+        return _stored(row) if row else None
+
+    def body(self, url_id: int) -> bytes:
+        return decompress(self._db.value("SELECT body FROM bodies WHERE url_id = ?", url_id))
+
+    def of_run(self, run: int) -> Iterator[tuple[str, Stored]]:
+        """Every page that the run or a later one reached, with its URL."""
+        sql = f"""SELECT url, {_STORED} FROM responses JOIN urls ON id = url_id
+            WHERE run >= ? AND skip IS NULL ORDER BY url"""
+        return ((row[0], _stored(row[1:])) for row in self._db.stream(sql, run))
+
+    def save(self, url_id: int, stored: Stored, body: bytes | None = None) -> None:
+        columns = (*Head._fields, "stamp", "extract")
+        self._db.execute(
+            f"""INSERT INTO responses (url_id, {", ".join(columns)}) VALUES (?{", ?" * len(columns)})
+            ON CONFLICT (url_id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in columns)}""",
+            url_id,
+            *stored.head,
+            stored.stamp,
+            compress(stored.extract),
+        )
+        if body is not None:
+            sql = "INSERT INTO bodies VALUES (?, ?) ON CONFLICT (url_id) DO UPDATE SET body = excluded.body"
+            self._db.execute(sql, url_id, compress(body))
+
+    def discard(self, url_id: int) -> None:
+        self._db.execute("DELETE FROM responses WHERE url_id = ?", url_id)
+        self._db.execute("DELETE FROM bodies WHERE url_id = ?", url_id)
+
+
+def _stored(row: Row) -> Stored:
+    return Stored(Head(*row[:-2]), row[-2], decompress(row[-1]))

@@ -1,0 +1,82 @@
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,                     -- crawl or apply
+    started_at TEXT NOT NULL,
+    finished_at TEXT,
+    complete INTEGER NOT NULL DEFAULT 0,    -- every URL had its turn
+    exit_code INTEGER,
+    result TEXT
+);
+
+CREATE TABLE urls (
+    id INTEGER PRIMARY KEY,
+    url TEXT NOT NULL UNIQUE,
+    site TEXT NOT NULL,
+    -- How the last run that reached it got there.
+    run INTEGER NOT NULL,
+    parent INTEGER,                         -- NULL for a start URL, 0 for a URL found in the index
+    depth INTEGER NOT NULL,
+    redirects INTEGER NOT NULL DEFAULT 0,   -- in a row, up to here
+    named INTEGER NOT NULL DEFAULT 0,       -- by the user, and so exempt from rules
+    orphan INTEGER NOT NULL DEFAULT 0,      -- its parent no longer links to it
+    skip TEXT,                              -- the rule that keeps it from being fetched
+    due INTEGER NOT NULL DEFAULT 0,         -- 1 for its turn, 2 for a second look
+    -- What the site last answered.
+    checked_run INTEGER NOT NULL DEFAULT 0,
+    outcome TEXT,
+    note TEXT,
+    dropped TEXT                            -- why its page gives no document
+);
+CREATE INDEX due_urls ON urls (site, depth, id) WHERE due > 0;
+
+-- The last good response of a URL. Large values come last, and are compressed with Zstandard.
+CREATE TABLE responses (
+    url_id INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    content_type TEXT NOT NULL,
+    robots TEXT NOT NULL,
+    etag TEXT,
+    last_modified TEXT,
+    changed TEXT,                           -- Last-Modified when this body was first seen
+    stamp TEXT NOT NULL,                    -- of all that the extract was made from
+    extract BLOB NOT NULL
+);
+CREATE TABLE bodies (url_id INTEGER PRIMARY KEY, body BLOB NOT NULL);
+
+-- What each URL gives, duplicates included.
+CREATE TABLE pages (
+    url_id INTEGER PRIMARY KEY,
+    url TEXT NOT NULL,
+    index_name TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,              -- of title and text
+    family TEXT NOT NULL,                   -- the fingerprint, or that of its canonical page
+    canonical TEXT,
+    leaving TEXT,                           -- the evidence for deleting it
+    stamp TEXT NOT NULL,                    -- of all that the source was made from
+    digest TEXT NOT NULL,
+    indexed_at TEXT NOT NULL,
+    categories BLOB NOT NULL,
+    source BLOB NOT NULL
+);
+CREATE INDEX families ON pages (index_name, family);
+
+-- The outbox: one document for each family of an index.
+CREATE TABLE documents (
+    index_name TEXT NOT NULL,
+    id TEXT NOT NULL,
+    url_id INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    family TEXT NOT NULL,
+    categories BLOB,                        -- the whole family's, if they are more than its page's own
+    wanted TEXT,                            -- the digest that the index should hold; NULL to delete
+    delivered TEXT,                         -- the digest that the index last acknowledged
+    pending INTEGER NOT NULL,               -- 1 to send, 2 rejected in this run
+    error TEXT,
+    PRIMARY KEY (index_name, id)
+);
+CREATE INDEX document_families ON documents (index_name, family);
+CREATE INDEX document_urls ON documents (url_id);
+CREATE INDEX pending_documents ON documents (pending) WHERE pending > 0;
