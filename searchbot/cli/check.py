@@ -1,0 +1,29 @@
+"""Validate a profile and its connection, and point out lines that do nothing."""
+
+from argparse import Namespace
+from contextlib import closing
+
+from searchbot.cli.arguments import add_profile
+from searchbot.exit_codes import DONE
+from searchbot.terminal import counted, show
+
+add_arguments = add_profile
+
+
+def run(arguments: Namespace) -> int:
+    from searchbot.backends import check_backend, open_backend
+    from searchbot.ledger import Ledger
+    from searchbot.profile.loader import load_profile
+    from searchbot.report.idle_lines import find_idle_lines
+
+    profile = load_profile(arguments.profile)
+    with closing(Ledger(profile.location.state, profile.name)) as ledger:
+        warnings = sorted(find_idle_lines(profile, ledger).items())
+    for line, warning in warnings:
+        show(f"{profile.location.folder / line.place}: {warning}\n    {line.text}")
+    remark = f", with {counted(len(warnings), 'warning')}" if warnings else ""
+    show(f"The profile {profile.name} is valid{remark}.")
+    with closing(open_backend(profile)) as backend:
+        check_backend(backend, profile)
+        show(f"Documents go to {backend.location}.")
+    return DONE

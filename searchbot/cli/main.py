@@ -1,0 +1,54 @@
+"""The searchbot command's entry point."""
+
+import argparse
+import io
+import os
+import sys
+
+from searchbot.cli import apply, check, crawl, explain, export, init, report, search
+from searchbot.exit_codes import EXPECTED_ERRORS, INCOMPLETE, WRONG, exit_code_of
+from searchbot.terminal import tell
+
+_COMMANDS = (init, check, crawl, search, apply, explain, report, export)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        prog="searchbot",
+        description="Crawl your own sites into a search index, by rules in a few text files.",
+        epilog="Exit codes: 0 done, 1 the job is incomplete, 2 the profile or command is wrong.",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for module in _COMMANDS:
+        name = module.__name__.rpartition(".")[2]
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run, parser=command)
+    arguments, extra = parser.parse_known_args()
+    if "run" not in arguments:
+        parser.print_help(sys.stderr)
+        return WRONG
+    if "scrapy_options" in arguments:
+        arguments.scrapy_options = extra
+    elif extra:
+        arguments.parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    return _run(arguments)
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    try:
+        exit_code: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except EXPECTED_ERRORS as error:
+        tell(str(error))
+        return exit_code_of(error)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):  # as with | head
+            tell(f"{error.filename or 'The output'} cannot be used: {error.strerror}.")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return INCOMPLETE
+    except KeyboardInterrupt:
+        return INCOMPLETE
+    return exit_code

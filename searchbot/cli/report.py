@@ -1,0 +1,43 @@
+"""What the last crawl found and skipped: broken links, redirects, duplicates, traps and more."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import closing, nullcontext
+from pathlib import Path
+
+from searchbot.cli.arguments import add_profile
+from searchbot.exit_codes import DONE
+
+_FORMATS = ("text", "csv", "json")
+ROWS_ON_A_TERMINAL = 20
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_profile(parser)
+    parser.add_argument("--format", type=str.lower, choices=_FORMATS, help="default: by the file's ending, else text")
+    parser.add_argument("--json", dest="format", action="store_const", const="json", help="the same as --format json")
+    parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="save the whole report")
+
+
+def run(arguments: Namespace) -> int:
+    from searchbot.cli.stored_state import read_ledger
+    from searchbot.profile.loader import load_profile
+    from searchbot.report import formats
+    from searchbot.report.sections import build_sections
+
+    profile, path = load_profile(arguments.profile), arguments.output
+    form = arguments.format or (path.suffix.lower().removeprefix(".") if path else "text")
+    # Excel needs the byte-order mark to read UTF-8.
+    encoding = "utf-8-sig" if form == "csv" else "utf-8"
+    with (
+        closing(read_ledger(profile)) as ledger,
+        path.open("w", encoding=encoding, newline="") if path else nullcontext(sys.stdout) as file,
+    ):
+        sections = build_sections(profile, ledger)
+        if form == "csv":
+            formats.write_csv(sections, file)
+        elif form == "json":
+            formats.write_json(sections, file)
+        else:
+            formats.write_text(sections, file, ROWS_ON_A_TERMINAL if file.isatty() else None)
+    return DONE

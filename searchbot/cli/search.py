@@ -1,0 +1,78 @@
+"""Search a profile's documents."""
+
+import json
+import sys
+import textwrap
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import ExitStack, closing
+
+from searchbot.exit_codes import DONE
+from searchbot.index.backend import Results, Search
+from searchbot.index.merge import search_all
+from searchbot.query.parser import parse_query
+from searchbot.terminal import counted, show, tell
+
+MAX_LIMIT = 10_000
+FACET_VALUES_SHOWN = 8
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("profiles", metavar="PROFILE[,PROFILE...]", help="names under config/, or paths")
+    parser.add_argument("query", metavar="QUERY", nargs="*", help='words and "phrases"; none matches all')
+    parser.add_argument(
+        "--facet", metavar="NAME=VALUE", type=_facet, action="append", default=[], help="only this category value"
+    )
+    parser.add_argument("--index", metavar="NAME", type=str.lower, help="only documents routed to this index")
+    parser.add_argument("--limit", metavar="N", type=_limit, default=10, help="hits to show (default: 10)")
+    parser.add_argument("--json", action="store_true", help="print total, hits and facets as JSON")
+
+
+def run(arguments: Namespace) -> int:
+    from searchbot.backends import open_backend
+    from searchbot.profile.loader import load_setup
+
+    facets: dict[str, list[str]] = {}
+    for name, value in arguments.facet:
+        facets.setdefault(name, []).append(value)
+    search = Search(parse_query(" ".join(arguments.query)), facets, arguments.index, arguments.limit)
+    setups = {setup.name: setup for setup in map(load_setup, map(str.strip, arguments.profiles.split(",")))}
+    with ExitStack() as stack:
+        results = search_all([stack.enter_context(closing(open_backend(setup))) for setup in setups.values()], search)
+    if arguments.json:
+        hits = [{**hit.document, "snippet": hit.snippet} for hit in results.hits]
+        json.dump({"total": results.total, "hits": hits, "facets": results.facets}, sys.stdout)
+        print()
+    else:
+        _show_results(results)
+    for setup in setups.values() if not results.total else ():
+        if not setup.location.state.exists():
+            tell(f"{setup.name} has not been crawled here yet. Run: searchbot crawl {setup.reference}")
+    return DONE
+
+
+def _show_results(results: Results) -> None:
+    shown = f", the first {len(results.hits):,} shown" if 0 < len(results.hits) < results.total else ""
+    show(counted(results.total, "result") + shown)
+    for rank, hit in enumerate(results.hits, 1):
+        show(f"\n{rank:>2}. {hit.document.get('title')}\n    {hit.document['url']}")
+        if hit.snippet:
+            show(textwrap.fill(hit.snippet, 100, initial_indent="    ", subsequent_indent="    "))
+    if results.facets:
+        show()
+    for name, counts in results.facets.items():
+        values = [f"{value} ({count:,})" for value, count in counts.items()]
+        more = [f"and {len(values) - FACET_VALUES_SHOWN} more"] if len(values) > FACET_VALUES_SHOWN else []
+        show(f"{name}: {', '.join(values[:FACET_VALUES_SHOWN] + more)}")
+
+
+def _facet(text: str) -> tuple[str, str]:
+    name, _, value = (part.strip() for part in text.partition("="))
+    if not (name and value):
+        raise ArgumentTypeError("write NAME=VALUE, as in Author=Smith")
+    return name, value
+
+
+def _limit(text: str) -> int:
+    if not (text.isdecimal() and int(text) <= MAX_LIMIT):
+        raise ArgumentTypeError(f"write a number from 0 to {MAX_LIMIT}; searchbot export gives all documents")
+    return int(text)

@@ -1,0 +1,13 @@
+"""For commands that have nothing to say before the first crawl."""
+
+from searchbot.ledger import Ledger
+from searchbot.ledger.database import LedgerError
+from searchbot.profile.loader import Setup
+
+
+def read_ledger(setup: Setup) -> Ledger:
+    ledger = Ledger(setup.location.state, setup.name)
+    if not ledger.runs.recent(1):
+        ledger.close()
+        raise LedgerError(f"{setup.name} has not been crawled here yet. Run: searchbot crawl {setup.reference}")
+    return ledger

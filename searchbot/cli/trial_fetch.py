@@ -1,0 +1,19 @@
+"""Explaining a page that no crawl has stored, by a crawl of that page alone into a scratch ledger."""
+
+from argparse import Namespace
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from searchbot.cli.scrapy_run import run_spider
+from searchbot.ledger import Ledger
+from searchbot.profile.loader import Profile
+from searchbot.report.explanation import Explanation
+
+
+def explain_by_fetching(profile: Profile, url: str) -> str:
+    with TemporaryDirectory() as scratch:
+        options = ["-a", f"url={url}", "-a", f"scratch={scratch}"]
+        run_spider("trial", Namespace(profile=profile.reference, allow_deletions=False, scrapy_options=options))
+        with closing(Ledger(Path(scratch), profile.name)) as ledger:
+            return Explanation(profile, ledger, url, trial=True).text()

@@ -1,0 +1,49 @@
+"""Whether a page is the same as the one that it names as canonical. Sites often get these links wrong."""
+
+import re
+from typing import Any
+
+from searchbot.ledger import Ledger
+from searchbot.ledger.pages import PageRow
+from searchbot.ledger.urls import Outcome
+from searchbot.rules.traps import MAX_REDIRECTS
+from searchbot.rules.urls import path_of
+
+# The share of a page's words that its canonical page must have.
+SHARE_WITH_SAME_TITLE = 0.5
+SHARE_WITH_OTHER_TITLE = 0.9
+
+
+def join_canonical_family(ledger: Ledger, page: PageRow) -> PageRow:
+    verdict = judge_canonical(ledger, page)
+    return ledger.pages.set_family(page, verdict.fingerprint if isinstance(verdict, PageRow) else page.fingerprint)
+
+
+def judge_canonical(ledger: Ledger, page: PageRow) -> PageRow | str:
+    """The canonical page, or why the link is of no use."""
+    target = _page_at(ledger, page.canonical or "")
+    if target is None or target.leaving:
+        return "it is not indexed"
+    if target.fingerprint == page.fingerprint:
+        return target
+    if target.index_name != page.index_name:
+        return "it goes to another index"
+    if path_of(target.url) == "/" != path_of(page.url):
+        return "it is the home page"
+    ours, theirs = ledger.pages.source(page.url_id), ledger.pages.source(target.url_id)
+    words = _words(ours)
+    share = SHARE_WITH_SAME_TITLE if ours.get("title") == theirs.get("title") else SHARE_WITH_OTHER_TITLE
+    return target if len(words & _words(theirs)) >= share * len(words) else "it has other text"
+
+
+def _page_at(ledger: Ledger, url: str) -> PageRow | None:
+    for _ in range(MAX_REDIRECTS):
+        visit = ledger.urls.find(url)
+        if visit is None or visit.outcome != Outcome.REDIRECT or not visit.note:
+            return ledger.pages.get(visit.id) if visit else None
+        url = visit.note
+    return None
+
+
+def _words(document: dict[str, Any]) -> set[str]:
+    return set(re.findall(r"\w+", f"{document.get('title')} {document.get('content')}".lower()))

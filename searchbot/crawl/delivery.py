@@ -1,0 +1,101 @@
+"""From the outbox to the index, beside the crawl."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+
+from searchbot.index.backend import Backend, BackendError, Change
+from searchbot.ledger import Ledger
+from searchbot.ledger.outbox import BATCH_DOCUMENTS, Parcel
+
+logger = logging.getLogger(__name__)
+
+COMMIT_SECONDS = 0.5
+SEND_SECONDS = 2.0
+RETRY_SECONDS = 30.0
+MAX_BACKLOG = 2 * BATCH_DOCUMENTS
+
+
+def as_changes(parcels: Iterable[Parcel]) -> Iterator[Change]:
+    return (Change(parcel.index_name, parcel.id, parcel.source) for parcel in parcels)
+
+
+class Delivery:
+    def __init__(self, ledger: Ledger, backend: Backend) -> None:
+        self.failure: BackendError | None = None
+        self._ledger = ledger
+        self._backend = backend
+        self._backlog = 0
+        self._stopping = False
+        self._wanted = asyncio.Event()
+        self._room = asyncio.Event()
+
+    async def admit(self) -> None:
+        """Counts one more document, and holds the crawl back while a working index lags far behind."""
+        self._backlog += 1
+        if self._backlog >= BATCH_DOCUMENTS // 2 and not self.failure:
+            self._wanted.set()
+        while self._backlog > MAX_BACKLOG and not (self.failure or self._stopping):
+            self._room.clear()
+            await self._room.wait()
+
+    async def keep_committing(self) -> None:
+        while True:
+            await asyncio.sleep(COMMIT_SECONDS)
+            self._ledger.commit()
+
+    async def keep_sending(self) -> None:
+        """While the index is away, documents wait in the ledger and the crawl goes on."""
+        try:
+            while not self._stopping:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._wanted.wait(), RETRY_SECONDS if self.failure else SEND_SECONDS)
+                self._wanted.clear()
+                if not self._stopping:
+                    await self._send(self._ledger.outbox.next_additions)
+        finally:
+            self.stop()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._wanted.set()
+        self._room.set()
+
+    async def drain(self) -> None:
+        """Additions go first, so that a page which moves is never missing."""
+        if await self._send(self._ledger.outbox.next_additions, everything=True):
+            await self._send(self._ledger.outbox.next_deletions, everything=True)
+        if not self.failure:
+            try:
+                await asyncio.to_thread(self._backend.refresh)
+            except BackendError as error:
+                self.failure = error
+
+    async def _send(self, next_parcels: Callable[[], list[Parcel]], *, everything: bool = False) -> bool:
+        while True:
+            # Whatever the index may come to hold is on disk first, so that it can always be deleted again.
+            self._ledger.commit()
+            parcels = next_parcels()
+            try:
+                rejections = await asyncio.to_thread(self._write, parcels) if parcels else {}
+            except BackendError as error:
+                if not self.failure and not everything:
+                    logger.warning("%s Documents wait in the ledger meanwhile.", error)
+                self.failure = error
+                self._room.set()
+                return False
+            self.failure = None
+            self._ledger.outbox.acknowledge(parcels, rejections)
+            self._backlog = max(0, self._backlog - len(parcels)) if parcels else 0
+            self._room.set()
+            if not parcels or (not everything and self._backlog < BATCH_DOCUMENTS // 2):
+                return True
+
+    def _write(self, parcels: list[Parcel]) -> dict[int, str]:
+        rejections = self._backend.write(list(as_changes(parcels)))
+        if all(parcels[position].source for position in rejections):
+            return rejections
+        # There is nothing to delete from an index that never took the profile's documents.
+        held = self._backend.holdings()
+        return {n: cause for n, cause in rejections.items() if parcels[n].source or parcels[n].index_name in held}

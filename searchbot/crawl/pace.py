@@ -1,0 +1,52 @@
+"""How fast one site may be asked."""
+
+from datetime import UTC, datetime
+
+from searchbot.extract.dates import timestamp
+
+MAX_AUTO_DELAY = 10.0
+MAX_PAUSE = 300.0  # a site that asks for more is left for the next crawl
+
+
+class Pace:
+    """Times are seconds on any steady clock."""
+
+    def __init__(self, concurrency: int, delay: float | None) -> None:
+        """No delay means auto: requests are spread over the time that the site takes to answer."""
+        self.active = 0
+        self.crawl_delay = 0.0
+        self._concurrency = concurrency
+        self._delay = delay
+        self._latency = 0.0
+        self._strain = 0.0
+        self._last_start = float("-inf")
+        self._paused_until = float("-inf")
+
+    @property
+    def is_full(self) -> bool:
+        return self.active >= self._concurrency
+
+    def seconds_to_wait(self, now: float) -> float:
+        auto = min(max(self._latency / self._concurrency, self._strain), MAX_AUTO_DELAY)
+        gap = max(auto if self._delay is None else self._delay, self.crawl_delay)
+        return max(self._last_start + gap, self._paused_until) - now
+
+    def start(self, now: float) -> None:
+        self.active += 1
+        self._last_start = now
+
+    def finish(self, latency: float | None, *, overloaded: bool = False) -> None:
+        self.active -= 1
+        if latency is not None:
+            self._latency += (latency - self._latency) / 4
+        self._strain = min(max(self._strain * 1.5, 0.05), MAX_AUTO_DELAY) if overloaded else self._strain / 2
+
+    def pause(self, now: float, seconds: float) -> None:
+        self._paused_until = max(self._paused_until, now + seconds)
+
+
+def retry_after_seconds(header: str) -> float | None:
+    if (text := header.strip()).isascii() and text.isdigit():
+        return float(text)
+    moment = timestamp(text)
+    return (datetime.fromisoformat(moment) - datetime.now(UTC)).total_seconds() if moment else None

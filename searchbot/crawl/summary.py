@@ -1,0 +1,122 @@
+"""What a run did, and whether that is all it should have done."""
+
+import shlex
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from searchbot.crawl.deletions import GUARD_DOCUMENTS, GUARD_SHARE
+from searchbot.crawl.run import Mode, Run
+from searchbot.ledger.findings import INDEXED, NOT_FETCHED, Change, Tally
+from searchbot.ledger.urls import Outcome
+from searchbot.rules.admission import FILTERED, OTHER_SITE
+from searchbot.terminal import counted
+
+EXAMPLES = 3
+MAX_REASONS = 12
+
+_FAILURES = (Outcome.FAILED, Outcome.BROKEN)
+_VERBS = {"added": "added to", "changed": "changed in", "removed": "removed from"}
+
+
+class Summary:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._profile = shlex.quote(run.profile.reference)
+        self.tallies = run.ledger.findings.tallies(run.id)
+        self.documents = run.ledger.outbox.count_by_index(delivered=run.mode is not Mode.DRY_RUN)
+        self.changes = Counter[Change]()
+        self._examples: dict[Change, list[str]] = {}
+        for change in run.ledger.findings.changes(run.id):
+            self.changes[kind := change._replace(url="")] += 1
+            if len(examples := self._examples.setdefault(kind, [])) < EXAMPLES:
+                examples.append(change.url)
+
+    @property
+    def headline(self) -> str:
+        kinds = Counter[str]()
+        for change, count in self.changes.items():
+            kinds[change.kind] += count
+        changes = ", ".join(f"{count:,} {kind}" for kind, count in sorted(kinds.items())) or "no change"
+        return f"{counted(sum(self.documents.values()), 'document')} ({changes})"
+
+    def crawl_lines(self) -> Iterator[str]:
+        yield f"Indexed {self.headline} in {time.monotonic() - self._run.started:.1f} s"
+        yield from (f"{count:>9,}  {index}" for index, count in sorted(self.documents.items()))
+        others = [tally for tally in self.tallies if tally.kind != INDEXED]
+        yield from _section("Skipped", [tally for tally in others if tally.kind not in _FAILURES])
+        yield from _section("Failed", [tally for tally in others if tally.kind in _FAILURES])
+        if others:
+            yield f"Details: searchbot report {self._profile}"
+
+    def plan_lines(self) -> Iterator[str]:
+        run = self._run
+        rehearsing = run.mode is Mode.DRY_RUN
+        yield f"{'Plan' if rehearsing else 'Applied'}: {self.headline}"
+        for index in run.backend.outdated() if rehearsing else ():
+            yield f"  {index} is rebuilt with today's mappings"
+        for change, count in self.changes.most_common():
+            if change.kind == "moved":
+                what = f"{'moves' if count == 1 else 'move'} from {change.source} to {change.target}"
+            else:
+                what = f"{'is' if count == 1 else 'are'} {_VERBS[change.kind]} {change.target or change.source}"
+            yield f"  {counted(count, 'page')} {what}{f' ({change.why})' if change.why else ''}"
+            yield from _indented(self._examples[change])
+        if waiting := sum(tally.urls for tally in self.tallies if tally.kind == NOT_FETCHED):
+            yield f"  {counted(waiting, 'allowed URL')} {'waits' if waiting == 1 else 'wait'} for the next crawl"
+            yield from _indented(fate.url for fate in run.ledger.findings.fates(run.id, NOT_FETCHED))
+        if rehearsing:
+            yield f"Nothing was changed. To do it: searchbot apply {self._profile}"
+
+    def shortfalls(self) -> Iterator[str]:
+        """Each reason to call the job incomplete."""
+        run = self._run
+        if run.held_deletions:
+            yield "\n".join([
+                f"{counted(run.held_deletions, 'document')} would be deleted, which is more than {GUARD_SHARE:.0%} and "
+                f"more than {GUARD_DOCUMENTS}, so the deletions are held.",
+                *_indented(f"{url} ({why})" for url, why in run.ledger.pages.doomed()),
+                f"If they should go, run: searchbot apply {self._profile} --allow-deletions",
+            ])  # fmt: skip
+        if run.mode is not Mode.DRY_RUN and (undelivered := sum(1 for _ in run.ledger.outbox.undelivered())):
+            rejected = (f"{url}: {error}" for url, _, error in run.ledger.outbox.undelivered() if error)
+            yield "\n".join([
+                f"{counted(undelivered, 'change')} did not reach the index. They wait in the ledger.",
+                *_indented(rejected),
+                f"To send them again, run: searchbot apply {self._profile}",
+            ])  # fmt: skip
+        if run.mode is Mode.CRAWL and run.complete:
+            yield from self._start_url_shortfalls()
+
+    def _start_url_shortfalls(self) -> Iterator[str]:
+        run = self._run
+        starts = run.ledger.findings.fates_of_start_urls(run.id)
+        failed = [fate for fate in starts if fate.kind == Outcome.FAILED]
+        if not failed and not any(fate.is_page for fate in starts):
+            failed = starts
+        if failed:
+            lines = (f"{f.url} ({f'redirects to {f.note}' if f.kind == Outcome.REDIRECT else f.fate})" for f in failed)
+            yield "\n".join(["Start URLs could not be crawled:", *_indented(lines, limit=10)])
+        elif not run.ledger.outbox.count_by_index(delivered=False):
+            reasons = (f"{counted(tally.urls, 'URL')}: {tally.fate}" for tally in self.tallies)
+            yield "\n".join(["Nothing could be indexed:", *_indented(reasons, limit=MAX_REASONS)])
+
+    def hints(self) -> Iterator[str]:
+        """What is probably a mistake in the profile, though the job was done."""
+        rejected = [tally for kind in (FILTERED, OTHER_SITE) for tally in self.tallies if tally.kind == kind]
+        if rejected and self._run.complete and not self._run.ledger.findings.followed_any_link(self._run.id):
+            yield f"No link was followed. {counted(rejected[0].urls, 'link')}: {rejected[0].fate}"
+
+
+def _section(title: str, tallies: Sequence[Tally]) -> Iterator[str]:
+    if tallies:
+        yield f"{title} {counted(sum(tally.urls for tally in tallies), 'URL')}"
+    for tally in tallies[:MAX_REASONS]:
+        yield f"{tally.urls:>9,}  {tally.fate}{f', such as {tally.example}' if title == 'Failed' else ''}"
+    if rest := tallies[MAX_REASONS:]:
+        yield f"{sum(tally.urls for tally in rest):>9,}  for {counted(len(rest), 'other reason')}"
+
+
+def _indented(lines: Iterable[str], limit: int = EXAMPLES) -> Iterator[str]:
+    return (f"      {line}" for line in islice(lines, limit))

@@ -1,0 +1,44 @@
+"""One extraction process: jobs on standard input, replies on standard output."""
+
+import logging
+import os
+import pickle
+import resource
+import sys
+from contextlib import suppress
+
+import msgspec
+
+from searchbot.crawl.workers import LENGTH, Job
+from searchbot.extract.html_page import extract_html
+from searchbot.rules.pattern import RunawayPatternError
+
+MAX_MEMORY_BYTES = 2 << 30
+
+
+def reply_to(job: Job) -> bytes | str | RunawayPatternError:
+    try:
+        return msgspec.msgpack.encode(extract_html(*job))
+    except RunawayPatternError as error:
+        return error
+    except MemoryError:
+        return f"reading it needs more than {MAX_MEMORY_BYTES >> 30} GB of memory"
+    except Exception as error:  # whatever a parser raises costs only this page
+        return f"it cannot be read ({type(error).__name__}: {str(error)[:200]})"
+
+
+def main() -> None:
+    logging.disable()
+    with suppress(ValueError, OSError):  # the system's own limit is lower already
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
+    jobs, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # a library that prints must not garble a reply
+    with suppress(BrokenPipeError, EOFError, pickle.UnpicklingError), replies:  # the crawl was killed
+        while len(header := jobs.read(LENGTH.size)) == LENGTH.size:
+            reply = pickle.dumps(reply_to(pickle.loads(jobs.read(*LENGTH.unpack(header)))))
+            replies.write(LENGTH.pack(len(reply)) + reply)
+            replies.flush()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,23 @@
+"""How a command ends."""
+
+from searchbot.index.backend import BackendError, BackendSetupError
+from searchbot.ledger.database import LedgerError
+from searchbot.profile.errors import ProfileError
+from searchbot.query.parser import QueryError
+from searchbot.rules.pattern import RuleError
+
+DONE, INCOMPLETE, WRONG = 0, 1, 2
+
+
+class UsageError(Exception):
+    """The command is wrong."""
+
+
+_USERS_MISTAKES = (UsageError, ProfileError, RuleError, QueryError, BackendSetupError)
+
+# Their messages say all that a user needs; anything else is a fault of searchbot's, and keeps its traceback.
+EXPECTED_ERRORS = (*_USERS_MISTAKES, BackendError, LedgerError)
+
+
+def exit_code_of(error: BaseException) -> int:
+    return WRONG if isinstance(error, _USERS_MISTAKES) else INCOMPLETE

@@ -1,0 +1,1 @@
+"""What a crawl shows while it runs."""

@@ -1,0 +1,45 @@
+"""Scrapy's lines about single requests and items."""
+
+import logging
+from typing import Any
+
+from scrapy.crawler import Crawler
+from scrapy.logformatter import LogFormatter, LogFormatterResult
+
+from searchbot.exit_codes import EXPECTED_ERRORS
+
+
+class QuietLogFormatter(LogFormatter):
+    """Builds debug lines only when they are shown, and leaves errors that the summary explains without a traceback."""
+
+    debugging = False
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> "QuietLogFormatter":
+        formatter = cls()
+        formatter.debugging = crawler.settings["LOG_LEVEL"] in ("DEBUG", logging.DEBUG)
+        return formatter
+
+    def crawled(self, *args: Any, **kwargs: Any) -> Any:
+        return super().crawled(*args, **kwargs) if self.debugging else None
+
+    def scraped(self, item: Any, *args: Any, **kwargs: Any) -> Any:
+        # A log is no place for an intranet's text.
+        return super().scraped(_url_of(item), *args, **kwargs) if self.debugging else None
+
+    def dropped(self, item: Any, *args: Any, **kwargs: Any) -> Any:
+        return {**super().dropped(_url_of(item), *args, **kwargs), "level": logging.DEBUG} if self.debugging else None
+
+    def item_error(self, item: Any, exception: BaseException, *args: Any, **kwargs: Any) -> LogFormatterResult:
+        return _hushed(super().item_error(_url_of(item), exception, *args, **kwargs), exception)
+
+    def spider_error(self, failure: Any, *args: Any, **kwargs: Any) -> LogFormatterResult:
+        return _hushed(super().spider_error(failure, *args, **kwargs), failure.value)
+
+
+def _url_of(item: Any) -> object:
+    return item.get("url") if isinstance(item, dict) else getattr(getattr(item, "visit", None), "url", item)
+
+
+def _hushed(line: LogFormatterResult, error: BaseException) -> LogFormatterResult:
+    return {**line, "level": logging.DEBUG} if isinstance(error, EXPECTED_ERRORS) else line

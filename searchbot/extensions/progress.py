@@ -1,0 +1,60 @@
+"""One line on a terminal that says how far the run is."""
+
+import asyncio
+import logging
+import shutil
+import sys
+import time
+from typing import Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from searchbot.spiders.site import SiteSpider
+
+SECONDS_BETWEEN_UPDATES = 0.25
+
+
+class Progress:
+    def __init__(self, spider: SiteSpider) -> None:
+        self._spider = spider
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not (isinstance(crawler.spider, SiteSpider) and sys.stderr.isatty()):
+            raise NotConfigured
+        progress = cls(crawler.spider)
+        crawler.signals.connect(progress.start, signals.spider_opened)
+        crawler.signals.connect(progress.stop, SiteSpider.summing_up)
+        return progress
+
+    def start(self) -> None:
+        for handler in logging.root.handlers:
+            if type(handler) is logging.StreamHandler:
+                handler.addFilter(_erase_line)
+        self._task = self._spider.run.spawn(self._keep_showing())
+
+    def stop(self) -> None:
+        self._task.cancel()
+        _erase_line()
+
+    async def _keep_showing(self) -> None:
+        run, dispatcher = self._spider.run, self._spider.dispatcher
+        while True:
+            await asyncio.sleep(SECONDS_BETWEEN_UPDATES)
+            seconds = time.monotonic() - run.started
+            waiting = dispatcher.count_waiting()
+            line = (
+                f"{dispatcher.visited:,} URLs done, {waiting:,} waiting, {dispatcher.visited / seconds:,.0f} a second"
+            )
+            if not (waiting or dispatcher.is_busy):
+                line += "; finishing the index"
+            _erase_line()
+            sys.stderr.write(line[: shutil.get_terminal_size().columns - 1])
+            sys.stderr.flush()
+
+
+def _erase_line(_: logging.LogRecord | None = None) -> bool:
+    sys.stderr.write("\r\x1b[K")
+    return True

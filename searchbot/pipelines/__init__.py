@@ -1,0 +1,1 @@
+"""Trim, extract, route and index."""

@@ -1,0 +1,31 @@
+"""The document of a page, with its index and categories."""
+
+from searchbot.crawl.documents import build_document
+from searchbot.crawl.run import Mode
+from searchbot.items import Page
+from searchbot.ledger.encoding import digest_values
+from searchbot.pipelines.base import NoDocument, RunPipeline
+from searchbot.rules.pattern import RunawayPatternError
+
+DROPPED_BY_USER = "dropped by a pipeline"
+
+
+class RoutePipeline(RunPipeline):
+    def process_item(self, item: object) -> object:
+        if not (isinstance(item, Page) and item.head and item.extracted):
+            return item
+        try:
+            document = build_document(self.run.profile, item.visit.url, item.head, item.extracted)
+        except RunawayPatternError as error:
+            self.run.runaway(error)
+            raise NoDocument(str(error)) from None
+        item.stamp = digest_values(item.stamp, document["index"], document["categories"])
+        if self.run.mode is not Mode.CRAWL and self._is_unaffected(item):
+            raise NoDocument("unaffected")
+        return document
+
+    def _is_unaffected(self, item: Page) -> bool:
+        if (item.visit.dropped or "").startswith(DROPPED_BY_USER):
+            return self.run.mode is Mode.DRY_RUN  # which runs no pipeline of the user's
+        saved = self.run.ledger.pages.get(item.visit.id)
+        return saved is not None and saved.stamp == item.stamp and not saved.leaving

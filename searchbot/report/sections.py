@@ -1,0 +1,109 @@
+"""The parts of a report, read from the ledger."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from searchbot.crawl.canonicals import judge_canonical
+from searchbot.crawl.documents import decode_extract, extract_stamp
+from searchbot.extract.result import MAX_TEXT_LENGTH
+from searchbot.ledger import Ledger
+from searchbot.ledger.findings import DUPLICATE, INDEXED
+from searchbot.ledger.urls import Outcome
+from searchbot.profile.loader import Profile
+from searchbot.rules.admission import TRAP
+from searchbot.terminal import counted
+
+RECENT_RUNS = 10
+MAX_LINKING_PAGES = 1000
+
+
+class Row(NamedTuple):
+    subject: str
+    detail: str = ""
+    linked_from: Sequence[str] = ()
+
+
+class Section(NamedTuple):
+    name: str
+    title: str
+    rows: Iterable[Row]
+    subject: str = "url"
+
+
+def build_sections(profile: Profile, ledger: Ledger) -> list[Section]:
+    run = ledger.runs.last_complete()
+    findings = ledger.findings
+    own_sections = (INDEXED, DUPLICATE, TRAP, Outcome.BROKEN, Outcome.FAILED, Outcome.REDIRECT)
+    linking_pages, untitled, text_warnings = _read_pages(profile, ledger, run)
+
+    def of_kind(kind: str) -> Iterator[Row]:
+        for fate in findings.fates(run, kind):
+            detail = f"to {fate.note}" if kind == Outcome.REDIRECT else fate.fate.removeprefix(f"{kind}: ")
+            yield Row(fate.url, detail, linking_pages.get(fate.url, ()))
+
+    skip_tallies = [tally for tally in findings.tallies(run) if tally.kind not in own_sections]
+    skipped = (Row(fate.url, fate.fate) for fate in findings.fates(run) if fate.kind not in own_sections)
+    undelivered = (Row(url, f"{index}: {error or 'not sent yet'}") for url, index, error in ledger.outbox.undelivered())
+    return [
+        Section("crawls", "Recent crawls", _recent_runs(ledger), "started"),
+        Section("broken_links", "Broken links", of_kind(Outcome.BROKEN)),
+        Section("failed", "Failed pages", of_kind(Outcome.FAILED)),
+        Section("held_deletions", "Held deletions", (Row(*page) for page in ledger.pages.doomed())),
+        Section("undelivered", "Undelivered changes", undelivered),
+        Section("redirects", "Redirects", of_kind(Outcome.REDIRECT)),
+        Section("duplicates", "Duplicates", (Row(url, f"indexed as {kept}") for url, kept in findings.duplicates())),
+        Section("ignored_canonicals", "Ignored canonical links", _ignored_canonicals(ledger)),
+        Section("untitled", "Untitled pages", untitled),
+        Section("text_warnings", "Text warnings", text_warnings),
+        Section("traps", "Traps", of_kind(TRAP)),
+        Section(
+            "skip_reasons",
+            "Reasons for skipping",
+            (Row(t.fate, counted(t.urls, "URL")) for t in skip_tallies),
+            "reason",
+        ),
+        Section("skipped", "Skipped URLs", skipped),
+    ]
+
+
+def _read_pages(profile: Profile, ledger: Ledger, run: int) -> tuple[dict[str, list[str]], list[Row], list[Row]]:
+    """One pass over the stored pages: who links to a bad URL, which have no title, and whose text is suspect."""
+    kinds = (Outcome.BROKEN, Outcome.FAILED, TRAP)
+    linking: dict[str, list[str]] = {fate.url: [] for kind in kinds for fate in ledger.findings.fates(run, kind)}
+    redirects = {fate.url: fate.note or "" for fate in ledger.findings.fates(run, Outcome.REDIRECT)}
+    untitled, warnings = [], []
+    for url, stored in ledger.responses.of_run(run):
+        page = decode_extract(stored.extract)
+        for target in linking.keys() & {_final_target(link, redirects) for link in page.links}:
+            if len(linking[target]) < MAX_LINKING_PAGES:
+                linking[target].append(url)
+        if page.untitled:
+            untitled.append(Row(url))
+        if page.cut:
+            warnings.append(Row(url, f"only the first {MAX_TEXT_LENGTH:,} characters are indexed"))
+        if page.unclosed_regions and stored.stamp == extract_stamp(
+            stored.head, rules := profile.text_rules.for_url(url)
+        ):
+            lines = (rules.regions[position].line for position in page.unclosed_regions)
+            warnings += [Row(url, f"the region of {line} never ends, and runs to the page's end") for line in lines]
+    return linking, untitled, warnings
+
+
+def _final_target(url: str, redirects: dict[str, str]) -> str:
+    passed = set()
+    while url in redirects and url not in passed:
+        passed.add(url)
+        url = redirects[url]
+    return url
+
+
+def _recent_runs(ledger: Ledger) -> Iterator[Row]:
+    for run in ledger.runs.recent(RECENT_RUNS):
+        ending = f"exit {run.exit_code}: {run.result}" if run.finished_at else "killed, or still running"
+        yield Row(run.started_at, f"{run.kind}, {ending}")
+
+
+def _ignored_canonicals(ledger: Ledger) -> Iterator[Row]:
+    for page in ledger.pages.with_canonical():
+        if isinstance(verdict := judge_canonical(ledger, page), str):
+            yield Row(page.url, f"names {page.canonical} as canonical, but {verdict}")

@@ -1,0 +1,1 @@
+"""From the ledger to Scrapy's downloader: which request goes out when."""

@@ -1,0 +1,129 @@
+"""One URL's request, and what its answer means for the ledger."""
+
+import time
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadCancelledError, IgnoreRequest, StopDownload
+from scrapy.http import Headers, Response
+from twisted.python.failure import Failure
+
+from searchbot.crawl.pace import MAX_PAUSE
+from searchbot.crawl.run import Run
+from searchbot.extract.result import is_readable, media_type
+from searchbot.items import Page
+from searchbot.ledger.urls import Outcome
+from searchbot.rules.traps import MAX_REDIRECTS
+from searchbot.rules.urls import normalize, resolve
+from searchbot.scheduling import answers
+from searchbot.scheduling.dispatcher import Dispatcher, Fetch
+
+MAX_SILENT_URLS = 25  # in a row, before a site counts as down
+
+_PAGE_STATUSES = (200, 203)
+
+
+class Fetcher:
+    def __init__(self, crawler: Crawler, run: Run) -> None:
+        self.dispatcher = Dispatcher(crawler, run, self._request)
+        self._crawler = crawler
+        self._run = run
+
+    def _request(self, fetch: Fetch) -> Request:
+        head, headers = self._run.ledger.responses.head(fetch.visit.id), {}
+        # A 304 would not show that an X-Robots-Tag was taken away.
+        if head and not head.robots:
+            validators = {"If-None-Match": head.etag, "If-Modified-Since": head.last_modified}
+            headers = {name: value for name, value in validators.items() if value}
+        meta = {"fetch": fetch, "verbatim_url": True, "download_slot": fetch.visit.site}
+        return Request(fetch.url, self.on_response, headers=headers, meta=meta, errback=self.on_error, dont_filter=True)
+
+    def stop_unreadable_download(self, headers: Headers, request: Request) -> None:
+        if "fetch" in request.meta and not is_readable((headers.get("Content-Type") or b"").decode("latin-1")):
+            raise StopDownload(fail=False)
+
+    def on_response(self, response: Response) -> Page | None:
+        fetch: Fetch = response.meta["fetch"]
+        run, visit, status = self._run, fetch.visit, response.status
+        content_type = answers.header(response, "Content-Type")
+        is_page = status == 304 or (status in _PAGE_STATUSES and is_readable(content_type))
+        latency = response.meta.get("download_latency")
+        self.dispatcher.release(fetch, latency, overloaded=status in answers.OVERLOADED, was_page=is_page)
+        self.dispatcher.sites[visit.site].silences = 0
+
+        if is_page:
+            return self._page(fetch, response)
+        if status in answers.REDIRECTS:
+            return self._redirect(fetch, answers.header(response, "Location"))
+        if answers.is_transient(status):
+            return self._retry(fetch, f"HTTP {status}", response)
+        if status in answers.GONE:
+            run.record(visit, Outcome.BROKEN, f"HTTP {status}")
+        elif status in _PAGE_STATUSES:
+            run.record(visit, Outcome.OTHER_TYPE, media_type(content_type)[:100])
+        else:
+            return self._fail(fetch, f"HTTP {status}")
+        return None
+
+    def on_error(self, failure: Failure) -> Page | None:
+        fetch: Fetch = failure.request.meta["fetch"]  # type: ignore[attr-defined]
+        error = failure.value
+        assert error is not None
+        self.dispatcher.release(fetch, None)
+        cause = answers.describe_error(error)
+        if isinstance(error, (IgnoreRequest, DownloadCancelledError)):
+            return self._fail(fetch, cause)
+        page = self._retry(fetch, cause, None)
+        if page and answers.is_silence(error):
+            site = self.dispatcher.sites[fetch.visit.site]
+            site.silences += 1
+            if site.silences >= MAX_SILENT_URLS:
+                self.dispatcher.abandon(fetch.visit.site, "the site stopped answering")
+        return page
+
+    def _page(self, fetch: Fetch, response: Response) -> Page:
+        if response.status == 304:
+            known = self._run.ledger.responses.head(fetch.visit.id)
+            if known is None:
+                return self._fail(fetch, "HTTP 304 for a page that was never sent")
+            page = Page(fetch.visit, known._replace(robots=answers.robots_header(response)))
+        elif not response.body or response.body.isspace():
+            return self._fail(fetch, "the answer was empty")
+        else:
+            page = Page(fetch.visit, answers.head_of(response), response.body)
+        self._run.record(fetch.visit, Outcome.PAGE)
+        return page
+
+    def _redirect(self, fetch: Fetch, location: str) -> Page | None:
+        literal = resolve(location, fetch.url) if location else None
+        target = normalize(literal) if literal else None
+        if not (literal and target):
+            return self._fail(fetch, "a redirect to no web address")
+        if target != fetch.visit.url:
+            self._run.record(fetch.visit, Outcome.REDIRECT, target)
+            self._run.frontier.follow_redirect(fetch.visit, target)
+            self._run.frontier.revisit_if_behind(fetch.visit, target)
+        elif fetch.redirects < MAX_REDIRECTS:
+            self.dispatcher.fetch_again(Fetch(fetch.visit, literal, fetch.attempts, fetch.redirects + 1), 0)
+        else:
+            return self._fail(fetch, "it redirects to itself")
+        return None
+
+    def _retry(self, fetch: Fetch, cause: str, response: Response | None) -> Page | None:
+        fetch.attempts += 1
+        seconds = answers.seconds_before_retry(response, fetch.attempts)
+        if seconds > MAX_PAUSE:
+            self.dispatcher.abandon(fetch.visit.site, f"the site asks for a pause of more than {MAX_PAUSE:g} s")
+            return self._fail(fetch, cause)
+        if response and (response.status == 429 or "Retry-After" in response.headers):
+            self.dispatcher.sites[fetch.visit.site].pace.pause(time.monotonic(), seconds)
+        if fetch.attempts > self._crawler.settings.getint("RETRY_TIMES"):
+            return self._fail(fetch, cause)
+        self._crawler.stats.inc_value("retry/count")
+        self.dispatcher.fetch_again(fetch, seconds)
+        return None
+
+    def _fail(self, fetch: Fetch, cause: str) -> Page:
+        """The last good version stands in for the page."""
+        self._run.record(fetch.visit, Outcome.FAILED, cause)
+        return Page(fetch.visit)

@@ -1,0 +1,55 @@
+"""The Scrapy settings that follow from a profile. The command line still has the last word."""
+
+from scrapy.settings import Settings
+
+from searchbot import settings as defaults
+from searchbot.profile.errors import ProfileError
+from searchbot.profile.loader import Profile
+
+# The ledger and dispatcher do these jobs: they judge each redirect by the rules and keep retries polite.
+_REPLACED_MIDDLEWARE = {
+    "DOWNLOADER_MIDDLEWARES": (
+        "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware",
+        "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware",
+        "scrapy.downloadermiddlewares.retry.RetryMiddleware",
+        "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware",
+        "scrapy.downloadermiddlewares.redirect.RedirectMiddleware",
+    ),
+    "SPIDER_MIDDLEWARES": (
+        "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware",
+        "scrapy.spidermiddlewares.referer.RefererMiddleware",
+        "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware",
+        "scrapy.spidermiddlewares.depth.DepthMiddleware",
+    ),
+}
+
+
+def apply_profile_settings(settings: Settings, profile: Profile, *, users_pipelines: bool) -> None:
+    options = profile.options
+    settings.setdict(
+        {
+            "SCHEDULER": "searchbot.scheduling.scheduler.LedgerScheduler",
+            "CONCURRENT_REQUESTS_PER_DOMAIN": options.concurrency,
+            "CONCURRENT_REQUESTS": max(settings.getint("CONCURRENT_REQUESTS"), 2 * options.concurrency),
+            "DOWNLOAD_MAXSIZE": int(options.max_bytes),
+            "DOWNLOAD_TIMEOUT": options.timeout,
+        },
+        priority="spider",
+    )
+    for name, replaced in _REPLACED_MIDDLEWARE.items():
+        settings[f"{name}_BASE"].update(dict.fromkeys(replaced), priority="spider")
+    # Setting ITEM_PIPELINES adds to searchbot's own instead of switching indexing off.
+    pipelines = defaults.ITEM_PIPELINES | (settings.getdict("ITEM_PIPELINES") if users_pipelines else {})
+    settings.set("ITEM_PIPELINES", pipelines, priority="cmdline")
+
+    if options.log and options.log.level:
+        settings.set("LOG_LEVEL", options.log.level.upper(), priority="spider")
+    if options.log and options.log.file:
+        path = profile.location.path(options.log.file)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(mode=0o600)
+        except OSError as error:
+            place = f"{profile.file.path}:{profile.file.line('log', 'file').number}"
+            raise ProfileError(f"{place}: {path} cannot be written: {error.strerror}. Choose another file.") from None
+        settings.set("LOG_FILE", str(path), priority="spider")

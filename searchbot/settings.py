@@ -1,0 +1,37 @@
+"""Scrapy's settings for the project. The spider adds those that follow from a profile."""
+
+from searchbot.rules.page_robots import AGENT
+
+BOT_NAME = AGENT
+USER_AGENT = f"Mozilla/5.0 (compatible; {AGENT}/0.1)"
+SPIDER_MODULES = ["searchbot.spiders"]
+COMMANDS_MODULE = "searchbot.commands"
+
+# A pipeline of your own, numbered between 21 and 989, sees each finished document before it is indexed.
+ITEM_PIPELINES = {
+    "searchbot.pipelines.extract.ExtractPipeline": 10,
+    "searchbot.pipelines.route.RoutePipeline": 20,
+    "searchbot.pipelines.index.IndexPipeline": 990,
+}
+EXTENSIONS = {"searchbot.extensions.progress.Progress": 0}
+
+DOWNLOAD_VERIFY_CERTIFICATES = True
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+DOWNLOAD_HANDLERS = {"file": None, "ftp": None, "s3": None, "data": None}
+DOWNLOAD_MAXSIZE = 50_000_000
+DOWNLOAD_WARNSIZE = 0
+RESPONSE_MAX_ACTIVE_SIZE = 32_000_000
+
+# No Accept-Language: a site should answer in its own default language.
+DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+CONCURRENT_REQUESTS = 64
+CONCURRENT_ITEMS = 1  # a response gives one item
+WARN_ON_GENERATOR_RETURN_VALUE = False
+
+LOG_LEVEL = "WARNING"
+LOG_FORMATTER = "searchbot.extensions.log_formatter.QuietLogFormatter"
+FEED_EXPORT_ENCODING = "utf-8"
+
+SEARCHBOT_WORKERS = 0  # extraction processes; 0 is one for each core, up to 8
+SEARCHBOT_EXTRACT_TIMEOUT = 60  # seconds for one page

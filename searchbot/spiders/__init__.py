@@ -1,0 +1,1 @@
+"""The crawl, and its twin that reads only the ledger."""

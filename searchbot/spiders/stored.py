@@ -1,0 +1,15 @@
+"""searchbot apply: the same walk and the same pipelines as a crawl, over the pages in the ledger."""
+
+from typing import Any
+
+from searchbot.crawl.run import Mode
+from searchbot.spiders import site
+
+
+class StoredSpider(site.SiteSpider):
+    name = "stored"
+
+    def __init__(self, *args: Any, dry_run: object = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.mode = Mode.DRY_RUN if site.is_yes(dry_run) else Mode.APPLY
+        self.runs_users_pipelines = self.mode is Mode.APPLY  # they may have effects of their own

@@ -1,0 +1,29 @@
+"""searchbot explain: fetches one page just as a crawl would, into a scratch ledger and index."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from searchbot.profile.loader import Profile
+from searchbot.rules.admission import Admission, Skip
+from searchbot.spiders import site
+
+
+class TrialSpider(site.SiteSpider):
+    name = "trial"
+    runs_users_pipelines = False
+
+    url: str
+    scratch: str
+
+    def adapt(self, profile: Profile) -> Profile:
+        admission = replace(_OnePage(**vars(profile.admission)), start_urls=[self.url])
+        location = replace(profile.location, scratch=Path(self.scratch))
+        return replace(profile, admission=admission, location=location, cluster=None)
+
+    def say(self, text: str) -> None:
+        """The explanation says it all."""
+
+
+class _OnePage(Admission):
+    def skip(self, url: str, depth: int, redirects: int = 0) -> Skip:
+        return Skip("trial", "not the page to explain")
