@@ -1,0 +1,73 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+# What the tests and benchmarks need besides Python. Any Java that is already there will do for OpenSearch.
+DEBIAN_PACKAGES = nginx-light postgresql-doc-15 python-django-doc python3.11-doc \
+	$(if $(shell command -v java),,default-jre-headless)
+
+.PHONY: demo test lint benchmark debian-packages
+
+# An empty value keeps the demo's pages out of the user's cluster.
+EMBEDDED := SEARCHBOT_ELASTICSEARCH_URL=
+DEMO_HINT := $(if $(SEARCHBOT_ELASTICSEARCH_URL),$(EMBEDDED) )$(BIN)/searchbot
+
+demo: $(VENV)/installed
+	$(EMBEDDED) $(BIN)/python config/demo/serve.py $(BIN)/scrapy crawl site -a profile=demo
+	@echo
+	$(EMBEDDED) $(BIN)/searchbot search demo compost --limit 3
+	@printf '%s\n' '' 'Try next:' \
+		'  Narrow the search by a facet:' \
+		'    $(DEMO_HINT) search demo compost --facet Section=Forum' \
+		'  See which line decided what for one page:' \
+		"    $(DEMO_HINT) explain demo $$($(BIN)/python config/demo/serve.py --url)help/composting.html" \
+		'  Uncomment the /forum/ line in config/demo/index-name-mapping.txt, then see what would move:' \
+		'    $(DEMO_HINT) apply demo --dry-run'
+
+test: debian-packages lint
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict searchbot
+
+benchmark: debian-packages $(VENV)/installed-dev
+	$(BIN)/python -m benchmarks.crawl $(ARGS)
+
+# As constraints, the pins fix versions without adding packages.
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt
+
+$(VENV)/installed: pyproject.toml requirements.txt | $(BIN)/pip
+	$(PIP_INSTALL) --editable .
+	@touch $@
+
+$(VENV)/installed-dev: pyproject.toml requirements.txt | $(BIN)/pip
+	$(PIP_INSTALL) --editable '.[dev]'
+	@touch $(VENV)/installed $@
+
+# pip arrives last, so a half-made environment is made again.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+		echo "searchbot needs Python 3.11 or newer, but '$(PYTHON) --version' says: $$($(PYTHON) --version 2>&1)"; \
+		echo "Name a newer one, as in: make $(MAKECMDGOALS) PYTHON=python3.12"; \
+		exit 1; } >&2
+	$(PYTHON) -m venv $(VENV)
+
+# Slim container images drop /usr/share/doc, which is all that the documentation packages hold.
+APT_INSTALL := apt-get install --yes --no-install-recommends -o 'Dpkg::Options::=--path-include=/usr/share/doc/*'
+
+debian-packages:
+	@missing=; \
+	for package in $(DEBIAN_PACKAGES); do \
+		dpkg-query --show --showformat='$${Status}' $$package 2>/dev/null | grep -q 'ok installed' \
+			|| missing="$$missing $$package"; \
+	done; \
+	[ -n "$$missing" ] || exit 0; \
+	sudo=; [ "$$(id -u)" = 0 ] || sudo='sudo '; \
+	echo "Installing Debian packages:$$missing"; \
+	command -v apt-get >/dev/null && $${sudo}apt-get update --quiet \
+		&& $${sudo}env DEBIAN_FRONTEND=noninteractive $(APT_INSTALL) $$missing || { \
+		echo "The tests and benchmarks need packages that could not be installed. On Debian 12, run:"; \
+		echo "    $${sudo}apt-get update && $${sudo}$(APT_INSTALL)$$missing"; \
+		exit 1; } >&2

@@ -1,0 +1,1 @@
+"""Measurements of searchbot. docs/benchmarks.md describes them."""

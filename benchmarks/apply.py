@@ -1,0 +1,107 @@
+"""Time `searchbot apply` after rule edits that touch every page of a generated site, on the embedded back end."""
+
+import argparse
+import json
+import shutil
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.generated_site import write_site
+from benchmarks.measure import SEARCHBOT, Measurement, measure
+from benchmarks.nginx import serving
+
+HEADER = """\
+| Edit | Pages | Time | Pages a second | Memory |
+|---|--:|--:|--:|--:|"""
+
+
+class Rules(NamedTuple):
+    """Where every page goes, and the value that it has in the category Edition."""
+
+    index: str
+    edition: str
+
+
+CRAWLED = Rules("old_index", "first")
+MOVED = CRAWLED._replace(index="new_index")
+RELABELLED = MOVED._replace(edition="second")
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.apply", description=__doc__)
+    parser.add_argument("--pages", metavar="N", type=int, default=10_000, help="default: 10000")
+    parser.add_argument("--keep", metavar="DIR", type=Path, help="keep the crawled state here, and reuse it")
+    arguments = parser.parse_args(argv)
+    if arguments.pages < 1:
+        parser.error("--pages must be 1 or more")
+    with tempfile.TemporaryDirectory(prefix="searchbot-benchmark-") as scratch:
+        profile = (arguments.keep or Path(scratch)).resolve() / f"pages-{arguments.pages}" / "config" / "generated"
+        _prepare(profile, arguments.pages)
+        _time_edits(profile, arguments.pages)
+
+
+def _prepare(profile: Path, pages: int) -> None:
+    profile.mkdir(parents=True, exist_ok=True)
+    _write_rules(profile, CRAWLED)
+    crawled = profile / "crawled"
+    if crawled.exists():
+        measure(SEARCHBOT, "apply", profile)  # undoes the edits of the run before
+    else:
+        # A crawl that was cut short knows the site by a port that is no longer served.
+        shutil.rmtree(profile.parents[1] / "data", ignore_errors=True)
+        _crawl(profile, pages)
+        crawled.touch()
+    _require_indexed(profile, pages, CRAWLED)
+
+
+def _crawl(profile: Path, pages: int) -> None:
+    print(f"Generating and crawling {pages:,} pages...", file=sys.stderr)
+    with tempfile.TemporaryDirectory(prefix="searchbot-benchmark-") as folder:
+        write_site(Path(folder), pages)
+        with serving(Path(folder)) as site:
+            options = {"start_urls": [site], "concurrency": 16, "delay": 0, "boilerplate": "off"}
+            (profile / "profile.yml").write_text(json.dumps(options))
+            measure(SEARCHBOT, "crawl", profile)
+
+
+def _time_edits(profile: Path, pages: int) -> None:
+    print(HEADER, flush=True)
+    _write_rules(profile, MOVED)
+    rehearsal = measure(SEARCHBOT, "apply", profile, "--dry-run")
+    if f"({pages:,} moved)" not in rehearsal.output:
+        raise SystemExit(f"The dry run did not plan to move {pages:,} pages:\n{rehearsal.output}")
+    _require_indexed(profile, pages, CRAWLED)
+    print(_row("Routing, `--dry-run`", pages, rehearsal), flush=True)
+    for edit, rules in (("Routing", MOVED), ("Category", RELABELLED), ("None", RELABELLED)):
+        _write_rules(profile, rules)
+        run = measure(SEARCHBOT, "apply", profile)
+        _require_indexed(profile, pages, rules)
+        print(_row(edit, pages, run), flush=True)
+
+
+def _write_rules(profile: Path, rules: Rules) -> None:
+    (profile / "meta-tag-mapping.txt").write_text("author->Author\n")
+    (profile / "index-name-mapping.txt").write_text(f".*->{rules.index}\n")
+    (profile / "regex-url-to-category-mapping.txt").write_text(
+        f"/section-(\\d+)/->Section->$1\n.*->Edition->{rules.edition}\n"
+    )
+
+
+def _require_indexed(profile: Path, pages: int, rules: Rules) -> None:
+    """The second search, of all indices, would show copies left behind."""
+    for scope in (["--index", rules.index], []):
+        answer = json.loads(measure(SEARCHBOT, "search", profile, "", "--json", "--limit=0", *scope).output)
+        found = answer["total"], answer["facets"].get("Edition")
+        if found != (pages, {rules.edition: pages}):
+            raise SystemExit(f"Expected {pages:,} pages with {rules}, but a search gives {found}.")
+
+
+def _row(edit: str, pages: int, run: Measurement) -> str:
+    return f"| {edit} | {pages:,} | {run.seconds:.1f} s | {pages / run.seconds:,.0f} | {run.peak_megabytes:.0f} MB |"
+
+
+if __name__ == "__main__":
+    main()

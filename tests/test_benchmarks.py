@@ -1,0 +1,94 @@
+import sys
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from benchmarks import apply, crawl
+from benchmarks.generated_site import write_site
+from benchmarks.measure import measure
+from benchmarks.same_pages import require_same_pages
+from tests.support.opensearch import CLUSTER_VARIABLE
+
+SITE = "http://127.0.0.1:8000/"
+
+
+def table(capsys):
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in capsys.readouterr().out.splitlines()[2:]]
+
+
+@contextmanager
+def server_answering(answer):
+    """Yield the address and the paths that were requested."""
+    requested = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            requested.append(self.path)
+            status, headers, body = answer(self.path)
+            self.send_response(status)
+            for name, value in {"Content-Type": "text/html", "Content-Length": len(body), **headers}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/", requested
+        finally:
+            server.shutdown()
+
+
+def test_the_crawl_benchmark_compares_a_site_that_has_two_addresses_for_a_page(
+    tmp_path, cluster_url, monkeypatch, capsys
+):
+    monkeypatch.setenv(CLUSTER_VARIABLE, cluster_url)
+    write_site(tmp_path, 5)
+    with (tmp_path / "index.html").open("a") as home:
+        home.write('<a href="/index.html#top">Top</a>')
+    crawl.main([str(tmp_path), "--warm-up=0"])
+    assert [row[:2] for row in table(capsys)] == [[str(tmp_path), "5"]]
+
+
+def test_the_apply_benchmark_times_each_edit(capsys):
+    apply.main(["--pages=5"])
+    edits = ["Routing, `--dry-run`", "Routing", "Category", "None"]
+    assert [row[:2] for row in table(capsys)] == [[edit, "5"] for edit in edits]
+
+
+def test_the_recipe_follows_neither_a_link_nor_a_redirect_to_another_port(cluster_url, unique):
+    with server_answering(lambda path: (200, {}, "<p>Elsewhere</p>")) as (other, strayed):
+        home = (200, {}, f'<a href="{other}linked">Link</a> <a href="/away">Redirect</a>')
+        answers = {"/": home, "/away": (302, {"Location": f"{other}redirected"}, "")}
+        with server_answering(lambda path: answers.get(path, (404, {}, ""))) as (site, requested):
+            measure(sys.executable, "-m", "benchmarks.recipe", site, cluster_url, unique)
+    assert "/away" in requested
+    assert strayed == []
+
+
+@pytest.mark.parametrize(
+    ("recipe", "searchbot", "complaint"),
+    [
+        (["", "other.html"], [""], "Only the recipe indexed 1 .*other.html"),
+        ([""], ["", "other.html"], "Only searchbot indexed 1 .*other.html"),
+        ([], [], "indexed nothing"),
+    ],
+)
+def test_crawls_that_got_different_pages_are_not_compared(tmp_path, recipe, searchbot, complaint):
+    (tmp_path / "index.html").write_text("Home")
+    (tmp_path / "other.html").write_text("Other")
+    with pytest.raises(SystemExit, match=complaint):
+        require_same_pages(tmp_path, {SITE + path for path in recipe}, {SITE + path for path in searchbot})
+
+
+def test_memory_includes_child_processes():
+    child = "import time; held = b'x' * 100_000_000; time.sleep(1)"
+    parent = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])"
+    assert measure(sys.executable, "-c", parent).peak_megabytes > 100
+
+
+def test_a_command_that_fails_is_not_timed():
+    with pytest.raises(SystemExit, match="exited with 1:\nbroken"):
+        measure(sys.executable, "-c", "raise SystemExit('broken')")
