@@ -21,12 +21,12 @@ HEADER = """\
 class Rules(NamedTuple):
     """Where every page goes, and the value that it has in the category Edition."""
 
-    index: str
+    index_name: str
     edition: str
 
 
 CRAWLED = Rules("old_index", "first")
-MOVED = CRAWLED._replace(index="new_index")
+MOVED = CRAWLED._replace(index_name="new_index")
 RELABELLED = MOVED._replace(edition="second")
 
 
@@ -84,7 +84,7 @@ def _time_edits(profile: Path, pages: int) -> None:
 
 def _write_rules(profile: Path, rules: Rules) -> None:
     (profile / "meta-tag-mapping.txt").write_text("author->Author\n")
-    (profile / "index-name-mapping.txt").write_text(f".*->{rules.index}\n")
+    (profile / "index-name-mapping.txt").write_text(f".*->{rules.index_name}\n")
     (profile / "regex-url-to-category-mapping.txt").write_text(
         f"/section-(\\d+)/->Section->$1\n.*->Edition->{rules.edition}\n"
     )
@@ -92,7 +92,7 @@ def _write_rules(profile: Path, rules: Rules) -> None:
 
 def _require_indexed(profile: Path, pages: int, rules: Rules) -> None:
     """The second search, of all indices, would show copies left behind."""
-    for scope in (["--index", rules.index], []):
+    for scope in (["--index", rules.index_name], []):
         answer = json.loads(measure(SEARCHBOT, "search", profile, "", "--json", "--limit=0", *scope).output)
         found = answer["total"], answer["facets"].get("Edition")
         if found != (pages, {rules.edition: pages}):

@@ -110,7 +110,8 @@ def _write_profile(folder: Path, site: str, cluster: str) -> Path:
 
 def _searchable_urls(engine: Elasticsearch, index: str) -> set[str]:
     """There is no refresh here: making its pages searchable is part of a contender's time."""
-    hits = engine.search(index=index, size=MAX_PAGES, source=["url"], ignore_unavailable=True)["hits"]["hits"]
+    answer = engine.search(index=index, size=MAX_PAGES, source_includes="url", ignore_unavailable=True)
+    hits = answer["hits"]["hits"]
     if len(hits) == MAX_PAGES:
         raise SystemExit(f"The crawls cannot be compared: use a site of fewer than {MAX_PAGES:,} pages.")
     return {hit["_source"]["url"] for hit in hits}
