@@ -6,7 +6,7 @@ from searchbot.profile.loader import Profile, Setup
 from searchbot.rules.routing import route
 
 
-def open_backend(setup: Setup) -> Backend:
+def open_backend(setup: Setup, patience: float = 20) -> Backend:
     # Each client is slow to import, and a command needs only one.
     if (cluster := setup.cluster) is None:
         from searchbot.index.embedded import EmbeddedBackend
@@ -20,7 +20,7 @@ def open_backend(setup: Setup) -> Backend:
     )
     ca_file = setup.location.path(cluster.ca_file) if cluster.ca_file else None
     connection = Connection(url, cluster.cloud_id, api_key, cluster.username, password, ca_file)
-    return ElasticBackend(setup.name, connection, setup.location.mappings)
+    return ElasticBackend(setup.name, connection, setup.location.mappings, patience=patience)
 
 
 def check_backend(backend: Backend, profile: Profile) -> None:

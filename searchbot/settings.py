@@ -13,6 +13,10 @@ ITEM_PIPELINES = {
     "searchbot.pipelines.route.RoutePipeline": 20,
     "searchbot.pipelines.index.IndexPipeline": 990,
 }
+DOWNLOADER_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "searchbot.access.cookies.SiteCookiesMiddleware": 700,
+}
 EXTENSIONS = {"searchbot.extensions.progress.Progress": 0}
 
 DOWNLOAD_VERIFY_CERTIFICATES = True
@@ -35,3 +39,4 @@ FEED_EXPORT_ENCODING = "utf-8"
 
 SEARCHBOT_WORKERS = 0  # extraction processes; 0 is one for each core, up to 8
 SEARCHBOT_EXTRACT_TIMEOUT = 60  # seconds for one page
+SEARCHBOT_INDEX_PATIENCE = 20  # seconds that a silent or throttling cluster is retried

@@ -11,6 +11,8 @@ from searchbot.index.connection import Connection
 from searchbot.index.elastic.client import open_client
 from tests.support.faulty_proxy import FaultyProxy
 from tests.support.opensearch import running_opensearch
+from tests.support.project import Project
+from tests.support.site import Site
 
 ENGINE_STARTER = pytest.StashKey[str]()
 
@@ -64,3 +66,32 @@ def unique(engine):
 def proxy(cluster_url):
     with FaultyProxy(cluster_url) as proxy:
         yield proxy
+
+
+@pytest.fixture
+def serve():
+    sites = []
+
+    def start(pages, **options):
+        sites.append(Site(pages, **options))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.stop()
+
+
+@pytest.fixture
+def project(tmp_path):
+    """On the embedded index."""
+    return Project(tmp_path)
+
+
+@pytest.fixture
+def elastic_project(tmp_path, unique, cluster_url):
+    return Project(tmp_path, unique, cluster_url)
+
+
+@pytest.fixture(params=["project", "elastic_project"], ids=["embedded", "elasticsearch"])
+def any_project(request):
+    return request.getfixturevalue(request.param)

@@ -43,7 +43,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _quoted_url(text: str, what: str) -> str:
-    from searchbot.profile.model import web_address
+    from searchbot.profile.sections import web_address
 
     try:
         return "'{}'".format(web_address(text).replace("'", "''"))

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from searchbot.extract.dates import timestamp
-from searchbot.extract.result import EXTRACTOR_VERSION, Extracted, media_type
+from searchbot.extract.result import EXTRACTOR_VERSION, Extracted
 from searchbot.ledger.encoding import digest_values
 from searchbot.ledger.responses import Head, Stored
 from searchbot.profile.loader import Profile
@@ -31,7 +31,11 @@ def stored_links(stored: Stored) -> list[str]:
     return links_to_follow(stored.head, decode_extract(stored.extract))
 
 
-def reason_to_drop(profile: Profile, head: Head, page: Extracted) -> str | None:
+def reason_to_drop(profile: Profile, url: str, head: Head, page: Extracted) -> str | None:
+    if refusal := profile.admission.files.refusal_by_content(url, page.media_type):
+        return f"file type: {refusal}"
+    if page.not_indexable:
+        return page.not_indexable
     if page_wishes(page.meta, head.robots).noindex:
         return "noindex: the page asks not to be indexed"
     if head.size > profile.options.max_bytes:
@@ -53,7 +57,7 @@ def build_document(profile: Profile, url: str, head: Head, page: Extracted) -> d
         "content": page.content,
         "categories": collect(profile.categories.assign(url, page.meta)),
         "language": page.language,
-        "content_type": media_type(head.content_type) or "text/html",
+        "content_type": page.media_type,
         "size": head.size,
         "published": page.published,
         "modified": page.modified or (timestamp(head.changed) if head.changed else None),

@@ -32,7 +32,9 @@ class Mode(StrEnum):
 
 
 class Run:
-    def __init__(self, profile: Profile, mode: Mode, workers: Workers, *, allow_deletions: bool) -> None:
+    def __init__(
+        self, profile: Profile, mode: Mode, workers: Workers, *, patience: float, allow_deletions: bool
+    ) -> None:
         """Raises before any request if the run cannot work."""
         self.profile = profile
         self.mode = mode
@@ -48,7 +50,7 @@ class Run:
         self._tasks: set[asyncio.Task[None]] = set()
 
         with ExitStack() as stack:
-            self.backend = stack.enter_context(closing(open_backend(profile)))
+            self.backend = stack.enter_context(closing(open_backend(profile, patience)))
             check_backend(self.backend, profile)
             ledger = Ledger(profile.location.state, profile.name, writable=True, rehearsal=mode is Mode.DRY_RUN)
             self.ledger = stack.enter_context(closing(ledger))

@@ -10,7 +10,8 @@ from contextlib import suppress
 import msgspec
 
 from searchbot.crawl.workers import LENGTH, Job
-from searchbot.extract.html_page import extract_html
+from searchbot.extract.by_type import extract_by_type
+from searchbot.extract.result import UnreadableError
 from searchbot.rules.pattern import RunawayPatternError
 
 MAX_MEMORY_BYTES = 2 << 30
@@ -18,9 +19,11 @@ MAX_MEMORY_BYTES = 2 << 30
 
 def reply_to(job: Job) -> bytes | str | RunawayPatternError:
     try:
-        return msgspec.msgpack.encode(extract_html(*job))
+        return msgspec.msgpack.encode(extract_by_type(*job))
     except RunawayPatternError as error:
         return error
+    except UnreadableError as error:
+        return str(error)
     except MemoryError:
         return f"reading it needs more than {MAX_MEMORY_BYTES >> 30} GB of memory"
     except Exception as error:  # whatever a parser raises costs only this page

@@ -8,10 +8,14 @@ EXTRACTOR_VERSION = 1
 # Elasticsearch refuses to highlight a field of more than a million characters.
 MAX_TEXT_LENGTH = 900_000
 
-_HTML_TYPES = frozenset({"text/html", "application/xhtml+xml", ""})
+
+class UnreadableError(Exception):
+    """The file is corrupt, locked or too large. The message is the cause; its last good version stays indexed."""
 
 
 class Extracted(msgspec.Struct, omit_defaults=True):
+    media_type: str = "text/html"  # what it really is
+    not_indexable: str | None = None  # as "kind: why"
     title: str = ""
     headings: list[str] = []
     abstract: str = ""
@@ -26,11 +30,3 @@ class Extracted(msgspec.Struct, omit_defaults=True):
     unclosed_regions: list[int] = []
     untitled: bool = False
     cut: bool = False
-
-
-def media_type(content_type: str) -> str:
-    return content_type.partition(";")[0].strip().lower()
-
-
-def is_readable(content_type: str) -> bool:
-    return media_type(content_type) in _HTML_TYPES

@@ -28,7 +28,7 @@ class ExtractPipeline(RunPipeline):
             raise NoDocument("unchanged")
         item.head, item.stamp, item.extracted = stored.head, stored.stamp, decode_extract(stored.extract)
         run.frontier.follow(visit, links_to_follow(item.head, item.extracted))
-        if reason := reason_to_drop(run.profile, item.head, item.extracted):
+        if reason := reason_to_drop(run.profile, visit.url, item.head, item.extracted):
             # What a page asked before it stopped answering is no evidence.
             if visit.outcome != Outcome.FAILED or not reason.startswith("noindex"):
                 run.drop(visit, reason)

@@ -86,8 +86,14 @@ def load_profile(reference: str) -> Profile:
     depth_limit = None if options.max_depth is None else DepthLimit(options.max_depth, setup.file.line("max_depth"))
     scope = Scope([*map(site_of, options.start_urls), *options.hosts])
     try:
-        admission = Admission(options.start_urls, scope, UrlFilter(filter_rules, options.url_filter_mode), depth_limit)
-        text_rules = TextRules(tuple(read_regions(setup.file, options)), options.boilerplate)
+        admission = Admission(
+            options.start_urls,
+            scope,
+            UrlFilter(filter_rules, options.url_filter_mode),
+            options.file_rules(),
+            depth_limit,
+        )
+        text_rules = TextRules(tuple(read_regions(setup.file, options)), options.boilerplate, options.file_rules())
         categories = CategoryRules(*category_rules)
     except RuleError as fault:
         faults.append(fault)

@@ -1,59 +1,22 @@
 """Every key of profile.yml."""
 
 import re
-from difflib import get_close_matches
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self
 
 from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
     ByteSize,
-    ConfigDict,
     Field,
     SecretStr,
     field_validator,
     model_validator,
 )
-from pydantic_core import PydanticCustomError
 
+from searchbot.profile.access_options import AccessOptions
+from searchbot.profile.file_options import FileOptions
+from searchbot.profile.render_options import RenderOptions
+from searchbot.profile.sections import Host, Many, Section, Text, WebAddress, Word
 from searchbot.rules.regions import Boilerplate
-from searchbot.rules.scope import parse_host
 from searchbot.rules.url_filter import FilterMode
-from searchbot.rules.urls import normalize
-
-T = TypeVar("T")
-
-
-def web_address(text: str) -> str:
-    if re.match(r"\s*https?://[^/?#]*@", text, re.IGNORECASE):
-        raise ValueError("a URL cannot hold a user name or password, which would end up in the index. Remove them")
-    if re.search(r"[\s,;]https?://", text.strip(), re.IGNORECASE):
-        raise ValueError("this holds several URLs. Write them as a list: [first, second]")
-    url = normalize(text)
-    if url is None:
-        raise ValueError("this is not a web address. Write it in full, as in https://www.abc.com/")
-    return url
-
-
-Many = Annotated[list[T], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
-Word = Annotated[T, BeforeValidator(lambda value: re.sub("[_ ]", "-", str(value).strip().lower()))]
-Text = Annotated[str, Field(pattern=r"\S")]
-WebAddress = Annotated[str, AfterValidator(web_address)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, hide_input_in_errors=True, defer_build=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_unknown_keys(cls, values: object) -> object:
-        for key in values if isinstance(values, dict) else ():
-            if key not in cls.model_fields:
-                nearest = get_close_matches(key, cls.model_fields, n=1, cutoff=0.5)
-                remedy = f"Did you mean {nearest[0]}?" if nearest else f"Use one of: {', '.join(cls.model_fields)}."
-                raise PydanticCustomError("unknown_key", "unknown key. {remedy}", {"key": key, "remedy": remedy})
-        return values
 
 
 class RegionSection(Section):
@@ -94,9 +57,9 @@ class LogSection(Section):
     file: Text | None = None
 
 
-class Options(Section):
+class Options(AccessOptions, RenderOptions, FileOptions):
     start_urls: Annotated[Many[WebAddress], Field(min_length=1)]
-    hosts: Many[Annotated[str, AfterValidator(parse_host)]] = []
+    hosts: Many[Host] = []
     max_depth: Annotated[int, Field(ge=0)] | None = None
     max_pages: Annotated[int, Field(ge=1)] | None = None
     max_bytes: Annotated[ByteSize, Field(ge=1)] = ByteSize(50_000_000)

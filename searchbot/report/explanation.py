@@ -96,7 +96,7 @@ class Explanation:
             yield "Links", "not followed: the page says nofollow"
         document = build_document(self._profile, self._url, head, page)
         stamp = extract_stamp(head, self._profile.text_rules.for_url(self._url))
-        reason = reason_to_drop(self._profile, head, page)
+        reason = reason_to_drop(self._profile, self._url, head, page)
         yield from self._canonical()
         yield "Status", self._status(digest_values(stamp, index, document["categories"]), reason)
         yield "Title", document["title"]

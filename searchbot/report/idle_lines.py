@@ -76,7 +76,7 @@ def _idle_in_urls(profile: Profile, ledger: Ledger, run: int) -> Warnings:
     if required_never_meet:
         yield (
             required[-1].line,
-            "a URL must match all + lines, and none in the last crawl did. Join alternatives with |.",
+            "a URL must match all + lines, and none in the last crawl did. Join them with |.",
         )
     for usage in (filters, routes, categories):
         yield from usage.warnings()

@@ -4,20 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from searchbot.rules.file_types import FileRules
 from searchbot.rules.pattern import Line
 from searchbot.rules.scope import Scope
 from searchbot.rules.traps import MAX_REDIRECTS, find_trap
 from searchbot.rules.url_filter import UrlFilter
-from searchbot.rules.urls import path_of
 
 TRAP = "trap"
 OTHER_SITE = "other site"
 FILTERED = "filtered"
-
-_NEVER_TEXT = frozenset(
-    "7z aac apk avi avif bin bmp bz2 css deb dmg eot exe flac gif gz ico iso jar jpeg jpg m4a m4v mkv mov mp3 mp4 "  # noqa: SIM905
-    "mpeg mpg msi ogg otf png rar rpm svg tar tgz tif tiff ttf wav webm webp wmv woff woff2 xz zip".split()
-)
 
 
 class Skip(NamedTuple):
@@ -38,6 +33,7 @@ class Admission:
     start_urls: Sequence[str]
     scope: Scope
     url_filter: UrlFilter
+    files: FileRules
     depth_limit: DepthLimit | None
 
     def skip(self, url: str, depth: int, redirects: int = 0) -> Skip | None:
@@ -50,8 +46,8 @@ class Admission:
             return Skip(TRAP, f"more than {MAX_REDIRECTS} redirects in a row")
         if rejection := self.url_filter.rejection(url):
             return Skip(FILTERED, rejection)
-        if (extension := path_of(url).rpartition(".")[2].lower()) in _NEVER_TEXT:
-            return Skip("file type", f".{extension}")
+        if refusal := self.files.refusal_by_url(url):
+            return Skip("file type", refusal)
         if self.depth_limit and depth > self.depth_limit.links:
             return Skip("too deep", str(self.depth_limit.line))
         return None

@@ -8,14 +8,15 @@ from searchbot.rules.pattern import Pattern
 ANY = "\0"
 
 _CHARACTER = re.compile(r"(\\[^A-Za-z0-9]|[^\\\[\](){}*+?|^$])(\?(?![?+]))?(?![*+?{])")
+_ANY_START = re.compile(r"^\^?\.\*(?![?+])")
 _MAX_OPTIONAL_CHARACTERS = 4
 
 
-def heads(pattern: Pattern) -> tuple[list[str], str]:
-    """The texts that every match starts with one of (ANY stands for a dot), and the rest of the pattern."""
-    source = pattern.source.removeprefix("^")
+def heads(pattern: Pattern) -> list[str]:
+    """The texts that every match starts with one of. ANY stands for a dot."""
+    source = _ANY_START.sub("", pattern.source).removeprefix("^")
     if "|" in source:
-        return [""], source
+        return [""]
     choices: list[tuple[str, ...]] = []
     position = optional = 0
     while (found := _CHARACTER.match(source, position)) and optional < _MAX_OPTIONAL_CHARACTERS:
@@ -23,16 +24,16 @@ def heads(pattern: Pattern) -> tuple[list[str], str]:
         choices.append((character, "") if found[2] else (character,))
         optional += bool(found[2])
         position = found.end()
-    return ["".join(head) for head in product(*choices)], source[position:]
+    return ["".join(head) for head in product(*choices)]
 
 
 def exclude_each_other(first: Pattern, second: Pattern) -> bool:
     """True only if no URL can match both."""
-    if not (first.source.startswith("^") and second.source.startswith("^")):
+    if not (_is_anchored(first) and _is_anchored(second)):
         return False
     return all(
         any(a != b and ANY not in (a, b) for a, b in zip(one, other, strict=False))
-        for one, other in product(heads(first)[0], heads(second)[0])
+        for one, other in product(heads(first), heads(second))
     )
 
 
@@ -46,6 +47,10 @@ def shadows(earlier: Pattern, later: Pattern) -> bool:
     """Whether the earlier pattern takes every URL that the later one is written for."""
     if earlier.source == later.source:
         return True
-    if earlier.source.startswith("^") and not later.source.startswith(("^", "http")):
+    if _is_anchored(earlier) and not (_is_anchored(later) or later.source.startswith("http")):
         return False
-    return all(matches_whatever_follows(earlier, head.replace(ANY, ".") or "h") for head in heads(later)[0])
+    return all(matches_whatever_follows(earlier, head.replace(ANY, ".") or "/") for head in heads(later))
+
+
+def _is_anchored(pattern: Pattern) -> bool:
+    return pattern.source.startswith("^") and not _ANY_START.match(pattern.source)

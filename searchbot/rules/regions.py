@@ -1,9 +1,10 @@
 """Keep and ignore rules: which parts of a page are indexed."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from searchbot.rules.file_types import FileRules
 from searchbot.rules.pattern import Line, Pattern
 
 Boilerplate = Literal["auto", "trafilatura", "off"]
@@ -45,14 +46,15 @@ class TextRules:
 
     regions: tuple[Region, ...] = ()
     boilerplate: Boilerplate = "auto"
+    files: FileRules = field(default_factory=FileRules)
 
     def for_url(self, url: str) -> "TextRules":
         if not any(region.url for region in self.regions):
             return self
         regions = tuple(region for region in self.regions if not region.url or region.url.search_url(url))
-        return TextRules(regions, self.boilerplate)
+        return replace(self, regions=regions)
 
     def meaning(self) -> str:
         """The same for rules that give the same text, wherever their lines stand."""
         regions = [(rule.keeps, rule.css, [marker.source for marker in rule.markers or ()]) for rule in self.regions]
-        return repr((self.boilerplate, regions))
+        return repr((self.boilerplate, regions, self.files.meaning()))

@@ -45,4 +45,4 @@ def route(routes: Sequence[Route], url: str) -> tuple[str, Line | None]:
     for pattern, index in routes:
         if pattern.search_url(url):
             return index, pattern.line
-    return re.sub(r"[^a-z0-9-]", "_", host_of(url)).strip("_-")[:MAX_NAME_BYTES], None
+    return re.sub(r"[^a-z0-9-]", "_", host_of(url)).strip("_-")[:MAX_NAME_BYTES] or "site", None

@@ -33,7 +33,7 @@ def normalize(reference: str, base: str | None = None) -> str | None:
         return url
     path, _, query = url.partition("?")
     query = "&".join(part for part in query.split("&") if not _NOISE_PARAMETER.fullmatch(part))
-    return _SESSION_IN_PATH.sub("", path) + (f"?{query}" if query else "")
+    return resolve(_SESSION_IN_PATH.sub("", path) + (f"?{query}" if query else ""))
 
 
 def origin_of(url: str) -> str:

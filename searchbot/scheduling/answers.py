@@ -20,6 +20,10 @@ _NO_ANSWER: dict[type[BaseException], str] = {
 }
 
 
+class FetchError(exceptions.IgnoreRequest):
+    """From a middleware or handler: the URL fails with this cause, is not retried, and keeps its document."""
+
+
 def header(response: Response, name: str) -> str:
     return (response.headers.get(name) or b"").decode("utf-8", errors="replace")
 
@@ -56,6 +60,8 @@ def is_silence(error: BaseException) -> bool:
 
 def describe_error(error: BaseException) -> str:
     """Without the URL, so that equal causes are counted together."""
+    if isinstance(error, FetchError):
+        return str(error)
     if is_silence(error):
         return _NO_ANSWER[type(error)]
     if is_too_large(error):

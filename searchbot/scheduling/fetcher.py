@@ -10,7 +10,6 @@ from twisted.python.failure import Failure
 
 from searchbot.crawl.pace import MAX_PAUSE
 from searchbot.crawl.run import Run
-from searchbot.extract.result import is_readable, media_type
 from searchbot.items import Page
 from searchbot.ledger.urls import Outcome
 from searchbot.rules.traps import MAX_REDIRECTS
@@ -39,14 +38,15 @@ class Fetcher:
         return Request(fetch.url, self.on_response, headers=headers, meta=meta, errback=self.on_error, dont_filter=True)
 
     def stop_unreadable_download(self, headers: Headers, request: Request) -> None:
-        if "fetch" in request.meta and not is_readable((headers.get("Content-Type") or b"").decode("latin-1")):
+        content_type = (headers.get("Content-Type") or b"").decode("latin-1")
+        if "fetch" in request.meta and self._run.profile.admission.files.refusal_by_header(request.url, content_type):
             raise StopDownload(fail=False)
 
     def on_response(self, response: Response) -> Page | None:
         fetch: Fetch = response.meta["fetch"]
         run, visit, status = self._run, fetch.visit, response.status
-        content_type = answers.header(response, "Content-Type")
-        is_page = status == 304 or (status in _PAGE_STATUSES and is_readable(content_type))
+        refusal = run.profile.admission.files.refusal_by_header(visit.url, answers.header(response, "Content-Type"))
+        is_page = status == 304 or (status in _PAGE_STATUSES and not refusal)
         latency = response.meta.get("download_latency")
         self.dispatcher.release(fetch, latency, overloaded=status in answers.OVERLOADED, was_page=is_page)
         self.dispatcher.sites[visit.site].silences = 0
@@ -60,7 +60,7 @@ class Fetcher:
         if status in answers.GONE:
             run.record(visit, Outcome.BROKEN, f"HTTP {status}")
         elif status in _PAGE_STATUSES:
-            run.record(visit, Outcome.OTHER_TYPE, media_type(content_type)[:100])
+            run.record(visit, Outcome.OTHER_TYPE, refusal)
         else:
             return self._fail(fetch, f"HTTP {status}")
         return None

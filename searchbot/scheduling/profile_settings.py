@@ -3,8 +3,10 @@
 from scrapy.settings import Settings
 
 from searchbot import settings as defaults
+from searchbot.access.setup import configure_access
 from searchbot.profile.errors import ProfileError
 from searchbot.profile.loader import Profile
+from searchbot.rendering.setup import configure_rendering
 
 # The ledger and dispatcher do these jobs: they judge each redirect by the rules and keep retries polite.
 _REPLACED_MIDDLEWARE = {
@@ -38,9 +40,13 @@ def apply_profile_settings(settings: Settings, profile: Profile, *, users_pipeli
     )
     for name, replaced in _REPLACED_MIDDLEWARE.items():
         settings[f"{name}_BASE"].update(dict.fromkeys(replaced), priority="spider")
-    # Setting ITEM_PIPELINES adds to searchbot's own instead of switching indexing off.
-    pipelines = defaults.ITEM_PIPELINES | (settings.getdict("ITEM_PIPELINES") if users_pipelines else {})
-    settings.set("ITEM_PIPELINES", pipelines, priority="cmdline")
+    # A user's components come on top of searchbot's own, instead of switching those off.
+    for name in ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "DOWNLOAD_HANDLERS", "EXTENSIONS"):
+        theirs = settings.getdict(name) if users_pipelines or name != "ITEM_PIPELINES" else {}
+        settings.set(name, getattr(defaults, name) | theirs, priority="cmdline")
+
+    configure_access(settings, profile)
+    configure_rendering(settings, profile)
 
     if options.log and options.log.level:
         settings.set("LOG_LEVEL", options.log.level.upper(), priority="spider")

@@ -45,8 +45,9 @@ class SiteSpider(Spider):
     def _open(self, crawler: Crawler, reference: str, *, allow_deletions: bool) -> None:
         profile, settings = self.adapt(load_profile(reference)), crawler.settings
         apply_profile_settings(settings, profile, users_pipelines=self.runs_users_pipelines)
-        workers = Workers(settings.getint("SEARCHBOT_WORKERS"), settings.getfloat("SEARCHBOT_EXTRACT_TIMEOUT", 60))
-        self.run = Run(profile, self.mode, workers, allow_deletions=allow_deletions)
+        workers = Workers(settings.getint("SEARCHBOT_WORKERS"), settings.getfloat("SEARCHBOT_EXTRACT_TIMEOUT"))
+        patience = settings.getfloat("SEARCHBOT_INDEX_PATIENCE")
+        self.run = Run(profile, self.mode, workers, patience=patience, allow_deletions=allow_deletions)
         self.run.abort = self._abort
         self._fetcher = Fetcher(crawler, self.run)
         self.dispatcher = self._fetcher.dispatcher

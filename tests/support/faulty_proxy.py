@@ -72,7 +72,7 @@ class FaultyProxy:
         self.port = self._server.server_port
         self.url = f"{'https' if tls_folder else 'http'}://127.0.0.1:{self.port}"
         if tls_folder:
-            self.ca_file, context = _private_tls(tls_folder)
+            self.ca_file, context = private_tls(tls_folder)
             self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
 
     def __enter__(self):
@@ -163,7 +163,7 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def _private_tls(folder):
+def private_tls(folder):
     """A certificate for loopback that is its own authority."""
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name.from_rfc4514_string("CN=searchbot tests")

@@ -1,0 +1,1 @@
+"""Logins, proxies, private authorities and private addresses."""

@@ -1,0 +1,45 @@
+"""What every part of profile.yml's model is made of."""
+
+import re
+from difflib import get_close_matches
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError
+
+from searchbot.rules.scope import parse_host
+from searchbot.rules.urls import normalize
+
+T = TypeVar("T")
+
+
+def web_address(text: str) -> str:
+    if re.match(r"\s*https?://[^/?#]*@", text, re.IGNORECASE):
+        raise ValueError("a URL cannot hold a user name or password, which would end up in the index. Remove them")
+    if re.search(r"[\s,;]https?://", text.strip(), re.IGNORECASE):
+        raise ValueError("this holds several URLs. Write them as a list: [first, second]")
+    url = normalize(text)
+    if url is None:
+        raise ValueError("this is not a web address. Write it in full, as in https://www.abc.com/")
+    return url
+
+
+Many = Annotated[list[T], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+Word = Annotated[T, BeforeValidator(lambda value: re.sub("[_ ]", "-", str(value).strip().lower()))]
+Text = Annotated[str, Field(pattern=r"\S")]
+Host = Annotated[str, AfterValidator(parse_host)]
+WebAddress = Annotated[str, AfterValidator(web_address)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, hide_input_in_errors=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, values: object) -> object:
+        for key in values if isinstance(values, dict) else ():
+            if key not in cls.model_fields:
+                nearest = get_close_matches(key, cls.model_fields, n=1, cutoff=0.5)
+                remedy = f"Did you mean {nearest[0]}?" if nearest else f"Use one of: {', '.join(cls.model_fields)}."
+                raise PydanticCustomError("unknown_key", "unknown key. {remedy}", {"key": key, "remedy": remedy})
+        return values

@@ -1,0 +1,112 @@
+"""Trimming, titles, abstracts and links."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from searchbot.extract.html_page import extract_html
+from searchbot.rules.pattern import Line, Pattern
+from searchbot.rules.regions import Region, TextRules
+
+LINE = Line("profile.yml", 1, "")
+
+
+def between(begin, end, keeps=False, make=Pattern.literal):
+    return Region(LINE, keeps, (make(begin, LINE), make(end, LINE)))
+
+
+def css(selector, keeps=False):
+    return Region(LINE, keeps, css=selector)
+
+
+def extract(html, *regions, boilerplate="off", content_type="text/html"):
+    body = html if isinstance(html, bytes) else html.encode()
+    return extract_html(body, content_type, "http://h/dir/page", TextRules(regions, boilerplate))
+
+
+@pytest.mark.parametrize(
+    ("html", "regions", "content"),
+    [
+        ("a<!-- MENU x -->b<!-- end\n menu -->c", [between("<!-- menu", "end menu -->")], "a c"),
+        ('a<aside class="x>y">b</aside>c', [between(r"<aside\b", "</aside>", make=Pattern.java)], "a\nc"),
+        ('<i id="n">no</i><p id="m" class="x">yes', [between('<i id="n"', '<p id="m"')], "yes"),
+        ("<table><!--x--><div>no</div><!--y--><tr><td>yes</table>", [between("<!--x-->", "<!--y-->")], "yes"),
+        ("no [[one]] no [[two]] no", [between("[[", "]]", keeps=True)], "one two"),
+        ("no<!--k-->a <b>no</b> b<!--/k-->no", [between("<!--k-->", "<!--/k-->", keeps=True), css("b")], "a b"),
+        (
+            "<p>no<main>a<main>b</main></main>no<!--k-->c",
+            [css("main", True), between("<!--k-->", "z", True)],
+            "a\nb\nc",
+        ),
+        ("<div class=ad><main>no</main></div><main>yes</main>", [css("main", keeps=True), css(".ad")], "yes"),
+        ("<!--k-->a &amp; b<script>x<y</script> c<!--/k-->no", [between("<!--k-->", "<!--/k-->", True)], "a & b c"),
+        ("<p>all</p>", [css("main", keeps=True)], "all"),
+    ],
+)
+def test_keep_regions_are_joined_and_ignore_regions_are_cut(html, regions, content):
+    assert extract(html, *regions).content == content
+
+
+def test_a_region_that_never_ends_runs_to_the_end_and_is_noted():
+    page = extract("yes<!--x-->no<p>no", css("b"), between("<!--x-->", "<!--y-->"))
+
+    assert (page.content, page.matched_regions, page.unclosed_regions) == ("yes", [1], [1])
+
+
+def test_what_a_keep_rule_chose_is_final():
+    html = "<nav><a href=/>Home</a></nav><article><p>A long and proper sentence about something.</p></article>"
+
+    assert extract(html, css("nav", keeps=True), boilerplate="auto").content == "Home"
+
+
+PIECES = st.sampled_from(
+    ["<p>", "</p>", "<table>", "<td>", "</table>", "<h1>", "</h1>", "<b>", "<li>", "<select>", None]
+)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.lists(PIECES, max_size=6), min_size=3, max_size=3), st.booleans(), st.sampled_from(["off", "auto"]))
+def test_trimmed_words_are_in_no_field_however_broken_the_markup(parts, keeps, boilerplate):
+    words = ["cut", "kept", "cut"] if keeps else ["kept", "cut", "kept"]
+    before, inside, after = (
+        "".join(piece or f" {word} " for piece in part) for part, word in zip(parts, words, strict=True)
+    )
+    html = f"<body>{before}<!--a-->{inside}<!--z-->{after}"
+
+    page = extract(html, between("<!--a-->", "<!--z-->", keeps), boilerplate=boilerplate)
+
+    assert "cut" not in " ".join([page.title, page.abstract, page.content, *page.headings])
+    if keeps or boilerplate == "off":
+        assert page.content.split() == ["kept"] * html.count("kept")
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type"),
+    [
+        ("<p>Привет<b>no</b>".encode("koi8-r"), "text/html; charset=KOI8-R"),
+        ("<meta charset=windows-1251><p>Привет<!--a-->no".encode("cp1251"), "text/html; charset=nonsense"),
+        ("<p>Привет<!--a-->no".encode("utf-16"), "text/html; charset=latin1"),
+        ("<p>Привет<!--a-->no".encode(), "text/html"),
+    ],
+)
+def test_bytes_are_read_as_a_browser_reads_them(body, content_type):
+    assert extract(body, css("b"), between("<!--a-->", "<!--z-->"), content_type=content_type).content == "Привет"
+
+
+def test_the_abstract_is_the_description_or_else_the_first_words():
+    text = " ".join(f"w{n}" for n in range(50))
+
+    assert extract(f'<meta name="description" content=" In  short ">{text}').abstract == "In short"
+    assert extract(text).abstract == " ".join(f"w{n}" for n in range(40))
+
+
+def test_an_untitled_page_takes_its_first_heading_and_control_characters_are_dropped():
+    page = extract("<svg><title>icon</title></svg><h2>Fir\x1bst</h2>")
+
+    assert (page.title, page.untitled) == ("First", True)
+
+
+def test_links_are_resolved_against_the_base_and_listed_once():
+    page = extract('<base href="/b/"><a href="x#1"></a><a href=" x#2"></a><area href="/y"><iframe src="z"></iframe>')
+
+    assert page.links == ["http://h/b/x", "http://h/y", "http://h/b/z"]

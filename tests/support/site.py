@@ -1,0 +1,122 @@
+"""A tiny site, declared in a test and served over loopback."""
+
+import hashlib
+import threading
+import time
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def page(title, text="", links=(), head=""):
+    """Links have no words, so that the text is exactly what the test says."""
+    anchors = "".join(f'<a href="{link}"></a>' for link in links)
+    return f"<!doctype html><html><head><title>{title}</title>{head}</head><body><p>{text}</p>{anchors}</body></html>"
+
+
+def hub_and_leaves(count):
+    leaves = {f"/{n}": page(f"Page {n}", f"Text of page {n}.") for n in range(count)}
+    return {"/": page("Home", "Welcome.", leaves), **leaves}
+
+
+@dataclass
+class Reply:
+    status: int = 200
+    body: str | bytes = ""
+    headers: dict = field(default_factory=dict)
+    seconds: float = 0
+
+
+def redirect(target, status=301, **headers):
+    return Reply(status, headers={"Location": target, **headers})
+
+
+@dataclass
+class Hit:
+    path: str
+    headers: dict
+    time: float
+    method: str = "GET"
+    body: bytes = b""
+    status: int | None = None
+
+
+class Site:
+    """`pages` maps a path to HTML, a status, a Reply, or a function of the Hit that returns one of these."""
+
+    def __init__(self, pages, *, etags=True, tls=None, address="127.0.0.1"):
+        self.pages = pages
+        self.etags = etags
+        self.fallback = 404
+        self.hits = []
+        self.active = self.most_active = 0
+        self._lock = threading.Lock()
+        self._tls = tls
+        self._address = (address, 0)
+        self.start()
+        self.host = f"{address}:{self._address[1]}"
+        self.url = f"{'https' if tls else 'http'}://{self.host}"
+
+    def start(self):
+        self._server = _Server(self._address, _Handler)
+        self._server.site = self
+        self._address = self._server.server_address
+        if self._tls:
+            self._server.socket = self._tls.wrap_socket(self._server.socket, server_side=True)
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def stop(self):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def paths(self, status=None):
+        """What was requested, apart from robots.txt."""
+        return sorted(hit.path for hit in self.hits if hit.path != "/robots.txt" and status in (None, hit.status))
+
+    def answer(self, hit):
+        with self._lock:
+            self.hits.append(hit)
+            self.active += 1
+            self.most_active = max(self.most_active, self.active)
+        reply = self.pages.get(hit.path, 404 if hit.path == "/robots.txt" else self.fallback)
+        reply = reply(hit) if callable(reply) else reply
+        if not isinstance(reply, Reply):
+            reply = Reply(reply) if isinstance(reply, int) else Reply(body=reply)
+        time.sleep(reply.seconds)
+        body = reply.body.encode() if isinstance(reply.body, str) else reply.body
+        status, headers = reply.status, {"Content-Type": "text/html; charset=utf-8", **reply.headers}
+        if self.etags and status == 200:
+            headers["ETag"] = f'"{hashlib.md5(body).hexdigest()}"'
+            if hit.headers.get("if-none-match") == headers["ETag"]:
+                status, body = 304, b""
+        hit.status = status
+        with self._lock:
+            self.active -= 1
+        return status, headers, body
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def handle_error(self, *_):
+        """Crawls are killed on purpose."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        status, headers, body = self.server.site.answer(Hit(self.path, headers, time.monotonic(), self.command, sent))
+        self.send_response(status)
+        for name, value in {"Content-Length": len(body), **headers}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def do_POST(self):
+        self.do_GET()
+
+    def log_message(self, *_):
+        pass
