@@ -1,0 +1,53 @@
+"""Sums over an outline's boxes and their ancestors, for all blocks at once."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from searchbot.extract.visible_text import Outline
+
+Floats: TypeAlias = NDArray[np.float64]
+Indexes: TypeAlias = NDArray[np.intp]
+
+
+class BoxTree:
+    def __init__(self, outline: Outline) -> None:
+        tags, classes, _, _, parents, starts, stops, _ = zip(*outline.boxes, strict=True)
+        self.parents, self.starts, self.stops = np.array(parents), np.array(starts), np.array(stops)
+        self.owners = np.array(outline.owners)
+        self._sizes = self.stops - self.starts
+        numbers: dict[tuple[str, str], int] = {}
+        self._kinds = np.array([numbers.setdefault(kind, len(numbers)) for kind in zip(tags, classes, strict=True)])
+
+    def sums(self, measures: Floats) -> Floats:
+        """From a column for each block to a column for each box."""
+        before = np.zeros((len(measures), measures.shape[1] + 1))
+        np.cumsum(measures, axis=1, out=before[:, 1:])
+        return before[:, self.stops] - before[:, self.starts]
+
+    def groups(self) -> Indexes:
+        """A number for each block, shared by blocks whose box and its parent have the same tags and classes."""
+        pairs = self._kinds * len(self._kinds) + self._kinds[self.parents]
+        return np.unique(pairs[self.owners], return_inverse=True)[1]
+
+    def surroundings(self, levels: int) -> list[Indexes]:
+        """For each block, ever wider boxes around it. Wrappers that add no text do not count as a level."""
+        sizes = self._sizes
+        outermost = np.where(sizes[self.parents] == sizes, self.parents, np.arange(len(sizes)))
+        for _ in range(9):  # doubling the stride covers the parser's 512 levels
+            outermost = outermost[outermost]
+        wider = self.parents[outermost]
+        found = [np.where(sizes[self.owners] > 1, self.owners, wider[self.owners])]
+        while len(found) < levels:
+            found.append(wider[found[-1]])
+        return found
+
+    def inherit(self, flags: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], Floats]:
+        """For each flag of a box and each block, how narrow the closest flagged box around it is; and its depth."""
+        narrowness = flags * (1 + 12 * np.log2(self._sizes[0] / self._sizes)).astype(np.uint8)[:, None]
+        above, depth = self.parents, np.sign(np.arange(len(self.parents), dtype=float))
+        while above.any():
+            narrowness = np.maximum(narrowness, narrowness[above])
+            depth, above = depth + depth[above], above[above]
+        return narrowness[self.owners].T, depth[self.owners]

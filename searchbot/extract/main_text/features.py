@@ -1,0 +1,123 @@
+"""What the model is told of each block. Nothing depends on the words of a language or on spaces."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from searchbot.extract.main_text.box_tree import BoxTree, Floats
+from searchbot.extract.main_text.characters import lengths_and_marks
+from searchbot.extract.main_text.hints import HINTS, box_label, parse_label
+from searchbot.extract.visible_text import Outline
+
+_PROSE_LENGTH = 80
+_OPENING_LENGTH = 30
+_H1, _HEADING, _P = map(HINTS.index, ("<h1>", "<heading>", "<p>"))
+_PAGE_HINTS = list(map(HINTS.index, ("<main>", "<article>", "message", "product", "post", "comment", "card")))
+
+
+class _Measures(NamedTuple):
+    links: Floats
+    prose: Floats
+    headings: NDArray[np.uint8]
+    digits: NDArray[np.bool_]
+    echoes: Floats
+
+
+class Features:
+    """Tables with a column for each block."""
+
+    def __init__(self, outline: Outline, outside_landmarks: list[bool], summary: str) -> None:
+        self._outline = outline
+        self._tree = tree = BoxTree(outline)
+        labels: dict[tuple[str, str], int] = {}  # most boxes share theirs, so each is parsed once
+        self._box_labels = np.array([labels.setdefault(label, len(labels)) for label in map(box_label, outline.boxes)])
+        self._inline_labels = [labels.setdefault(("", classes), len(labels)) for classes in outline.inline_classes]
+        self._names = [parse_label(*label) for label in labels]
+        self.groups = tree.groups()
+        self.lengths, marks = lengths_and_marks(outline.blocks)
+        bits = np.array([names.hint_bits for names in self._names], "<u8")[self._box_labels]
+        hints = np.unpackbits(bits.view(np.uint8).reshape(-1, 8), axis=1, bitorder="little")[:, : len(HINTS)]
+        hints_above, depth = tree.inherit(hints)
+        own_hints = hints[tree.owners].T
+        links = np.array(outline.link_shares)
+        repeats, is_first = _repeats(outline.blocks)
+        outside = np.array(outside_landmarks)
+        prose = self.lengths * (1 - links) * (self.lengths > _PROSE_LENGTH) * outside / repeats
+        blocks = _Measures(links, prose, own_hints[_HEADING], marks[0] > 0, _echoes(outline.blocks, summary))
+        title = int(own_hints[_H1].argmax()) if own_hints[_H1].any() else -1
+
+        rows = [self.lengths, links, repeats, is_first, outside, depth, own_hints[_P], blocks.echoes, *marks]
+        rows += self._place(blocks, title) + self._company(blocks, title)
+        page = [self.lengths.sum(), prose.sum(), prose.sum() / self.lengths.sum()]
+        page += list((hints_above[_PAGE_HINTS] > 0) @ self.lengths / self.lengths.sum())
+        table = np.vstack([rows, np.tile(np.array(page)[:, None], len(links)), hints_above], dtype=np.float32)
+        self.numbers: NDArray[np.float32] = np.copysign(np.log1p(np.abs(table)), table)
+
+    def words(self) -> set[str]:
+        return {word for names in self._names for word in names.words}
+
+    def word_table(self, vocabulary: dict[str, int]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+        """The page's known words, and which blocks have each: word n is 2n on any box around, 2n + 1 on its own."""
+        tree, count, names = self._tree, len(self.lengths), self._names
+        numbers = np.array([vocabulary.get(word, -1) for each in names for word in each.words], np.intp)
+        labels = np.repeat(np.arange(len(names)), [len(each.words) for each in names])
+        known, rows = np.unique(numbers[numbers >= 0], return_inverse=True)
+        in_label = np.zeros((len(names), len(known)), bool)
+        in_label[labels[numbers >= 0], rows] = True
+        in_box = in_label[self._box_labels]
+        own = (in_box[tree.owners] | in_label[self._inline_labels]).T
+
+        boxes, rows = np.divmod(np.flatnonzero(in_box), max(len(known), 1))
+        edges = np.zeros(len(known) * (count + 1), np.int32)
+        np.add.at(edges, rows * (count + 1) + tree.starts[boxes], np.int32(1))
+        np.add.at(edges, rows * (count + 1) + tree.stops[boxes], np.int32(-1))
+        around = np.cumsum(edges, out=edges).reshape(-1, count + 1)[:, :count] > 0
+        around[around.all(axis=1)] = False  # a word around the whole page tells sites apart, not blocks
+        return np.concatenate([2 * known, 2 * known + 1]), np.vstack([around, own])
+
+    def _place(self, blocks: _Measures, title: int) -> list[Floats]:
+        """Where a block is in the page, and what is next to it."""
+        count = len(self.lengths)
+        text_before, prose_before = np.cumsum(self.lengths), np.cumsum(blocks.prose)
+        prose_before /= prose_before[-1] + 1
+        rows = [text_before / text_before[-1], prose_before, prose_before - prose_before[max(title, 0)]]
+        rows += [np.arange(count, dtype=float) - title if title >= 0 else np.zeros(count), np.full(count, title < 0)]
+        for values in (self.lengths, blocks.links):
+            padded = np.concatenate([[0], values, [0]])
+            rows += [padded[:-2], padded[2:]]
+        return rows + [np.convolve(values, np.ones(11))[5:-5] for values in (blocks.prose, blocks.links)]
+
+    def _company(self, blocks: _Measures, title: int) -> list[Floats]:
+        """What the blocks like it hold, and the boxes around it."""
+        tree, lengths, count = self._tree, self.lengths, len(self.lengths)
+        all_text, all_prose = lengths.sum(), blocks.prose.sum() + 1
+        members, group_text = np.bincount(self.groups)[self.groups], np.bincount(self.groups, lengths)[self.groups]
+        rows = [members.astype(float), group_text / members, group_text / all_text]
+        images = np.bincount(self._outline.images, minlength=count + 1)[:count]
+        counted = [images, blocks.headings, blocks.digits]
+        found = [np.arange(count) == title, blocks.echoes]
+        sums = tree.sums(np.array([np.ones(count), lengths, lengths * blocks.links, blocks.prose, *counted, *found]))
+        for boxes in tree.surroundings(4):
+            around = sums[:, boxes]
+            size, text, linked, prose = around[:4]
+            rows += [size, text / size, text / all_text, linked / text, prose / all_prose]
+            rows += [*around[4:7] / size, *np.sign(around[7:])]
+        return rows
+
+
+def _repeats(blocks: list[str]) -> tuple[Floats, Floats]:
+    """How often each block's text is on the page, and whether this is the first time."""
+    copies = Counter(blocks)
+    first_places = {block: place for place, block in reversed(list(enumerate(blocks)))}
+    is_first = np.zeros(len(blocks))
+    is_first[list(first_places.values())] = 1
+    return np.array([copies[block] for block in blocks], float), is_first
+
+
+def _echoes(blocks: list[str], summary: str) -> Floats:
+    """Whether the page's title or description repeats how each block opens."""
+    return np.array(
+        [len(block) > _OPENING_LENGTH / 2 and block[:_OPENING_LENGTH] in summary for block in blocks], float
+    )

@@ -1,0 +1,66 @@
+"""Which blocks of an elaborate page are content: the model's choice, with a second opinion and safeguards."""
+
+import numpy as np
+from numpy.typing import NDArray
+from turbohtml import Document
+
+from searchbot.extract.main_text.box_tree import Floats
+from searchbot.extract.main_text.features import Features
+from searchbot.extract.main_text.model import Model, likeliest_blocks, shipped_model
+from searchbot.extract.visible_text import HEADINGS, Outline
+
+_UNSURE_BELOW = 0.42  # expected F1
+_TRAFILATURA_VOTE = 0.15
+_MAX_HTML_HANDED_OVER = 500_000  # trafilatura's time grows faster than the page
+_MIN_SHARE_OF_MAIN = 0.15
+_MAX_CELL_LENGTH = 150  # on average; a table with longer cells lays a page out
+_MAX_CELL_LINKS = 0.3
+_MAX_REPEATED_LENGTH = 60
+_MAY_REPEAT = frozenset({"pre", "td", "dt", "dd"})
+
+
+def content_blocks(
+    document: Document, outline: Outline, outside_landmarks: list[bool], summary: str, model: Model | None
+) -> list[bool]:
+    features = Features(outline, outside_landmarks, summary)
+    chances = (model or shipped_model()).chances(features)
+    kept, expected_f1 = likeliest_blocks(chances, features.lengths)
+    if expected_f1 < _UNSURE_BELOW and len(document.html) <= _MAX_HTML_HANDED_OVER:
+        chances += _TRAFILATURA_VOTE * (_trafilatura_votes(document, outline) - chances)
+        kept, _ = likeliest_blocks(chances, features.lengths)
+    kept |= _safeguarded(kept, outline, features.lengths * outside_landmarks)
+    return _without_copies(kept.tolist(), outline)
+
+
+def _trafilatura_votes(document: Document, outline: Outline) -> NDArray[np.bool_]:
+    from searchbot.extract.main_text.by_trafilatura import trafilatura_lines  # slow to import, seldom needed
+
+    text = "".join("".join(trafilatura_lines(document)).split())
+    return np.array(["".join(block.split()) in text for block in outline.blocks])
+
+
+def _safeguarded(kept: NDArray[np.bool_], outline: Outline, lengths: Floats) -> NDArray[np.bool_]:
+    """What is content whatever the model says. Blocks in landmarks have no length here."""
+    links = np.array(outline.link_shares)
+    guarded = np.zeros_like(kept)
+    for box in outline.boxes:
+        if box.tag in ("pre", "h1") or (box.tag in HEADINGS and kept[box.stop : box.stop + 1].any()):
+            guarded[box.start : box.stop] = True
+        elif box.tag in ("table", "dl") and box.start and kept[box.start - 1]:
+            cells = slice(box.start, box.stop)
+            guarded[cells] |= lengths[cells].mean() < _MAX_CELL_LENGTH and links[cells].mean() < _MAX_CELL_LINKS
+        elif box.tag == "main" or box.role == "main":
+            # A listing or a table of contents looks like boilerplate, but then little else is there.
+            main = slice(box.start, box.stop)
+            guarded[main] |= lengths[main] @ kept[main] < _MIN_SHARE_OF_MAIN * lengths[main].sum()
+    return guarded & (lengths > 0)
+
+
+def _without_copies(kept: list[bool], outline: Outline) -> list[bool]:
+    """Pages repeat paragraphs for other screen sizes, in sliders and in quotes. One copy is enough to be found."""
+    seen = set()
+    for index, block in enumerate(outline.blocks):
+        if kept[index] and len(block) > _MAX_REPEATED_LENGTH:
+            kept[index] = block not in seen or outline.boxes[outline.owners[index]].tag in _MAY_REPEAT
+            seen.add(block)
+    return kept

@@ -1,0 +1,74 @@
+"""Chooses the method for a page, and turns the chosen blocks into lines and headings."""
+
+from itertools import compress
+from typing import TYPE_CHECKING, NamedTuple
+
+from turbohtml import Document
+
+from searchbot.extract.main_text.landmarks import outside_landmarks
+from searchbot.extract.visible_text import HEADINGS, INVISIBLE, Outline, one_line
+from searchbot.rules.regions import Boilerplate
+
+if TYPE_CHECKING:
+    from searchbot.extract.main_text.model import Model
+
+_MAX_PLAIN_CLASSES = 25
+_MAX_TINY_BLOCKS = 15
+_MAX_MODELLED_BOXES = 20_000  # bounds the model's memory
+_MAX_SUMMARY_LENGTH = 1000
+
+
+class PageText(NamedTuple):
+    lines: list[str]
+    headings: list[str]
+
+
+def page_text(document: Document, boilerplate: Boilerplate, model: "Model | None" = None) -> PageText:
+    """May change the document. A `model` stands in for the shipped one."""
+    summary = summary_of(document) if boilerplate == "auto" else ""
+    outline = Outline(document.remove(INVISIBLE))
+    if boilerplate == "off" or not outline.blocks:
+        return _text_of(outline, [True] * len(outline.blocks))
+    # trafilatura and numpy take longer to import than a small site takes to crawl.
+    if boilerplate == "trafilatura":
+        from searchbot.extract.main_text.by_trafilatura import trafilatura_lines
+
+        for link in outline.permalinks:
+            link.clear()
+        if lines := trafilatura_lines(document):
+            found = set(lines)
+            return PageText(lines, _headings(outline, [block in found for block in outline.blocks]))
+    kept = outside_landmarks(outline)
+    if boilerplate == "auto" and _needs_model(outline, kept):
+        from searchbot.extract.main_text.learned import content_blocks
+
+        kept = content_blocks(document, outline, kept, summary, model)
+    return _text_of(outline, kept if any(kept) else [True] * len(kept))
+
+
+def summary_of(document: Document) -> str:
+    """The title and descriptions, which help to recognise content and never become part of it."""
+    found = document.select("head > title, meta[name=description], meta[property='og:description']")
+    return one_line(" ".join(element.attr("content") or element.text for element in found)[:_MAX_SUMMARY_LENGTH])
+
+
+def _needs_model(outline: Outline, kept: list[bool]) -> bool:
+    """Teasers, promotions and widgets take many classes to lay out. Manuals and intranet pages have few."""
+    if sum(kept) <= _MAX_TINY_BLOCKS or max(len(outline.boxes), len(kept)) > _MAX_MODELLED_BOXES:
+        return False
+    classes = " ".join({box.classes for box in outline.boxes if box.tag == "div"})
+    return len(set(classes.split())) > _MAX_PLAIN_CLASSES
+
+
+def _text_of(outline: Outline, kept: list[bool]) -> PageText:
+    text = "\n".join(compress(outline.blocks, kept))
+    return PageText(text.split("\n") if text else [], _headings(outline, kept))
+
+
+def _headings(outline: Outline, kept: list[bool]) -> list[str]:
+    """Those of the kept text, and the page's first h1 if none of them is an h1."""
+    boxes = [box for box in outline.boxes if box.tag in HEADINGS]
+    chosen = [box for box in boxes if kept[box.start]]
+    if all(box.tag != "h1" for box in chosen):
+        chosen = [box for box in boxes if box.tag == "h1"][:1] + chosen
+    return [" ".join(outline.blocks[box.start : box.stop]).replace("\n", " ") for box in chosen]
