@@ -7,12 +7,11 @@ import turbohtml.detect  # registers the browsers' codecs
 from turbohtml import Document
 
 from searchbot.extract import metadata
-from searchbot.extract.boilerplate import main_lines
 from searchbot.extract.dates import timestamp
 from searchbot.extract.links import links_and_canonical
+from searchbot.extract.main_text import page_text
 from searchbot.extract.result import MAX_TEXT_LENGTH, Extracted
 from searchbot.extract.trim import trim
-from searchbot.extract.visible_text import INVISIBLE, visible_lines
 from searchbot.rules.regions import TextRules
 
 ABSTRACT_WORDS = 40
@@ -39,7 +38,8 @@ def extract_html(body: bytes, content_type: str, url: str, rules: TextRules) -> 
         source = body.decode(f"whatwg-{document.encoding}").removeprefix("\ufeff")
         document, page.matched_regions, page.unclosed_regions, kept = trim(source, document, rules.regions)
         final = final or kept
-    lines, page.headings = _text(document, final=final)
+    lines, headings = page_text(document, "off" if final else rules.boilerplate)
+    page.headings = [heading[:MAX_TITLE_LENGTH] for heading in headings[:MAX_HEADINGS]]
 
     content = "\n".join(lines)
     page.content, page.cut = content[:MAX_TEXT_LENGTH], len(content) > MAX_TEXT_LENGTH
@@ -55,14 +55,3 @@ def _parse(body: bytes, content_type: str) -> Document:
         return turbohtml.parse(body, encoding=charset[1] if charset else None, positions=False)
     except LookupError:  # browsers ignore a label that they do not know
         return turbohtml.parse(body, positions=False)
-
-
-def _text(document: Document, *, final: bool) -> tuple[list[str], list[str]]:
-    """The lines and the headings among them."""
-    document.remove(INVISIBLE)
-    headings = [(element.tag, " ".join(visible_lines(element))) for element in document.select("h1,h2,h3,h4,h5,h6")]
-    lines = visible_lines(document)
-    if not final and (main := main_lines(document)):
-        lines, remaining = main, set(main)
-        headings = [(tag, text) for tag, text in headings if tag == "h1" or text in remaining]
-    return lines, [text[:MAX_TITLE_LENGTH] for _, text in headings if text][:MAX_HEADINGS]
