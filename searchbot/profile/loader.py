@@ -56,6 +56,9 @@ class Profile(Setup):
     routes: Sequence[Route]
     categories: CategoryRules
 
+    def names_host(self, url: str) -> bool:
+        return url in self.admission.scope
+
 
 def load_setup(reference: str) -> Setup:
     try:

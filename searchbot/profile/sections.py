@@ -7,6 +7,7 @@ from typing import Annotated, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
+from searchbot.profile.yaml_file import plain_key
 from searchbot.rules.scope import parse_host
 from searchbot.rules.urls import normalize
 
@@ -37,7 +38,10 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, values: object) -> object:
-        for key in values if isinstance(values, dict) else ():
+        if not isinstance(values, dict):
+            return values
+        values = {plain_key(key): value for key, value in values.items()}
+        for key in values:
             if key not in cls.model_fields:
                 nearest = get_close_matches(key, cls.model_fields, n=1, cutoff=0.5)
                 remedy = f"Did you mean {nearest[0]}?" if nearest else f"Use one of: {', '.join(cls.model_fields)}."

@@ -38,6 +38,7 @@ class YamlFile:
 
     def line(self, *keys: str | int) -> Line:
         """The line of a value, or of the nearest value around it."""
+        keys = tuple(plain_key(key) if isinstance(key, str) else key for key in keys)
         while keys and keys not in self._line_numbers:
             keys = keys[:-1]
         number = self._line_numbers.get(keys, 1)
@@ -60,12 +61,12 @@ class YamlFile:
             number = key_node.start_mark.line + 1
             if not isinstance(key_node, yaml.ScalarNode):
                 raise self._error(number, "a key must be a plain word. Put 'single quotes' around values with { or [.")
-            key = re.sub("[- ]", "_", key_node.value.lower())
+            key = plain_key(key_node.value)
             if earlier := self._line_numbers.get((*keys, key)):
                 raise self._error(number, f"{key} is already set on line {earlier}. Keep one of the two.")
             self._line_numbers[(*keys, key)] = number
             if not _is_null(value_node):
-                mapping[key] = self._plain(value_node, (*keys, key))
+                mapping[key_node.value] = self._plain(value_node, (*keys, key))
         return mapping
 
     def _environment(self, name: str, number: int) -> str:
@@ -75,6 +76,11 @@ class YamlFile:
 
     def _error(self, number: int, message: str) -> ProfileError:
         return ProfileError(f"{self.path}:{number}: {message}")
+
+
+def plain_key(key: str) -> str:
+    """The one spelling of a key of searchbot's own. Names that users choose, such as headers, stay as written."""
+    return re.sub("[- ]", "_", key.lower())
 
 
 def _is_null(node: yaml.Node) -> bool:
