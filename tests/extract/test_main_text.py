@@ -148,6 +148,11 @@ def test_code_tables_and_definitions_in_an_article_are_kept():
     assert set("a1b2c3") <= set(lines_of(article(inside)))
 
 
+def test_a_section_with_code_is_kept_whole():
+    inside = '<pre>x = 1</pre><div class="related"><a href="/y">See y</a></div>'
+    assert "See y" in lines_of(article(inside))
+
+
 def test_every_post_of_a_forum_is_kept():
     posts = "".join(f'<div class="post"><div class="message">{text}</div></div>' for text in paragraphs())
     assert lines_of(elaborate(posts)) == paragraphs()

@@ -7,12 +7,14 @@ from turbohtml import Document
 from searchbot.extract.main_text.box_tree import Floats
 from searchbot.extract.main_text.features import Features
 from searchbot.extract.main_text.model import Model, likeliest_blocks, shipped_model
-from searchbot.extract.visible_text import HEADINGS, Outline
+from searchbot.extract.visible_text import HEADINGS, Box, Outline
 
 _UNSURE_BELOW = 0.42  # expected F1
 _TRAFILATURA_VOTE = 0.15
 _MAX_HTML_HANDED_OVER = 500_000  # trafilatura's time grows faster than the page
 _MIN_SHARE_OF_MAIN = 0.15
+_MIN_SHARE_OF_MANUAL = 0.75
+_SECTIONS = frozenset({"section", "article", "main"})
 _MAX_CELL_LENGTH = 150  # on average; a table with longer cells lays a page out
 _MAX_CELL_LINKS = 0.3
 _MAX_REPEATED_LENGTH = 60
@@ -53,7 +55,24 @@ def _safeguarded(kept: NDArray[np.bool_], outline: Outline, lengths: Floats) -> 
             # A listing or a table of contents looks like boilerplate, but then little else is there.
             main = slice(box.start, box.stop)
             guarded[main] |= lengths[main] @ kept[main] < _MIN_SHARE_OF_MAIN * lengths[main].sum()
+    for box in _around_code(outline):
+        whole = slice(box.start, box.stop)
+        guarded[whole] |= lengths[whole] @ kept[whole] > _MIN_SHARE_OF_MANUAL * lengths[whole].sum()
     return guarded & (lengths > 0)
+
+
+def _around_code(outline: Outline) -> list[Box]:
+    """The sections that hold code, as a manual's do: there the shortest line matters."""
+    holders: set[int] = set()
+    for index in range(len(outline.boxes) - 1, 0, -1):
+        box = outline.boxes[index]
+        if box.tag == "pre" or index in holders:
+            holders.add(box.parent)
+    return [
+        box
+        for index, box in enumerate(outline.boxes)
+        if index in holders and (box.tag in _SECTIONS or box.role == "main" or "section" in box.classes)
+    ]
 
 
 def _without_copies(kept: list[bool], outline: Outline) -> list[bool]:

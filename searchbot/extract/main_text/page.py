@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from searchbot.extract.main_text.model import Model
 
 _MAX_PLAIN_CLASSES = 25
+_BLOCKS_PER_FURTHER_CLASS = 25  # a long page needs more
 _MAX_TINY_BLOCKS = 15
 _MAX_MODELLED_BOXES = 20_000  # bounds the model's memory
 _MAX_SUMMARY_LENGTH = 1000
@@ -57,7 +58,7 @@ def _needs_model(outline: Outline, kept: list[bool]) -> bool:
     if sum(kept) <= _MAX_TINY_BLOCKS or max(len(outline.boxes), len(kept)) > _MAX_MODELLED_BOXES:
         return False
     classes = " ".join({box.classes for box in outline.boxes if box.tag == "div"})
-    return len(set(classes.split())) > _MAX_PLAIN_CLASSES
+    return len(set(classes.split())) > _MAX_PLAIN_CLASSES + sum(kept) / _BLOCKS_PER_FURTHER_CLASS
 
 
 def _text_of(outline: Outline, kept: list[bool]) -> PageText:
