@@ -1,7 +1,56 @@
 """The keys of profile.yml that say how to render JavaScript."""
 
-from searchbot.profile.sections import Section
+from typing import Annotated, get_args
+
+import turbohtml
+from pydantic import AfterValidator, Field, TypeAdapter, field_validator
+
+from searchbot.profile.sections import Host, Many, Section, Text
+from searchbot.profile.yaml_file import YamlFile
+from searchbot.rules.pattern import Line, Pattern, RuleError
+from searchbot.rules.rendering import RenderMode, RenderRules
+
+
+def _url_pattern(source: str) -> str:
+    try:
+        Pattern.java(source, Line("", 0, source))  # whoever reports the error knows the line
+    except RuleError as error:
+        raise ValueError(error.cause) from None
+    return source
+
+
+def _selector(css: str) -> str:
+    try:
+        turbohtml.parse("").select(css)
+    except ValueError as error:
+        raise ValueError(f"{error}. Write a selector such as main or 'div#content'") from None
+    return css
+
+
+class BrowserSection(Section):
+    wait_for: Annotated[Text, AfterValidator(_selector)] | None = None
+    quiet: Annotated[float, Field(gt=0, le=60)] = 0.5
+    timeout: Annotated[float, Field(gt=0, le=600)] = 20
+    pages: Annotated[int, Field(ge=1, le=64)] = 4
+    hosts: Many[Host] = []
+    executable: Text | None = None
 
 
 class RenderOptions(Section):
-    pass
+    render: RenderMode | list[str] = "auto"
+    browser: BrowserSection = Field(default_factory=BrowserSection)
+
+    @field_validator("render", mode="plain")
+    @classmethod
+    def _read_mode_or_patterns(cls, value: object) -> object:
+        if isinstance(value, list):
+            return TypeAdapter(list[Annotated[str, AfterValidator(_url_pattern)]]).validate_python(value)
+        if (word := str(value).strip().lower()) not in get_args(RenderMode):
+            raise ValueError("write auto, always, never, or a list of URL patterns such as ['/app/']")
+        return word
+
+    def render_rules(self, file: YamlFile) -> RenderRules:
+        line = file.line("render") if "render" in self.model_fields_set else None
+        if isinstance(self.render, str):
+            return RenderRules(self.render, line)
+        return RenderRules([Pattern.java(text, file.line("render", n)) for n, text in enumerate(self.render)], line)

@@ -1,0 +1,89 @@
+"""Whether a page's HTML is an empty shell that scripts fill. Every page is asked, so it is scanned, not parsed."""
+
+import re
+from collections.abc import Iterator
+
+LITTLE_TEXT = 200  # bytes
+MAX_SCANNED = 5_000_000
+MAX_SNIPPET = 2000  # a longer script that names a tracker may do much else
+
+_WORDLESS = b"script|style|noscript|template|title|svg"
+_FURNITURE = b"nav|header|footer|aside"
+_TAG_END = rb"""(?:[^>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+>?"""
+
+
+def _text_run(skipped: bytes) -> re.Pattern[bytes]:
+    """Any markup, and the text after it. Each branch also ends with the page, which keeps the time linear."""
+    elements = [rb"<%s(?=[\s>])(?:[^<]++|<(?!/%s))*+" % (name, name) for name in skipped.split(b"|")]
+    markup = [rb"\s++", rb"<!--(?:[^-]++|-(?!->))*+(?:-->)?", *elements, rb"<[a-z/!?]" + _TAG_END]
+    return re.compile(rb"(?>(?:%s)*)(<?[^<]*)" % b"|".join(markup), re.IGNORECASE)
+
+
+_ANY_TEXT = _text_run(_WORDLESS)
+_MAIN_TEXT = _text_run(_WORDLESS + b"|" + _FURNITURE)
+_SCRIPT = re.compile(rb"<script(?=[\s>])(%s)((?:[^<]++|<(?!/script))*+)" % _TAG_END, re.IGNORECASE)
+_DATA_TYPE = re.compile(rb"""\stype\s*=\s*+["']?+(?!["'>]|module|\w+/(?:x-)?(?:java|ecma)script)""", re.IGNORECASE)
+_TRACKER = re.compile(
+    rb"analytics|googletagmanager|gtag\(|_gaq|_paq|matomo|piwik|plausible|umami|goatcounter|usefathom|hotjar"
+    rb"|clarity\.ms|cloudflareinsights|fbevents|statcounter|mc\.yandex|hm\.baidu|adsbygoogle",
+    re.IGNORECASE,
+)
+_WRITES_PAGE = re.compile(
+    rb"\.(?:inner(?:HTML|Text)|textContent)\s*\+?=|document\.write|insertAdjacentHTML|\bfetch\(|\$\.(?:ajax|get)"
+    rb"|\blocation(?:\.href)?\s*=[^=]|\blocation\.(?:replace|assign)\("
+)
+_EMPTY_MOUNT = re.compile(
+    rb"""<(?:(?:main|app-root)\b|(?:div|section)\s[^<>]{0,200}?(?<![\w-])id=["']?"""
+    rb"""(?:[\w-]{0,20}[-_])?(?:root|app|next|nuxt|gatsby|main|content)["'\s>])[^<]{0,200}?(?<=>)\s*+</""",
+    re.IGNORECASE,
+)
+_PLACEHOLDER = re.compile(
+    rb"\W*(?:loading|please wait|redirecting)\W*|.{0,30}(?:\.\.\.|\xe2\x80\xa6|&hellip;)|.*\{\{.*\}\}.*"
+    rb"|.*(?:enable|requires?|without|turn on) javascript.*"
+    rb"|.*javascript (?:is |must be )?(?:required|(?:en|dis)abled).*",
+    re.IGNORECASE,
+)
+
+
+def is_shell(html: bytes) -> bool:
+    text = main_text(html, LITTLE_TEXT)
+    if len(text) >= LITTLE_TEXT or len(html) > MAX_SCANNED or not (scripts := list(_working_scripts(html))):
+        return False
+    return is_blank(text) or any(map(_WRITES_PAGE.search, scripts)) or bool(_EMPTY_MOUNT.search(html))
+
+
+def main_text(html: bytes, enough: int) -> bytes:
+    """The text outside menus, headers and footers. It stops once it has enough."""
+    return _text(_MAIN_TEXT, html, enough)
+
+
+def has_text(html: bytes) -> bool:
+    return not is_blank(_text(_ANY_TEXT, html, LITTLE_TEXT))
+
+
+def is_blank(text: bytes) -> bool:
+    """Nothing, or only words such as "Loading…" that stand in for the content."""
+    return not text or (len(text) < LITTLE_TEXT and bool(_PLACEHOLDER.fullmatch(text)))
+
+
+def is_tracker(url: str) -> bool:
+    return bool(_TRACKER.search(url.encode()))
+
+
+def _text(runs: re.Pattern[bytes], html: bytes, enough: int) -> bytes:
+    text = bytearray()
+    for run in runs.finditer(html, 3 if html.startswith(b"\xef\xbb\xbf") else 0, MAX_SCANNED):
+        if words := run[1].replace(b"&nbsp;", b" ").split():
+            text += b" " + b" ".join(words)
+            if len(text) > enough:
+                break
+    return bytes(text[1:])
+
+
+def _working_scripts(html: bytes) -> Iterator[bytes]:
+    """The inline code of each script, unless it is data, counts visitors or writes the year into a footer."""
+    for script in _SCRIPT.finditer(html):
+        attributes, code = script.groups()
+        is_snippet = len(code) < MAX_SNIPPET and (_TRACKER.search(script[0]) or b"Date().getFullYear" in code)
+        if not (is_snippet or _DATA_TYPE.search(attributes)):
+            yield code
