@@ -1,9 +1,39 @@
 """The Scrapy settings that this package needs."""
 
+import ssl
+from urllib.request import getproxies
+
 from scrapy.settings import Settings
 
+from searchbot.access.credentials import read_credentials
+from searchbot.access.tls import trust_private_authority
 from searchbot.profile.loader import Profile
+
+# Credentials go by origin here, and never come from a URL.
+_REPLACED_MIDDLEWARE = (
+    "scrapy.downloadermiddlewares.uriuserinfo.UriUserInfoMiddleware",
+    "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware",
+    "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware",
+)
+
+
+def check_access(profile: Profile) -> None:
+    """Raises ProfileError for what the model alone cannot judge."""
+    read_credentials(profile)
+    trust_private_authority(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), profile)
 
 
 def configure_access(settings: Settings, profile: Profile) -> None:
-    pass
+    check_access(profile)
+    options = profile.options
+    middleware: dict[str, int | None] = dict.fromkeys(_REPLACED_MIDDLEWARE)
+    if options.auth or options.headers or options.cookies:
+        middleware["searchbot.access.middleware.LoginMiddleware"] = 585  # sees answers as soon as they are unpacked
+    if options.proxy or getproxies().keys() & {"http", "https"}:
+        middleware["searchbot.access.proxy.ProxyMiddleware"] = 750
+        settings.set("HTTPPROXY_AUTH_ENCODING", "utf-8", priority="spider")
+    settings["DOWNLOADER_MIDDLEWARES_BASE"].update(middleware, priority="spider")
+    handlers = dict.fromkeys(("http", "https"), "searchbot.access.handler.HttpHandler")
+    settings["DOWNLOAD_HANDLERS_BASE"].update(handlers, priority="spider")
+    if options.user_agent:
+        settings.set("USER_AGENT", options.user_agent, priority="spider")

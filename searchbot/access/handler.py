@@ -1,0 +1,110 @@
+"""HTTP downloads: Scrapy's aiohttp handler with the profile's authorities and a guard on private addresses."""
+
+import socket
+from contextvars import ContextVar
+from typing import Any
+from urllib.parse import urlsplit
+
+import aiohttp
+from scrapy import Request
+from scrapy.core.downloader.handlers import _aiohttp
+from scrapy.core.downloader.handlers._base_streaming import BaseStreamingDownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadConnectionRefusedError, DownloadFailedError
+from scrapy.http import Response
+
+from searchbot.access.addresses import is_private
+from searchbot.access.credentials import read_credentials
+from searchbot.access.tls import verifying_context
+from searchbot.profile.loader import Profile
+from searchbot.rules.urls import origin_of
+from searchbot.scheduling.answers import FetchError, is_transient
+
+MAX_HEADER_BYTES = 65_536  # real Content-Security-Policy headers outgrow aiohttp's 8 KB
+MAX_HEADERS = 512
+PRIVATE_ADDRESS = "a private address that the profile does not name (add the site to hosts to allow it)"
+
+# The addresses that were denied to the current download; None if it may go anywhere.
+_denied = ContextVar[list[str] | None]("denied", default=None)
+
+
+def _guarded_socket(target: aiohttp.AddrInfoType) -> socket.socket:
+    """Sees the very address that is about to be connected to, so no later lookup can change it."""
+    family, kind, protocol, _, (address, *_) = target
+    if (denied := _denied.get()) is not None and is_private(str(address)):
+        denied.append(str(address))
+        raise PermissionError
+    return socket.socket(family, kind, protocol)
+
+
+class _ClientRequest(aiohttp.ClientRequest):
+    def update_body_from_data(self, body: Any, *args: Any, **kwargs: Any) -> None:
+        """Scrapy's empty body would give each GET a Content-Length, which some firewalls refuse."""
+        super().update_body_from_data(body or None, *args, **kwargs)
+
+
+class HttpHandler(_aiohttp.AiohttpDownloadHandler):
+    experimental = False
+
+    def __init__(self, crawler: Crawler) -> None:
+        # The parent's constructor builds a session that takes neither a socket factory nor a resolver.
+        BaseStreamingDownloadHandler.__init__(self, crawler)
+        self._profile: Profile = crawler.spider.run.profile  # type: ignore[union-attr]
+        self._login_origins = {origin for entry in read_credentials(self._profile).values() for origin in entry.origins}
+        self._ssl_context = verifying_context(self._profile)
+        self._resolver = None
+        connector = _aiohttp._TCPConnector(
+            resolver=aiohttp.ThreadedResolver(),  # c-ares would miss names that only a VPN or mDNS knows
+            ttl_dns_cache=300,
+            socket_factory=_guarded_socket,
+            local_addr=self._bind_address,
+            limit=self._pool_size_total,
+            keepalive_timeout=self._keepalive_timeout or None,
+            force_close=not self._keepalive_timeout,
+        )
+        self._session = aiohttp.ClientSession(
+            connector=connector,
+            cookie_jar=aiohttp.DummyCookieJar(),
+            auto_decompress=False,
+            request_class=_ClientRequest,
+            response_class=_aiohttp._ClientResponse,
+            skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
+            max_line_size=MAX_HEADER_BYTES,
+            max_field_size=MAX_HEADER_BYTES,
+            max_headers=MAX_HEADERS,
+        )
+
+    async def download_request(self, request: Request) -> Response:
+        denied: list[str] = []
+        guarded = not (self._profile.names_host(request.url) or origin_of(request.url) in self._login_origins)
+        if request.meta.get("proxy"):
+            if guarded and is_private(urlsplit(request.url).hostname or ""):
+                raise FetchError(PRIVATE_ADDRESS)
+            guarded = False  # the socket leads to the proxy, which looks names up itself
+            if login := request.headers.get("Proxy-Authorization"):
+                request.meta["proxy_headers"] = {**request.meta.get("proxy_headers", {}), "Proxy-Authorization": login}
+        before = _denied.set(denied if guarded else None)
+        try:
+            return await super().download_request(request)
+        except (DownloadConnectionRefusedError, DownloadFailedError) as error:
+            raise (FetchError(PRIVATE_ADDRESS) if denied else _told_apart(error)) from None
+        finally:
+            _denied.reset(before)
+
+    def _extract_proxy_url_with_creds(self, request: Request) -> str | None:
+        """The login goes as a header: in the URL it would show in errors, and break on a slash."""
+        return self._extract_proxy(request)[0]
+
+
+def _told_apart(error: Exception) -> Exception:
+    """Scrapy calls every failure to connect a refusal."""
+    match cause := error.__cause__:
+        case aiohttp.ClientConnectorCertificateError():
+            return DownloadFailedError("the certificate is not trusted")
+        case aiohttp.ClientSSLError():
+            return DownloadFailedError("the TLS handshake failed")
+        case aiohttp.ClientProxyConnectionError():
+            return FetchError("the proxy cannot be reached")
+        case aiohttp.ClientHttpProxyError() if not is_transient(cause.status):
+            return FetchError(f"the proxy answered HTTP {cause.status}")
+    return error
