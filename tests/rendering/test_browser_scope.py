@@ -29,7 +29,8 @@ setTimeout(() => show('Done.'), 1000);
 """
 HINTS = """<link rel=preconnect href=http://@tcp><link rel=prefetch href=http://@tcp/prefetch>
 <link rel=stylesheet href=http://@tcp/style.css><script src=http://@tcp/script.js></script>
-<script type=speculationrules>{"prefetch": [{"urls": ["http://@tcp/next"]}], "prerender": [{"urls": ["/next"]}]}</script>
+<script type=speculationrules>{"prefetch": [{"urls": ["http://@tcp/next"]}],
+"prerender": [{"urls": ["/next"]}]}</script>
 <style>@font-face {font-family: a; src: url(/font.woff2)} body {font-family: a}</style>"""
 EMBEDDED = "<img src=/picture><video autoplay src=/film></video><iframe src=http://@tcp/frame></iframe>"
 
