@@ -1,0 +1,112 @@
+"""What a reader is given, and what it fills in."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from searchbot.extract.dates import timestamp
+from searchbot.extract.result import MAX_TEXT_LENGTH, Extracted
+from searchbot.extract.visible_text import one_line
+from searchbot.rules.file_types import FILE_TYPES, FileRules
+from searchbot.rules.urls import normalize
+
+MAX_PROPERTIES = 500
+MAX_VALUES = 200
+MAX_VALUE_LENGTH = 5000
+
+_LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
+_NOT_TEXT = re.compile("[\ud800-\uf8ff\ufffe\uffff]")  # halves of pairs, and the bullets of symbol fonts
+# What programs and templates write when the author gave no title.
+_JUNK_TITLE = re.compile(
+    r"microsoft (office )?(word|excel|powerpoint) - .*|powerpoint[ -]pr\w+|pr\w+ powerpoint|\W*"
+    r"|\(?(untitled( document| presentation| spreadsheet)?|no title|unknown|none|title|(word )?document|presentation"
+    r"|slide|book|sheet)[ -]?\d*\)?"
+    r"|.*\.(docx?|xlsx?|pptx?|od[tsp]|rtf|pdf|txt|indd|qxd|qxp|dvi|tex|e?ps|ai|cdr|tmp|jpe?g|tiff?)",
+    re.IGNORECASE,
+)
+
+
+class File(NamedTuple):
+    body: bytes
+    type: str  # a key of FILE_TYPES
+    content_type: str
+    rules: FileRules
+
+
+class Draft:
+    def __init__(self) -> None:
+        self.meta: dict[str, list[str]] = {}
+        self.links: list[str] = []
+        self.cut = False  # the reader left a part unread
+        self.why_empty = "the file holds none"
+        self._lines: list[str] = []
+        self._headings: list[str] = []
+        self._length = 0
+
+    @property
+    def full(self) -> bool:
+        """Whether there is more text than the index takes, so that reading can stop."""
+        return self._length > MAX_TEXT_LENGTH + 1
+
+    def add_text(self, text: str) -> None:
+        for match in _LINE.finditer(text):
+            if self.full:
+                return
+            if line := _clean(match[0]):
+                self._lines.append(line)
+                self._length += len(line) + 1
+
+    def add_heading(self, text: str) -> None:
+        if heading := _clean(text):
+            self._headings.append(heading)
+
+    def add_property(self, name: str, value: str) -> None:
+        name, value = _clean(name).lower(), _clean(value[:MAX_VALUE_LENGTH])
+        if not (name and value) or (name == "title" and _JUNK_TITLE.fullmatch(value)):
+            return
+        if name in self.meta or len(self.meta) < MAX_PROPERTIES:
+            values = self.meta.setdefault(name, [])
+            for part in map(str.strip, re.split("[,;]", value)) if name == "keywords" else [value]:
+                if part and part not in values and len(values) < MAX_VALUES:
+                    values.append(part)
+
+    def add_properties(self, properties: Iterable[tuple[str, str]]) -> None:
+        """From one of a file's several stores of properties. What an earlier store has named stands."""
+        settled = set(self.meta)
+        for name, value in properties:
+            if name.lower() not in settled:
+                self.add_property(name, value)
+
+    def finish(self, file_type: str, url: str) -> Extracted:
+        title = self._first("title")
+        language = re.match(r"[a-z]{2,3}(?![a-z])", self._first("language").lower())
+        return Extracted(
+            media_type=FILE_TYPES[file_type].media_type,
+            not_indexable=None if self._lines else f"no text: {self.why_empty}",
+            title=title,
+            untitled=not title,
+            headings=self._headings,
+            content="\n".join(self._lines),
+            meta={name: values for name, values in self.meta.items() if values},
+            language=language[0] if language and language[0] not in ("und", "zxx") else None,
+            published=self._date("date") or self._date("created"),
+            modified=self._date("modified"),
+            links=self._addresses(url),
+            cut=self.cut or self.full,
+        )
+
+    def _first(self, name: str) -> str:
+        return next(iter(self.meta.get(name, ())), "")
+
+    def _date(self, name: str) -> str | None:
+        moment = timestamp(self._first(name))
+        # Programs write the start of their clock for a date that they do not know.
+        return None if moment and moment.startswith(("0", "1601-", "1970-01-01")) else moment
+
+    def _addresses(self, url: str) -> list[str]:
+        addresses = dict.fromkeys(normalize(link, url) for link in dict.fromkeys(self.links))
+        return [address for address in addresses if address and address != url]
+
+
+def _clean(text: str) -> str:
+    return one_line(text if text.isprintable() else _NOT_TEXT.sub("", text))
