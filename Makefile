@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 
 # What the tests and benchmarks need besides Python. Any Java that is already there will do for OpenSearch.
-DEBIAN_PACKAGES = nginx-light postgresql-doc-15 python-django-doc python3.11-doc \
+DEBIAN_PACKAGES = chromium curl mariadb-server tesseract-ocr nginx-light postgresql-doc-15 python-django-doc python3.11-doc \
 	$(if $(shell command -v java),,default-jre-headless)
 
 .PHONY: demo test lint benchmark debian-packages

@@ -1,9 +1,11 @@
 """The back end that a profile names."""
 
+from searchbot.crawl.documents import index_of
 from searchbot.index.backend import Backend
 from searchbot.index.connection import Connection
 from searchbot.profile.loader import Profile, Setup
-from searchbot.rules.routing import route
+from searchbot.rules.roles import LISTS, Role
+from searchbot.rules.urls import origin_of
 
 
 def open_backend(setup: Setup, patience: float = 20) -> Backend:
@@ -25,5 +27,8 @@ def open_backend(setup: Setup, patience: float = 20) -> Backend:
 
 def check_backend(backend: Backend, profile: Profile) -> None:
     """Raises unless it answers, and every index name that can be told in advance is free to use."""
-    defaults = (route(profile.routes, url)[0] for url in profile.admission.start_urls)
+    starts = {
+        origin_of(url): (url, start.role) for url, start in profile.admission.starts.items() if start.role not in LISTS
+    }
+    defaults = (index_of(profile, url, Role.ROW if role is Role.DATABASE else role)[0] for url, role in starts.values())
     backend.check(sorted({*defaults, *(index for _, index in profile.routes)}))

@@ -35,6 +35,7 @@ WARN_ON_GENERATOR_RETURN_VALUE = False
 
 LOG_LEVEL = "WARNING"
 LOG_FORMATTER = "searchbot.extensions.log_formatter.QuietLogFormatter"
+FEED_MODE = "append"  # as scrapy crawl -h says of -o
 FEED_EXPORT_ENCODING = "utf-8"
 
 SEARCHBOT_WORKERS = 0  # extraction processes; 0 is one for each core, up to 8

@@ -11,12 +11,21 @@ add_arguments = add_profile
 
 
 def run(arguments: Namespace) -> int:
+    from searchbot.access.setup import check_access
     from searchbot.backends import check_backend, open_backend
     from searchbot.ledger import Ledger
     from searchbot.profile.loader import load_profile
+    from searchbot.rendering.setup import named_executable
     from searchbot.report.idle_lines import find_idle_lines
 
     profile = load_profile(arguments.profile)
+    check_access(profile)
+    named_executable(profile)
+    if profile.options.databases:
+        from searchbot.sources.databases import Database
+
+        for position in range(len(profile.options.databases)):
+            Database(profile, position)
     with closing(Ledger(profile.location.state, profile.name)) as ledger:
         warnings = sorted(find_idle_lines(profile, ledger).items())
     for line, warning in warnings:

@@ -17,7 +17,7 @@ _SCRAPY_CFG = "[settings]\ndefault = searchbot.settings\n"
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="the profile's name")
-    parser.add_argument("url", metavar="URL", help="where the crawl starts, such as https://www.abc.com/")
+    parser.add_argument("url", metavar="URL", help="where the crawl starts, such as https://www.abc.com/ or a folder")
     parser.add_argument("--elasticsearch", metavar="URL", help="send documents to this cluster, not an embedded index")
 
 
@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> int:
         raise UsageError(f"{folder} exists already. Edit it, or choose another name.")
     options = (_TEMPLATE / locations.OPTIONS_FILE).read_text(encoding="utf-8")
     options = options.replace("@ELASTICSEARCH@", _cluster_section(arguments.elasticsearch))
-    options = options.replace("@START_URL@", _quoted_url(arguments.url, "The start URL"))
+    options = options.replace("@START_URL@", _quoted_start(arguments.url))
 
     shutil.copytree(_TEMPLATE, folder, copy_function=shutil.copyfile)
     (folder / locations.OPTIONS_FILE).write_text(options, encoding="utf-8")
@@ -42,11 +42,21 @@ def run(arguments: Namespace) -> int:
     return DONE
 
 
+def _quoted_start(text: str) -> str:
+    if text.startswith("file:") or Path(text).exists():
+        return _quoted(text if text.startswith("file:") else str(Path(text).absolute()))
+    return _quoted_url(text, "The start URL")
+
+
+def _quoted(text: str) -> str:
+    return "'{}'".format(text.replace("'", "''"))
+
+
 def _quoted_url(text: str, what: str) -> str:
     from searchbot.profile.sections import web_address
 
     try:
-        return "'{}'".format(web_address(text).replace("'", "''"))
+        return _quoted(web_address(text))
     except ValueError as error:
         raise UsageError(f"{what}: {error}") from None
 

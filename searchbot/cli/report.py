@@ -6,7 +6,7 @@ from contextlib import closing, nullcontext
 from pathlib import Path
 
 from searchbot.cli.arguments import add_profile
-from searchbot.exit_codes import DONE
+from searchbot.exit_codes import DONE, UsageError
 
 _FORMATS = ("text", "csv", "json")
 ROWS_ON_A_TERMINAL = 20
@@ -27,6 +27,8 @@ def run(arguments: Namespace) -> int:
 
     profile, path = load_profile(arguments.profile), arguments.output
     form = arguments.format or (path.suffix.lower().removeprefix(".") if path else "text")
+    if path and not path.parent.is_dir():
+        raise UsageError(f"There is no folder {path.parent} to save the report in.")
     # Excel needs the byte-order mark to read UTF-8.
     encoding = "utf-8-sig" if form == "csv" else "utf-8"
     with (

@@ -2,15 +2,42 @@
 
 import argparse
 import asyncio
+import logging
+import os
+import re
+from pathlib import Path
 
+from scrapy import exceptions
 from scrapy.commands import crawl
 
 from searchbot.exit_codes import EXPECTED_ERRORS, INCOMPLETE, UsageError, exit_code_of
 from searchbot.spiders.site import SiteSpider
 from searchbot.terminal import tell
 
+_NUMBERS = ("SEARCHBOT_WORKERS", "SEARCHBOT_EXTRACT_TIMEOUT", "SEARCHBOT_INDEX_PATIENCE", "RETRY_TIMES")
+
 
 class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        """Scrapy itself meets these mistakes later, with a traceback."""
+        opts.loglevel = opts.loglevel and opts.loglevel.upper()
+        super().process_options(args, opts)
+        assert self.settings is not None
+        if len(args) > 1:
+            raise exceptions.UsageError(f"unrecognized arguments: {' '.join(args[1:])}")
+        if isinstance(level := self.settings["LOG_LEVEL"], str) and level not in logging.getLevelNamesMapping():
+            raise exceptions.UsageError(f"{level} is no log level. Use DEBUG, INFO, WARNING, ERROR or CRITICAL.")
+        for name in _NUMBERS:
+            if not re.fullmatch(
+                r"\d+(\.\d+)?" if name.endswith(("TIMEOUT", "PATIENCE")) else r"\d+", str(self.settings[name])
+            ):
+                raise exceptions.UsageError(f"{name} must be a number.")
+        feeds = [Path(uri) for uri in self.settings.getdict("FEEDS") if ":" not in str(uri)]
+        folders = [next(filter(Path.exists, feed.absolute().parents)) for feed in feeds]  # Scrapy makes the rest
+        for folder in [*folders, *([Path(opts.logfile).parent] if opts.logfile else [])]:
+            if not (folder.is_dir() and os.access(folder, os.W_OK)):
+                raise exceptions.UsageError(f"{folder} is not a folder that can be written to.")
+
     def _run_crawler(self, spidercls: object, opts: argparse.Namespace) -> None:
         try:
             self.exitcode = self._crawl(str(spidercls), opts.spargs)
@@ -24,10 +51,13 @@ class Command(crawl.Command):
         if name not in process.spider_loader.list():
             raise UsageError(f"There is no spider {name!r}. Run: scrapy crawl site -a profile={name}")
         crawler = self._create_crawler(name)
-        task = process.crawl(crawler, **arguments)
+        task = process.crawl(crawler, **{key.replace("-", "_"): value for key, value in arguments.items()})
         process.start()
         if not (isinstance(task, asyncio.Task) and task.done()):
             return INCOMPLETE  # forced to stop
         task.result()
-        failed = INCOMPLETE if crawler.stats.get_value("finish_reason_error") else 0
+        stats = crawler.stats.get_stats()
+        failed = int(
+            bool(stats.get("finish_reason_error")) or any(key.startswith("feedexport/failed") for key in stats)
+        )
         return max(failed, crawler.spider.run.exit_code) if isinstance(crawler.spider, SiteSpider) else failed

@@ -5,13 +5,14 @@ from typing import Any
 
 from searchbot.ledger import Ledger
 from searchbot.ledger.pages import PageRow
-from searchbot.ledger.urls import Outcome
 from searchbot.rules.traps import MAX_REDIRECTS
 from searchbot.rules.urls import path_of
 
 # The share of a page's words that its canonical page must have.
 SHARE_WITH_SAME_TITLE = 0.5
 SHARE_WITH_OTHER_TITLE = 0.9
+# More texts under other paths than this, and the link is a mistake in a template.
+MAX_VARIANTS = 10
 
 
 def join_canonical_family(ledger: Ledger, page: PageRow) -> PageRow:
@@ -28,8 +29,12 @@ def judge_canonical(ledger: Ledger, page: PageRow) -> PageRow | str:
         return target
     if target.index_name != page.index_name:
         return "it goes to another index"
-    if path_of(target.url) == "/" != path_of(page.url):
-        return "it is the home page"
+    if path_of(target.url) != path_of(page.url):
+        visit = ledger.urls.get(target.url_id)
+        if path_of(target.url) == "/" or (visit and visit.depth == 0):
+            return "it is the home page"
+        if ledger.pages.count_other_texts_naming(page.canonical or "", MAX_VARIANTS + 1) > MAX_VARIANTS:
+            return "too many different pages name it"
     ours, theirs = ledger.pages.source(page.url_id), ledger.pages.source(target.url_id)
     words = _words(ours)
     share = SHARE_WITH_SAME_TITLE if ours.get("title") == theirs.get("title") else SHARE_WITH_OTHER_TITLE
@@ -39,11 +44,11 @@ def judge_canonical(ledger: Ledger, page: PageRow) -> PageRow | str:
 def _page_at(ledger: Ledger, url: str) -> PageRow | None:
     for _ in range(MAX_REDIRECTS):
         visit = ledger.urls.find(url)
-        if visit is None or visit.outcome != Outcome.REDIRECT or not visit.note:
+        if visit is None or not visit.target:
             return ledger.pages.get(visit.id) if visit else None
-        url = visit.note
+        url = visit.target
     return None
 
 
 def _words(document: dict[str, Any]) -> set[str]:
-    return set(re.findall(r"\w+", f"{document.get('title')} {document.get('content')}".lower()))
+    return set(re.findall(r"\w+", str(document.get("content") or document.get("title")).lower()))

@@ -1,5 +1,8 @@
 """From a response to a document. Crawl, apply and explain all go through these functions."""
 
+import re
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -7,53 +10,60 @@ import msgspec
 from searchbot.extract.dates import timestamp
 from searchbot.extract.result import EXTRACTOR_VERSION, Extracted
 from searchbot.ledger.encoding import digest_values
-from searchbot.ledger.responses import Head, Stored
+from searchbot.ledger.responses import Head
 from searchbot.profile.loader import Profile
 from searchbot.rules.categories import collect
-from searchbot.rules.page_robots import page_wishes
+from searchbot.rules.pattern import Line
 from searchbot.rules.regions import TextRules
+from searchbot.rules.roles import Role
 from searchbot.rules.routing import route
-from searchbot.rules.urls import host_of, readable_name
+from searchbot.rules.shown_url import REBASE_TAG, rebase, rewrite_steps
+from searchbot.rules.urls import host_of, is_file, readable_name
+
+MAX_ABSTRACT_LENGTH = 2000
+MAX_PRIORITY = 255
 
 decode_extract = msgspec.msgpack.Decoder(Extracted).decode
 
 
-def extract_stamp(head: Head, rules: TextRules) -> str:
+def text_rules_for(profile: Profile, url: str, role: str) -> TextRules:
+    rules = profile.text_rules.for_url(url)
+    return replace(rules, boilerplate="off") if role == Role.ROW else rules
+
+
+def extract_stamp(head: Head, rules: TextRules, role: str) -> str:
     """Changes whenever extraction might give another result."""
-    return digest_values(EXTRACTOR_VERSION, head.digest, head.content_type, rules.meaning())
+    reading = Role.PAGE if role == Role.SINGLE else role
+    return digest_values(EXTRACTOR_VERSION, head.digest, head.content_type, rules.meaning(), reading)
 
 
-def links_to_follow(head: Head, page: Extracted) -> list[str]:
-    return [] if page_wishes(page.meta, head.robots).nofollow else page.links
+def document_stamp(stamp_of_extract: str, document: dict[str, Any]) -> str:
+    """Changes whenever the rules make another document of a page."""
+    return digest_values(stamp_of_extract, *(document[key] for key in ("url", "index", "categories", "abstract")))
 
 
-def stored_links(stored: Stored) -> list[str]:
-    return links_to_follow(stored.head, decode_extract(stored.extract))
+def index_of(profile: Profile, url: str, role: str) -> tuple[str, Line | None]:
+    return route(profile.routes, url, profile.name.lower() if role == Role.ROW or is_file(url) else None)
 
 
-def reason_to_drop(profile: Profile, url: str, head: Head, page: Extracted) -> str | None:
-    if refusal := profile.admission.files.refusal_by_content(url, page.media_type):
-        return f"file type: {refusal}"
-    if page.not_indexable:
-        return page.not_indexable
-    if page_wishes(page.meta, head.robots).noindex:
-        return "noindex: the page asks not to be indexed"
-    if head.size > profile.options.max_bytes:
-        return f"too large: {profile.file.line('max_bytes')}"
-    if not (page.title or page.content):
-        return "no text: the page has neither title nor text"
-    return None
+def link_changes(profile: Profile, url: str, page: Extracted) -> Iterator[tuple[str, object]]:
+    """Each link that replaces the one shown before, and what asked for it."""
+    tag = page.meta.get(REBASE_TAG)
+    if tag and (link := rebase(tag[0], url, profile.admission.scope.root_of(url), profile.may_link_to)):
+        yield (url := link), f"the page's {REBASE_TAG}"
+    yield from rewrite_steps(profile.rewrites, url)
 
 
-def build_document(profile: Profile, url: str, head: Head, page: Extracted) -> dict[str, Any]:
+def build_document(profile: Profile, url: str, role: str, head: Head, page: Extracted) -> dict[str, Any]:
+    *_, shown = [url, *(link for link, _ in link_changes(profile, url, page))]
     return {
-        "url": url,
-        "host": host_of(url),
+        "url": shown,
+        "host": host_of(shown),
         "profile": profile.name,
-        "index": route(profile.routes, url)[0],
+        "index": index_of(profile, url, role)[0],
         "title": page.title or readable_name(url),
         "headings": page.headings,
-        "abstract": page.abstract,
+        "abstract": _abstract(profile, page),
         "content": page.content,
         "categories": collect(profile.categories.assign(url, page.meta)),
         "language": page.language,
@@ -62,5 +72,20 @@ def build_document(profile: Profile, url: str, head: Head, page: Extracted) -> d
         "published": page.published,
         "modified": page.modified or (timestamp(head.changed) if head.changed else None),
         "indexed_at": None,
-        "priority": 0,
+        "priority": _priority(page),
     }
+
+
+def _abstract(profile: Profile, page: Extracted) -> str:
+    wanted = profile.options.abstract
+    for tag in wanted.meta:
+        if values := page.meta.get(tag.strip().lower()):
+            return re.sub(r"(?i) ?<br ?/?> ?", "\n", values[0][:MAX_ABSTRACT_LENGTH]).strip()
+    words = (page.content if page.opening is None else page.opening)[:MAX_ABSTRACT_LENGTH].split(maxsplit=wanted.words)
+    # Ten characters a word bound the abstract of a script that has no spaces.
+    return " ".join(words[: wanted.words])[: 10 * wanted.words]
+
+
+def _priority(page: Extracted) -> int:
+    written = (page.meta.get("phd-spy-priority") or page.meta.get("phd-spy-revision") or [""])[0]
+    return min(int(written[:9]), MAX_PRIORITY) if written.isascii() and written.isdigit() else 0

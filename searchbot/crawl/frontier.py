@@ -7,13 +7,16 @@ run out it goes on through the ones that pages used to have. What it has not rea
 from collections.abc import Callable, Iterable, Sequence
 from weakref import WeakValueDictionary
 
-from searchbot.crawl.documents import stored_links
+from searchbot.crawl.documents import decode_extract
+from searchbot.crawl.leads import FIRST, LAST, Leads, arrival
+from searchbot.crawl.verdicts import Verdict, judge
+from searchbot.extract.result import Extracted
 from searchbot.ledger import Ledger
-from searchbot.ledger.urls import Arrival, Outcome, Visit
-from searchbot.rules.admission import Admission
+from searchbot.ledger.responses import Head
+from searchbot.ledger.urls import NO_PARENT, Arrival, Visit
+from searchbot.profile.loader import Profile
 from searchbot.rules.pattern import RunawayPatternError
-from searchbot.rules.traps import MAX_URL_LENGTH
-from searchbot.rules.urls import same_place, site_of
+from searchbot.rules.roles import LISTS, Role
 
 UNDECIDED = "undecided"
 
@@ -22,29 +25,59 @@ _UNKNOWN_DEPTH = 1 << 30
 
 
 class Frontier:
-    def __init__(self, ledger: Ledger, admission: Admission, run: int, on_runaway: Callable[[Exception], None]) -> None:
+    def __init__(self, ledger: Ledger, profile: Profile, run: int, on_runaway: Callable[[Exception], None]) -> None:
         self.on_due: Callable[[str], None] = lambda site: None
         self._ledger = ledger
-        self._admission = admission
+        self._profile = profile
+        self._admission = profile.admission
         self._run = run
         self._on_runaway = on_runaway
         self._depths: dict[str, int] = {}  # spares the ledger the links that every page repeats
+        self._leads = Leads(ledger, self._admission, lambda url, depth: self._depths.get(url, _UNKNOWN_DEPTH) > depth)
         self._leased = WeakValueDictionary[int, Visit]()
+        self._last_turn = LAST
 
     def seed(self) -> None:
         self._ledger.urls.clear_due()
-        self._arrive([Arrival(url, site_of(url), None, 0, named=True) for url in self._admission.start_urls])
+        starts = [arrival(url, start.role, None, 0, named=True) for url, start in self._admission.starts.items()]
+        self._last_turn = FIRST if any(start.turn == FIRST for start in starts) else LAST
+        self._arrive(starts)
 
-    def lease(self, site: str, limit: int) -> list[Visit]:
-        visits = self._ledger.urls.lease(site, limit)
+    def open_all_turns(self) -> bool:
+        """Once lists and databases are read. Returns whether anything was waiting for that."""
+        waited, self._last_turn = self._last_turn != LAST, LAST
+        return waited and self._wake_due_sites()
+
+    def lease(self, site: str, limit: int, last_turn: int) -> list[Visit]:
+        visits = self._ledger.urls.lease(site, limit, min(last_turn, self._last_turn))
         self._leased.update((visit.id, visit) for visit in visits)
         return visits
 
-    def follow(self, visit: Visit, links: Iterable[str]) -> None:
-        self._arrive(self._by_links(visit, links))
+    def follow(self, visit: Visit, head: Head, page: Extracted) -> Verdict:
+        """Judges a page, and reaches what it may lead to."""
+        verdict = judge(self._profile, visit.url, visit.role, head, page, named=bool(visit.named))
+        self._ledger.urls.set_closed(visit, bool(verdict.closed) or visit.role in LISTS)
+        if not (visit.role == Role.SINGLE or verdict.closed or verdict.nofollow):
+            self._arrive(self._leads.of_page(visit, page))
+            self._note_lastmods(page)
+        return verdict
 
     def follow_redirect(self, visit: Visit, target: str) -> None:
-        self._arrive([_by_redirect(visit, target)])
+        self._ledger.urls.set_closed(visit, False)
+        self._arrive([self._leads.of_redirect(visit, target)])
+
+    def reach_sitemaps(self, urls: Iterable[str]) -> None:
+        """Those of a robots.txt. They have no parent that could cut them off, and with them all pages they list."""
+        self._arrive([arrival(url, Role.SITEMAP, NO_PARENT, 0) for url in urls])
+
+    def reach_rows(self, database: Visit, urls: Sequence[str]) -> list[str]:
+        """Returns the URLs that are now due."""
+        self._arrive([arrival(url, Role.ROW, database.id, 0) for url in urls])
+        return [
+            url
+            for url, visit in self._ledger.urls.reached(urls, self._run).items()
+            if visit.due and visit.role == Role.ROW
+        ]
 
     def revisit_if_behind(self, visit: Visit, target: str) -> None:
         """A site that sets a cookie on a detour sends the crawler back, and answers the second time."""
@@ -56,83 +89,106 @@ class Frontier:
 
     def reach_orphans(self) -> bool:
         """Reaches known URLs that nothing links to any more. Returns whether there were any."""
-        limit = self._admission.depth_limit
         found = False
         for batch in self._ledger.urls.orphans(self._run):
-            arrivals = []
-            for visit, parent_depth in batch:
-                # The way to a URL that only the index knew is unknown: it may stay, but leads no further than that.
-                unknown = limit.links if limit else 1
-                depth = unknown if parent_depth is None else parent_depth + (not visit.redirects)
-                arrivals.append(Arrival(visit.url, visit.site, visit.parent, depth, visit.redirects, orphan=True))
-            self._arrive(arrivals)
+            self._arrive([self._as_orphan(visit, parent_depth) for visit, parent_depth in batch])
             found = True
         return found
 
     def look_again(self, since: int) -> bool:
-        sites = self._ledger.urls.make_due_for_second_look(since, self._run)
+        self._ledger.urls.make_due_for_second_look(since, self._run)
+        return self._wake_due_sites()
+
+    def _wake_due_sites(self) -> bool:
+        sites = self._ledger.urls.due_sites()
         for site in sites:
             self.on_due(site)
         return bool(sites)
 
-    def _by_links(self, visit: Visit, links: Iterable[str]) -> list[Arrival]:
-        depth, known = visit.depth + 1, self._depths.get
-        return [
-            Arrival(url[: MAX_URL_LENGTH + 1], site_of(url), visit.id, depth)
-            for url in links
-            if known(url, _UNKNOWN_DEPTH) > depth
-        ]
+    def _as_orphan(self, visit: Visit, parent_depth: int | None) -> Arrival:
+        if visit.role in (Role.SITEMAP, Role.ROW):
+            depth = parent_depth or 0
+        elif parent_depth is None:
+            # The way to a URL that only the index knew is unknown: it may stay, but leads no further than that.
+            depth = self._admission.depth_limit.links if self._admission.depth_limit else 1
+        else:
+            depth = parent_depth + (not visit.redirects)
+        lead = arrival(visit.url, visit.role, visit.parent, depth, visit.redirects)
+        return lead._replace(orphan=True, suspicion=visit.suspicion)
+
+    def _note_lastmods(self, page: Extracted) -> None:
+        lastmods = {self._admission.identify(url): lastmod for url, lastmod in page.lastmods.items()}
+        if lastmods:
+            self._ledger.urls.set_lastmods(lastmods, self._run)
 
     def _arrive(self, arrivals: Sequence[Arrival]) -> None:
         while arrivals:
             if len(self._depths) > _REMEMBERED_URLS:
                 self._depths.clear()
-            reached = self._ledger.urls.reached([arrival.url for arrival in arrivals], self._run)
-            better, onward = {}, []
-            for arrival in sorted(arrivals, key=lambda arrival: arrival.depth):
-                earlier = reached.get(arrival.url)
-                if arrival.url in better or (earlier and not _improves(arrival, earlier)):
-                    if earlier and not earlier.orphan:
-                        self._depths[arrival.url] = min(earlier.depth, arrival.depth)
+            reached = self._ledger.urls.reached([lead.url for lead in arrivals], self._run)
+            better: dict[str, Arrival] = {}
+            onward: list[Arrival] = []
+            for lead in sorted(arrivals, key=lambda lead: lead.depth):
+                earlier = reached.get(lead.url)
+                if lead.url in better:
                     continue
-                if not arrival.orphan:
-                    self._depths[arrival.url] = arrival.depth
-                if earlier and not earlier.skip:
-                    better[arrival.url] = arrival
-                    onward += self._shorten(earlier, arrival.depth)
-                else:
-                    better[arrival.url] = arrival._replace(skip=self._skip(arrival))
+                if earlier is None or (earlier.skip and _improves(lead, earlier)):
+                    better[lead.url] = lead._replace(skip=self._skip(lead))
+                elif _improves(lead, earlier):
+                    better[lead.url] = lead = self._take_better_way(earlier, lead)
+                    onward += self._stored_leads(self._leased.get(earlier.id, earlier))
+                self._remember(better.get(lead.url) or earlier or lead)
             self._ledger.urls.arrive(better.values(), self._run)
-            for site in {arrival.site for arrival in better.values() if not arrival.skip}:
+            for site in {lead.site for lead in better.values() if not lead.skip}:
                 self.on_due(site)
             arrivals = onward
 
-    def _shorten(self, visit: Visit, depth: int) -> list[Arrival]:
-        """A shorter way to a page is a shorter way to all that it leads to."""
-        visit = self._leased.get(visit.id, visit)
-        visit.depth = depth
-        if not self._admission.depth_limit:
-            return []
-        if visit.outcome == Outcome.REDIRECT and visit.note:
-            return [_by_redirect(visit, visit.note)]
-        stored = self._ledger.responses.get(visit.id)
-        return self._by_links(visit, stored_links(stored)) if stored else []
+    def _remember(self, way: Arrival | Visit) -> None:
+        """Unless a link could still be a better way to it."""
+        if not (way.orphan or (way.skip and way.suspicion) or (way.role == Role.SINGLE and not way.named)):
+            self._depths[way.url] = way.depth
 
-    def _skip(self, arrival: Arrival) -> str | None:
+    def _take_better_way(self, earlier: Visit, lead: Arrival) -> Arrival:
+        visit = self._leased.get(earlier.id, earlier)
+        if not (lead.named or (earlier.role == Role.SINGLE and not earlier.named)):
+            lead = lead._replace(role=earlier.role, turn=earlier.turn, site=earlier.site, named=earlier.named)
+        earlier.depth = visit.depth = lead.depth
+        visit.role, visit.named = lead.role, lead.named
+        return lead
+
+    def _stored_leads(self, visit: Visit) -> list[Arrival]:
+        """A better way to a page is a better way to all that it leads to."""
+        if not (self._admission.depth_limit or visit.closed or visit.redirects):
+            return []
+        if visit.target:
+            return [self._leads.of_redirect(visit, visit.target)]
+        if (stored := self._ledger.responses.get(visit.id)) is None:
+            return []
+        page = decode_extract(stored.extract)
+        verdict = judge(self._profile, visit.url, visit.role, stored.head, page, named=bool(visit.named))
+        return [] if verdict.closed or verdict.nofollow else self._leads.of_page(visit, page)
+
+    def _skip(self, lead: Arrival) -> str | None:
+        if lead.named:
+            return None
+        if lead.role == Role.SITEMAP and lead.parent == NO_PARENT and not self._profile.options.sitemaps_from_robots:
+            return f"not wanted: {self._profile.file.line('sitemaps_from_robots')}"
         try:
-            skip = None if arrival.named else self._admission.skip(arrival.url, arrival.depth, arrival.redirects)
+            skip = self._admission.skip(lead.url, lead.depth, lead.redirects, lead.role, lead.suspicion)
         except RunawayPatternError as error:
             self._on_runaway(error)
             return f"{UNDECIDED}: {error.line} was stopped"
         return str(skip) if skip else None
 
 
-def _by_redirect(visit: Visit, target: str) -> Arrival:
-    named = bool(visit.named) and same_place(visit.url, target)
-    return Arrival(target[: MAX_URL_LENGTH + 1], site_of(target), visit.id, visit.depth, visit.redirects + 1, named)
-
-
-def _improves(arrival: Arrival, earlier: Visit) -> bool:
-    exempts = arrival.named and not earlier.named
-    links_an_orphan = earlier.orphan and not arrival.orphan and arrival.depth == earlier.depth
-    return bool(arrival.depth < earlier.depth or exempts or links_an_orphan)
+def _improves(lead: Arrival, earlier: Visit) -> bool:
+    if lead.named and (not earlier.named or (lead.role, earlier.role) == (Role.PAGE, Role.SINGLE)):
+        return True
+    if earlier.named or earlier.role == Role.ROW:
+        return False
+    if Role.SINGLE in (lead.role, earlier.role):  # where a single page redirects to is still a page of the crawl
+        return lead.role == Role.PAGE or bool(earlier.skip and earlier.role == Role.PAGE)
+    if earlier.skip and (lead.suspicion < earlier.suspicion or lead.role == Role.SITEMAP != earlier.role):
+        return True
+    links_an_orphan = earlier.orphan and not lead.orphan and lead.depth == earlier.depth
+    return bool(lead.depth < earlier.depth or links_an_orphan)

@@ -14,7 +14,7 @@ class Pace:
     def __init__(self, concurrency: int, delay: float | None) -> None:
         """No delay means auto: requests are spread over the time that the site takes to answer."""
         self.active = 0
-        self.crawl_delay = 0.0
+        self._crawl_delay = 0.0
         self._concurrency = concurrency
         self._delay = delay
         self._latency = 0.0
@@ -28,7 +28,7 @@ class Pace:
 
     def seconds_to_wait(self, now: float) -> float:
         auto = min(max(self._latency / self._concurrency, self._strain), MAX_AUTO_DELAY)
-        gap = max(auto if self._delay is None else self._delay, self.crawl_delay)
+        gap = max(auto if self._delay is None else self._delay, self._crawl_delay)
         return max(self._last_start + gap, self._paused_until) - now
 
     def start(self, now: float) -> None:
@@ -40,6 +40,10 @@ class Pace:
         if latency is not None:
             self._latency += (latency - self._latency) / 4
         self._strain = min(max(self._strain * 1.5, 0.05), MAX_AUTO_DELAY) if overloaded else self._strain / 2
+
+    def keep_crawl_delay(self, now: float, seconds: float) -> None:
+        self._crawl_delay = max(self._crawl_delay, seconds)
+        self.pause(now, seconds)
 
     def pause(self, now: float, seconds: float) -> None:
         self._paused_until = max(self._paused_until, now + seconds)

@@ -11,6 +11,7 @@ from typing import Any
 from searchbot.backends import check_backend, open_backend
 from searchbot.crawl.deletions import settle
 from searchbot.crawl.delivery import Delivery
+from searchbot.crawl.freshness import Freshness, settled_lastmod
 from searchbot.crawl.frontier import Frontier
 from searchbot.crawl.reconcile import rebuild_outdated, reconcile, remember_generations
 from searchbot.crawl.workers import Workers
@@ -56,7 +57,7 @@ class Run:
             self.ledger = stack.enter_context(closing(ledger))
             self._prepare_ledger()
             self._resources = stack.pop_all()
-        self.frontier = Frontier(self.ledger, profile.admission, self.id, self.runaway)
+        self.frontier = Frontier(self.ledger, profile, self.id, self.runaway)
         self.delivery = Delivery(self.ledger, self.backend)
 
     def _prepare_ledger(self) -> None:
@@ -68,10 +69,11 @@ class Run:
         ledger.commit()
         if self.mode is not Mode.DRY_RUN:
             rebuild_outdated(ledger, self.backend)
-        ledger.outbox.retry_rejected()
+        ledger.outbox.retry_rejected_and_held()
         ledger.findings.take_baseline()
-        self._documents_before = sum(ledger.outbox.count_by_index(delivered=False).values())
+        self._documents_before = sum(ledger.outbox.count_by_index(delivered=True).values())
         self.id = ledger.runs.begin("crawl" if crawling else "apply")
+        self.freshness = Freshness(ledger, self.profile, self.id)
         ledger.commit()
 
     def start(self) -> None:
@@ -82,7 +84,7 @@ class Run:
 
     def advance(self) -> bool:
         """Called when nothing is due. Returns whether that has changed."""
-        if self.frontier.reach_orphans():
+        if self.frontier.open_all_turns() or self.frontier.reach_orphans():
             return True
         first_time, self.complete = not self.complete, True
         return first_time and self.resumes is not None and self.frontier.look_again(self.resumes)
@@ -100,6 +102,9 @@ class Run:
                 rules_answered=not self._runaways,
             )
             self.ledger.runs.mark_complete(self.id)
+        else:
+            self.ledger.outbox.follow_pages()
+            self.ledger.outbox.hold_collapsed()
         self.ledger.commit()
         if self.mode is not Mode.DRY_RUN:
             await self.delivery.drain()
@@ -117,6 +122,7 @@ class Run:
 
     def record(self, visit: Visit, outcome: Outcome, note: str | None = None) -> None:
         """Notes what the site answered. Every outcome but a page or a failure is evidence that the page is gone."""
+        visit.checked_lastmod = settled_lastmod(visit.lastmod)
         self.ledger.urls.record(visit, self.id, outcome, note)
         if outcome is Outcome.FAILED:
             self.ledger.pages.set_leaving(visit.id, None)
@@ -124,6 +130,8 @@ class Run:
             self.ledger.responses.discard(visit.id)
             self.ledger.urls.set_dropped(visit, None)
             self.ledger.pages.set_leaving(visit.id, f"{outcome}: {note}")
+        if visit.target:
+            self.frontier.follow_redirect(visit, visit.target)
         if outcome is not Outcome.PAGE:
             logger.info("%s: %s: %s", visit.url, outcome, printable(note or ""))
 

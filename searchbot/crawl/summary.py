@@ -8,6 +8,7 @@ from itertools import islice
 
 from searchbot.crawl.deletions import GUARD_DOCUMENTS, GUARD_SHARE
 from searchbot.crawl.run import Mode, Run
+from searchbot.crawl.verdicts import LISTING
 from searchbot.ledger.findings import INDEXED, NOT_FETCHED, Change, Tally
 from searchbot.ledger.urls import Outcome
 from searchbot.rules.admission import FILTERED, OTHER_SITE
@@ -15,6 +16,7 @@ from searchbot.terminal import counted
 
 EXAMPLES = 3
 MAX_REASONS = 12
+MANY_FAILURES = 10
 
 _FAILURES = (Outcome.FAILED, Outcome.BROKEN)
 _VERBS = {"added": "added to", "changed": "changed in", "removed": "removed from"}
@@ -44,7 +46,7 @@ class Summary:
     def crawl_lines(self) -> Iterator[str]:
         yield f"Indexed {self.headline} in {time.monotonic() - self._run.started:.1f} s"
         yield from (f"{count:>9,}  {index}" for index, count in sorted(self.documents.items()))
-        others = [tally for tally in self.tallies if tally.kind != INDEXED]
+        others = [tally for tally in self.tallies if tally.kind not in (INDEXED, LISTING)]
         yield from _section("Skipped", [tally for tally in others if tally.kind not in _FAILURES])
         yield from _section("Failed", [tally for tally in others if tally.kind in _FAILURES])
         if others:
@@ -76,7 +78,7 @@ class Summary:
             yield "\n".join([
                 f"{counted(run.held_deletions, 'document')} would be deleted, which is more than {GUARD_SHARE:.0%} and "
                 f"more than {GUARD_DOCUMENTS}, so the deletions are held.",
-                *_indented(f"{url} ({why})" for url, why in run.ledger.pages.doomed()),
+                *_indented(f"{url} ({why})" for url, why in run.ledger.outbox.held()),
                 f"If they should go, run: searchbot apply {self._profile} --allow-deletions",
             ])  # fmt: skip
         if run.mode is not Mode.DRY_RUN and (undelivered := sum(1 for _ in run.ledger.outbox.undelivered())):
@@ -88,11 +90,16 @@ class Summary:
             ])  # fmt: skip
         if run.mode is Mode.CRAWL and run.complete:
             yield from self._start_url_shortfalls()
+            failed, good = (sum(t.urls for t in self.tallies if t.kind == kind) for kind in (Outcome.FAILED, INDEXED))
+            if failed > max(good, MANY_FAILURES):
+                yield f"Most pages failed: {failed:,}. Their documents stay as they are."
 
     def _start_url_shortfalls(self) -> Iterator[str]:
         run = self._run
         starts = run.ledger.findings.fates_of_start_urls(run.id)
-        failed = [fate for fate in starts if fate.kind == Outcome.FAILED]
+        # A gone page in a long list is only a broken link.
+        in_profile = {url for url, start in run.profile.admission.starts.items() if start.line.text == "start_urls"}
+        failed = [f for f in starts if f.kind == Outcome.FAILED or (f.kind == Outcome.BROKEN and f.url in in_profile)]
         if not failed and not any(fate.is_page for fate in starts):
             failed = starts
         if failed:

@@ -10,7 +10,7 @@ from contextlib import suppress
 import msgspec
 
 from searchbot.crawl.workers import LENGTH, Job
-from searchbot.extract.by_type import extract_by_type
+from searchbot.extract.page import extract
 from searchbot.extract.result import UnreadableError
 from searchbot.rules.pattern import RunawayPatternError
 
@@ -19,7 +19,7 @@ MAX_MEMORY_BYTES = 2 << 30
 
 def reply_to(job: Job) -> bytes | str | RunawayPatternError:
     try:
-        return msgspec.msgpack.encode(extract_by_type(*job))
+        return msgspec.msgpack.encode(extract(*job))
     except RunawayPatternError as error:
         return error
     except UnreadableError as error:

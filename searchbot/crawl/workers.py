@@ -22,6 +22,7 @@ class Job(NamedTuple):
     content_type: str
     url: str
     rules: TextRules
+    role: str
 
 
 class ExtractionError(Exception):

@@ -1,51 +1,43 @@
 """An HTML page, from bytes to text."""
 
 import re
+from collections.abc import Sequence
 
 import turbohtml
 import turbohtml.detect  # registers the browsers' codecs
 from turbohtml import Document
 
-from searchbot.extract import metadata
-from searchbot.extract.dates import timestamp
-from searchbot.extract.links import links_and_canonical
-from searchbot.extract.main_text import page_text
-from searchbot.extract.result import MAX_TEXT_LENGTH, Extracted
-from searchbot.extract.trim import trim
+from searchbot.extract import markers, metadata
+from searchbot.extract.links import add_links
+from searchbot.extract.main_text import PageText, page_text
+from searchbot.extract.result import Extracted
+from searchbot.extract.title import full_title, without_site_name
+from searchbot.extract.trim import Trimmed, trim
 from searchbot.rules.regions import TextRules
 
-ABSTRACT_WORDS = 40
-MAX_ABSTRACT_LENGTH = 1000
-MAX_TITLE_LENGTH = 500
-MAX_HEADINGS = 1000
+OPENING_LENGTH = 2000
 
 
 def extract_html(body: bytes, content_type: str, url: str, rules: TextRules) -> Extracted:
     document = _parse(body, content_type)
-    meta = metadata.meta_tags(document)
-    page = Extracted(
-        title=metadata.title(document) or metadata.first(meta, ["og:title"]),
-        meta=meta,
-        language=metadata.language(document, meta),
-        published=timestamp(metadata.first(meta, metadata.PUBLISHED_TAGS)),
-        modified=timestamp(metadata.first(meta, metadata.MODIFIED_TAGS)),
-    )
-    page.untitled = not page.title
-    page.links, page.canonical = links_and_canonical(document, url)
-
-    final = rules.boilerplate == "off"
-    if rules.regions:
+    page, source = Extracted(), ""
+    if rules.regions or rules.source_rules or markers.has_source_markers(body):
         source = body.decode(f"whatwg-{document.encoding}").removeprefix("\ufeff")
-        document, page.matched_regions, page.unclosed_regions, kept = trim(source, document, rules.regions)
-        final = final or kept
-    lines, headings = page_text(document, "off" if final else rules.boilerplate)
-    page.headings = [heading[:MAX_TITLE_LENGTH] for heading in headings[:MAX_HEADINGS]]
+        page.matched_source_rules = [n for n, rule in enumerate(rules.source_rules) if rule.matches(source)]
+        if source != (source := markers.without_source_markers(source)):
+            document = turbohtml.parse(source, positions=False)
+    _describe(page, document, url)
 
-    content = "\n".join(lines)
-    page.content, page.cut = content[:MAX_TEXT_LENGTH], len(content) > MAX_TEXT_LENGTH
-    page.title = (page.title or next(iter(page.headings), ""))[:MAX_TITLE_LENGTH]
-    opening = " ".join(content[:MAX_ABSTRACT_LENGTH].split()[:ABSTRACT_WORDS])
-    page.abstract = (metadata.first(meta, ["abstract", "description"]) or opening)[:MAX_ABSTRACT_LENGTH]
+    if markers.has_abstract_markers(source, document):
+        other = markers.without_snippets(source or document.html)
+        trimmed = trim(other, turbohtml.parse(other, positions=False), rules.regions)
+        trimmed.document.remove("div.nospyabstract")
+        page.opening = " ".join(_text(trimmed, rules).lines)[:OPENING_LENGTH]
+    trimmed = trim(source, document, rules.regions)
+    page.matched_regions, page.unclosed_regions = trimmed.matched, trimmed.unclosed
+    lines, page.headings = _text(trimmed, rules)
+    page.content = "\n".join(lines)
+    page.title = page.title or next(iter(page.headings), "")
     return page
 
 
@@ -55,3 +47,25 @@ def _parse(body: bytes, content_type: str) -> Document:
         return turbohtml.parse(body, encoding=charset[1] if charset else None, positions=False)
     except LookupError:  # browsers ignore a label that they do not know
         return turbohtml.parse(body, positions=False)
+
+
+def _describe(page: Extracted, document: Document, url: str) -> None:
+    """All that comes from the untrimmed page."""
+    page.meta = meta = metadata.meta_tags(document)
+    title = full_title(document) or metadata.first(meta, ["og:title", "jsonld:headline"])
+    page.title = without_site_name(title, document, meta, url)
+    page.full_title, page.untitled = "" if page.title == title else title, not title
+    page.language = metadata.language(document, meta)
+    page.published, page.modified = metadata.published(document, meta), metadata.modified(meta)
+    add_links(page, document, url)
+
+
+def _text(trimmed: Trimmed, rules: TextRules) -> PageText:
+    included = markers.remove_marked_text(trimmed.document)
+    lines, headings = page_text(trimmed.document, "off" if trimmed.final else rules.boilerplate)
+    return PageText(lines + _missing(included, lines), headings)
+
+
+def _missing(wanted: Sequence[str], lines: Sequence[str]) -> list[str]:
+    text = "\n".join(lines) if wanted else ""
+    return [line for line in wanted if line not in text]

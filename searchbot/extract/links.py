@@ -2,18 +2,28 @@
 
 from turbohtml import Document
 
+from searchbot.extract.result import Extracted
 from searchbot.rules.urls import normalize, resolve
 
+_LINKS = "a[href], area[href], frame[src], iframe[src]"
+_UNFOLLOWED = "[rel~=nofollow i], [spy=ignore i]"
 
-def links_and_canonical(document: Document, url: str) -> tuple[list[str], str | None]:
+
+def add_links(page: Extracted, document: Document, url: str) -> None:
     base_element = document.select_one("base[href]")
     base = (base_element and resolve(base_element.attr("href") or "", url)) or url
+    unfollowed = _UNFOLLOWED + (", div.nospy *" if document.select_one("div.nospy") else "")
     # Most of a large page's links differ only in their fragments, so they are thinned out before they are resolved.
     references = dict.fromkeys(
         (element.attr("href") or element.attr("src") or "").partition("#")[0]
-        for element in document.select("a[href], area[href], frame[src], iframe[src]")
+        for element in document.select(f":is({_LINKS}):not({unfollowed})")
     )
     canonical_element = document.select_one("link[rel~=canonical i][href]")
     canonical = normalize(canonical_element.attr("href") or "", base) if canonical_element else None
-    links = dict.fromkeys([*(normalize(reference, base) for reference in references), canonical])
-    return [link for link in links if link and link != url], canonical if canonical != url else None
+    refresh = document.meta_refresh() if document.select_one("meta[http-equiv=refresh i]:not(noscript *)") else None
+    target = normalize(refresh[1], base) if refresh and refresh[1] else None
+    if refresh and refresh[0] == 0 and target not in (None, url):
+        page.not_indexable = "redirect: by a meta refresh"
+    links = dict.fromkeys([*(normalize(reference, base) for reference in references), canonical, target])
+    page.links = [link for link in links if link and link != url]
+    page.canonical = canonical if canonical != url else None

@@ -3,34 +3,80 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from turbohtml import Document
+from turbohtml import Doctype, Document
 
+from searchbot.extract.dates import timestamp
+from searchbot.extract.structured_data import json_ld_tags
 from searchbot.extract.visible_text import one_line
 
-PUBLISHED_TAGS = ("article:published_time", "dcterms.issued", "dcterms.created", "dc.date", "date")
-MODIFIED_TAGS = ("article:modified_time", "dcterms.modified", "last-modified")
+Meta = Mapping[str, Sequence[str]]
+
+_PUBLISHED = (
+    "article:published_time",
+    "jsonld:datepublished",
+    "datepublished",
+    "dcterms.issued",
+    "dcterms.created",
+    "dc.date",
+    "date",
+)
+_MODIFIED = (
+    "article:modified_time",
+    "jsonld:datemodified",
+    "datemodified",
+    "og:updated_time",
+    "dcterms.modified",
+    "last-modified",
+)
+_AUTHOR = ("jsonld:author", "dc.creator", "dcterms.creator", "citation_author", "article:author")
+_LANGUAGE = ("content-language", "dc.language", "language", "og:locale", "jsonld:inlanguage")
+_NAME_ATTRIBUTES = ("name", "property", "http-equiv", "itemprop")
 
 
 def meta_tags(document: Document) -> dict[str, list[str]]:
-    tags: dict[str, list[str]] = {}
+    """With JSON-LD values, the markup kind, and an author from wherever the page names one."""
+    tags = json_ld_tags(document)
     for element in document.select("meta[content]"):
         content = one_line(element.attr("content") or "")
-        names = {(element.attr(attribute) or "").strip().lower() for attribute in ("name", "property", "http-equiv")}
+        names = {(element.attr(attribute) or "").strip().lower() for attribute in _NAME_ATTRIBUTES}
         for name in sorted(names - {""}) if content else ():
             tags.setdefault(name, []).append(content)
+    if "author" not in tags:
+        named = ([value for value in tags.get(tag, ()) if "://" not in value] for tag in _AUTHOR)
+        if authors := next(filter(None, named), None):
+            tags["author"] = authors
+    if kind := _markup_kind(document):
+        tags["markup"] = [kind]
     return tags
 
 
-def title(document: Document) -> str:
-    element = document.select_one("title:not(svg title)")
-    return one_line(element.text) if element else ""
+def _markup_kind(document: Document) -> str | None:
+    doctype = next((node for node in document if isinstance(node, Doctype)), None)
+    if doctype is None:
+        return "XHTML" if document.root and document.root.attr("xmlns") else None
+    version = re.search(r"XHTML|HTML \d", (doctype.public_id or "").upper())
+    return version[0] if version else "HTML5"
 
 
-def language(document: Document, meta: Mapping[str, Sequence[str]]) -> str | None:
-    declared = (document.root and document.root.attr("lang")) or first(meta, ["content-language", "dc.language"])
+def language(document: Document, meta: Meta) -> str | None:
+    root = document.root
+    declared = (root and (root.attr("lang") or root.attr("xml:lang"))) or first(meta, _LANGUAGE)
     code = re.match(r"\s*([a-z]{2,3})(?![a-z])", declared.lower())
     return code[1] if code else None
 
 
-def first(meta: Mapping[str, Sequence[str]], names: Iterable[str]) -> str:
+def published(document: Document, meta: Meta) -> str | None:
+    element = document.select_one("time[datetime]:is([pubdate], [itemprop=datePublished], .published)")
+    return _date(meta, _PUBLISHED) or (timestamp(element.attr("datetime") or "") if element else None)
+
+
+def modified(meta: Meta) -> str | None:
+    return _date(meta, _MODIFIED)
+
+
+def _date(meta: Meta, names: Iterable[str]) -> str | None:
+    return next(filter(None, (timestamp(meta[name][0]) for name in names if name in meta)), None)
+
+
+def first(meta: Meta, names: Iterable[str]) -> str:
     return next((meta[name][0] for name in names if name in meta), "")

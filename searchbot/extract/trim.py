@@ -34,8 +34,7 @@ def trim(source: str, untrimmed: Document, regions: Sequence[Region]) -> Trimmed
         [span for region, found in zip(regions, spans, strict=True) if region.keeps == keeps for span in found]
         for keeps in (True, False)
     )
-    # Blanking keeps the length, so the kept spans still fit.
-    source = _rewrite_text(source, ignored, lambda text: " " * len(text))
+    source = blank_text(source, ignored)
     source = _rewrite_text(source, kept, lambda text: text if text.isspace() else _KEPT_FROM + text + _KEPT_TO)
     document = turbohtml.parse(source, positions=False) if kept or ignored else untrimmed
 
@@ -49,6 +48,11 @@ def trim(source: str, untrimmed: Document, regions: Sequence[Region]) -> Trimmed
             element.text = " "
     unclosed = [position for position, found in enumerate(spans) if found and not found[-1].closed]
     return Trimmed(document, matched, unclosed, final)
+
+
+def blank_text(source: str, spans: Iterable[Span]) -> str:
+    """The length stays, so other spans still fit."""
+    return _rewrite_text(source, spans, lambda text: " " * len(text))
 
 
 def _blank_unkept_text(document: Document, selectors: Sequence[str]) -> None:

@@ -36,7 +36,8 @@ _CHANGES = """
         CASE WHEN EXISTS (SELECT 1 FROM pages WHERE url_id = u.id) THEN 'duplicate'
         WHEN u.run < ? THEN 'cut off from the start URLs' ELSE coalesce(skip, dropped, outcome) END
     FROM baseline was LEFT JOIN urls u ON u.url = was.url
-    WHERE NOT EXISTS (SELECT 1 FROM documents WHERE url_id = u.id AND id = was.id AND wanted IS NOT NULL)"""
+    WHERE NOT EXISTS (
+        SELECT 1 FROM documents WHERE url_id = u.id AND id = was.id AND (wanted IS NOT NULL OR pending = 3))"""
 
 
 class Fate(NamedTuple):
@@ -78,7 +79,10 @@ class Findings:
 
     def fates_of_start_urls(self, run: int) -> list[Fate]:
         """With the URLs that they redirect to."""
-        return [Fate(*row) for row in self._db.rows(f"{_FATES} AND depth = 0 AND orphan = 0 ORDER BY id", run)]
+        sql = (
+            f"{_FATES} AND depth = 0 AND orphan = 0 AND role != 'row' AND (role != 'sitemap' OR named = 1) ORDER BY id"
+        )
+        return [Fate(*row) for row in self._db.rows(sql, run)]
 
     def followed_any_link(self, run: int) -> bool:
         return bool(self._db.value("SELECT 1 FROM urls WHERE run = ? AND depth > 0 AND skip IS NULL LIMIT 1", run))

@@ -7,12 +7,18 @@ import msgspec
 
 from searchbot.ledger.database import Database, Row
 from searchbot.ledger.encoding import decompress, digest_document, digest_values
-from searchbot.ledger.pages import Family, PageRow, Pages
+from searchbot.ledger.pages import Family, Pages
 
 BATCH_DOCUMENTS = 2000
 BATCH_BYTES = 8_000_000
 
 _PARCELS = "SELECT d.index_name, id, wanted, source, d.categories FROM documents d JOIN pages USING (url_id)"
+
+
+# A document whose page changed into a duplicate, as all do when a site shows one maintenance page everywhere.
+_COLLAPSED = """pending > 0 AND wanted IS NULL AND delivered IS NOT NULL AND family != ''
+    AND EXISTS (SELECT 1 FROM pages p WHERE p.url_id = documents.url_id AND p.fingerprint != documents.family)
+    AND NOT EXISTS (SELECT 1 FROM documents d WHERE d.url_id = documents.url_id AND d.wanted IS NOT NULL)"""
 
 
 class Parcel(NamedTuple):
@@ -40,10 +46,10 @@ class Outbox:
         self._pages.changed_families.clear()
 
     def _want(self, family: Family) -> int:
-        members = self._pages.members(family)
-        if not members:
+        if (page := self._pages.speaker(family)) is None:
             return 0
-        page, merged = members[0], _merged_categories(members)
+        others = self._pages.other_categories(page)
+        merged = _merged_categories([page.categories, *others]) if others else None
         digest = digest_document(self._pages.source(page.url_id) | {"categories": merged}) if merged else page.digest
         self._db.execute(
             """INSERT INTO documents (index_name, family, id, url_id, url, categories, wanted, pending)
@@ -102,13 +108,25 @@ class Outbox:
             ((cause, *parcels[position][:2]) for position, cause in rejections.items()),
         )
 
-    def retry_rejected(self) -> None:
-        self._db.execute("UPDATE documents SET pending = 1 WHERE pending > 0 AND pending = 2")
+    def count_collapsed(self) -> int:
+        return int(self._db.value(f"SELECT count(*) FROM documents WHERE {_COLLAPSED}"))
+
+    def hold_collapsed(self) -> None:
+        self._db.execute(f"UPDATE documents SET pending = 3 WHERE {_COLLAPSED}")
+
+    def held(self) -> Iterator[tuple[str, str]]:
+        """URL and cause of every deletion that waits for the user."""
+        yield from self._pages.doomed()
+        rows = self._db.stream("SELECT url FROM documents WHERE pending > 0 AND pending = 3 ORDER BY url")
+        yield from ((url, "it turned into a duplicate") for (url,) in rows)
+
+    def retry_rejected_and_held(self) -> None:
+        self._db.execute("UPDATE documents SET pending = 1 WHERE pending > 0 AND pending > 1")
 
     def undelivered(self) -> Iterator[tuple[str, str, str | None]]:
         """URL, index and, if the index rejected it, why."""
         rows = self._db.stream(
-            "SELECT url, index_name, error FROM documents WHERE pending > 0 ORDER BY error IS NULL, url"
+            "SELECT url, index_name, error FROM documents WHERE pending > 0 AND pending < 3 ORDER BY error IS NULL, url"
         )
         return ((url, index, error) for url, index, error in rows)
 
@@ -145,11 +163,7 @@ class Outbox:
         )
 
 
-def _merged_categories(members: Iterable[PageRow]) -> dict[str, list[str]] | None:
-    """None if the first member's own categories are all there are."""
-    distinct = list(dict.fromkeys(member.categories for member in members))
-    if len(distinct) == 1:
-        return None
+def _merged_categories(distinct: Iterable[bytes]) -> dict[str, list[str]]:
     merged: dict[str, dict[str, None]] = {}
     for categories in distinct:
         for name, values in msgspec.json.decode(categories).items():

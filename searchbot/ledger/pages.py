@@ -10,9 +10,6 @@ from searchbot.ledger.encoding import compress, decompress, digest_document, dig
 
 Family = tuple[str, str]  # an index name and a fingerprint
 
-# Who speaks for a family. Nothing in it depends on the order of the crawl.
-_RANK = "leaving IS NOT NULL, family != fingerprint OR canonical IS NOT NULL, url LIKE 'http:%', length(url), url"
-
 
 class PageRow(NamedTuple):
     url_id: int
@@ -44,23 +41,30 @@ class Pages:
         packed = self._db.value("SELECT source FROM pages WHERE url_id = ?", url_id)
         return msgspec.json.decode(decompress(packed), type=dict[str, Any])
 
-    def members(self, family: Family, limit: int = -1) -> list[PageRow]:
-        """The one that speaks for the family comes first."""
-        sql = f"SELECT {_COLUMNS} FROM pages WHERE index_name = ? AND family = ? ORDER BY {_RANK} LIMIT ?"
-        return [PageRow(*row) for row in self._db.rows(sql, *family, limit)]
+    def speaker(self, family: Family) -> PageRow | None:
+        row = self._db.row(
+            f"SELECT {_COLUMNS} FROM pages WHERE index_name = ? AND family = ? ORDER BY rank LIMIT 1", *family
+        )
+        return PageRow(*row) if row else None
 
-    def is_outranked(self, page: PageRow) -> bool:
-        sql = f"""SELECT 1 FROM pages WHERE index_name = ? AND family = ? AND url_id != ?
-            AND ({_RANK}) < (SELECT {_RANK} FROM pages WHERE url_id = ?) LIMIT 1"""
-        return bool(self._db.value(sql, page.index_name, page.family, page.url_id, page.url_id))
+    def other_categories(self, speaker: PageRow) -> list[bytes]:
+        sql = "SELECT DISTINCT categories FROM pages WHERE index_name = ? AND family = ? AND categories != ?"
+        return sorted(row[0] for row in self._db.rows(sql, speaker.index_name, speaker.family, speaker.categories))
 
-    def save(self, url_id: int, url: str, document: dict[str, Any], stamp: str, canonical: str | None) -> PageRow:
+    def count_other_texts_naming(self, canonical: str, limit: int) -> int:
+        """Not counting its own address with a query."""
+        sql = "SELECT DISTINCT fingerprint FROM pages WHERE canonical = ? AND instr(url, canonical || '?') != 1 LIMIT ?"
+        return len(self._db.rows(sql, canonical, limit))
+
+    def save(
+        self, url_id: int, url: str, document: dict[str, Any], stamp: str, canonical: str | None, full_title: str = ""
+    ) -> PageRow:
         """Sets the document's indexed_at, which moves only when something else in it does."""
         old, digest = self.get(url_id), digest_document(document)
         document["indexed_at"] = old.indexed_at if old and old.digest == digest else document.get("indexed_at") or now()
         if old and (old.digest, old.stamp, old.canonical, old.leaving) == (digest, stamp, canonical, None):
             return old
-        fingerprint = digest_values(document.get("title"), document.get("content"))
+        fingerprint = digest_values(full_title or document.get("title"), document.get("content"))
         categories = msgspec.json.encode(document.get("categories") or {})
         page = PageRow(
             url_id, url, document["index"], fingerprint, fingerprint, canonical, None, stamp, digest,
@@ -91,10 +95,12 @@ class Pages:
             evidence or "",
         )
 
-    def mark_excluded(self, run: int, cut_off: str) -> None:
-        """Marks pages that a rule kept out of the run, and those that the run never reached."""
-        evidence = "(SELECT CASE WHEN run = ? THEN skip ELSE ? END FROM urls WHERE id = url_id)"
-        self._change(f"UPDATE pages SET leaving = {evidence} WHERE {evidence} IS NOT NULL", run, cut_off, run, cut_off)
+    def mark_excluded(self, run: int, cut_off: str | None, *, unless_skipped_as: str | None) -> None:
+        """Marks pages that a rule kept out of the run and, given a reason, those that the run never reached."""
+        evidence = """(SELECT CASE WHEN run != ? THEN ? WHEN skip LIKE ? || ':%' THEN NULL ELSE skip END
+            FROM urls WHERE id = url_id)"""
+        parameters = (run, cut_off, unless_skipped_as)
+        self._change(f"UPDATE pages SET leaving = {evidence} WHERE {evidence} IS NOT NULL", *parameters, *parameters)
 
     def count_doomed_families(self) -> int:
         """Documents whose text would be found in no index once the leaving pages are gone."""

@@ -44,11 +44,11 @@ class Responses:
     def body(self, url_id: int) -> bytes:
         return decompress(self._db.value("SELECT body FROM bodies WHERE url_id = ?", url_id))
 
-    def of_run(self, run: int) -> Iterator[tuple[str, Stored]]:
-        """Every page that the run or a later one reached, with its URL."""
-        sql = f"""SELECT url, {_STORED} FROM responses JOIN urls ON id = url_id
+    def of_run(self, run: int) -> Iterator[tuple[str, str, Stored]]:
+        """Every page that the run or a later one reached, with its URL and role."""
+        sql = f"""SELECT url, role, {_STORED} FROM responses JOIN urls ON id = url_id
             WHERE run >= ? AND skip IS NULL ORDER BY url"""
-        return ((row[0], _stored(row[1:])) for row in self._db.stream(sql, run))
+        return ((row[0], row[1], _stored(row[2:])) for row in self._db.stream(sql, run))
 
     def save(self, url_id: int, stored: Stored, body: bytes | None = None) -> None:
         columns = (*Head._fields, "stamp", "extract")

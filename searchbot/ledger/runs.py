@@ -44,6 +44,9 @@ class Runs:
         first: int | None = self._db.value(sql, self.last_complete("crawl"))
         return first
 
+    def first_since(self, moment: str) -> int:
+        return int(self._db.value("SELECT min(id) FROM runs WHERE started_at >= ?", moment))
+
     def recent(self, limit: int) -> list[PastRun]:
         return [PastRun(*row) for row in self._db.rows("SELECT * FROM runs ORDER BY id DESC LIMIT ?", limit)]
 

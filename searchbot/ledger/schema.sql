@@ -16,20 +16,27 @@ CREATE TABLE urls (
     site TEXT NOT NULL,
     -- How the last run that reached it got there.
     run INTEGER NOT NULL,
-    parent INTEGER,                         -- NULL for a start URL, 0 for a URL found in the index
+    role TEXT NOT NULL DEFAULT 'page',      -- or single page, sitemap, folder, row and so on
+    turn INTEGER NOT NULL DEFAULT 0,        -- lower turns go first
+    parent INTEGER,                         -- NULL for a start URL; 0 if found in the index or a robots.txt
     depth INTEGER NOT NULL,
     redirects INTEGER NOT NULL DEFAULT 0,   -- in a row, up to here
     named INTEGER NOT NULL DEFAULT 0,       -- by the user, and so exempt from rules
     orphan INTEGER NOT NULL DEFAULT 0,      -- its parent no longer links to it
+    suspicion INTEGER NOT NULL DEFAULT 0,   -- of being in an endless series
     skip TEXT,                              -- the rule that keeps it from being fetched
     due INTEGER NOT NULL DEFAULT 0,         -- 1 for its turn, 2 for a second look
+    lastmod TEXT,                           -- by a sitemap
     -- What the site last answered.
     checked_run INTEGER NOT NULL DEFAULT 0,
+    checked_lastmod TEXT,
     outcome TEXT,
     note TEXT,
+    target TEXT,                            -- of its redirect, which a failure does not erase
+    closed INTEGER NOT NULL DEFAULT 0,      -- a rule stops its links
     dropped TEXT                            -- why its page gives no document
 );
-CREATE INDEX due_urls ON urls (site, depth, id) WHERE due > 0;
+CREATE INDEX due_urls ON urls (site, turn, depth, id) WHERE due > 0;
 
 -- The last good response of a URL. Large values come last, and are compressed with Zstandard.
 CREATE TABLE responses (
@@ -58,10 +65,15 @@ CREATE TABLE pages (
     stamp TEXT NOT NULL,                    -- of all that the source was made from
     digest TEXT NOT NULL,
     indexed_at TEXT NOT NULL,
+    -- The lowest speaks for its family. Nothing in it depends on the order of the crawl.
+    rank TEXT GENERATED ALWAYS AS (
+        (leaving IS NOT NULL) || (canonical IS NOT NULL) || (url LIKE 'http:%') || (100000 + length(url)) || url
+    ),
     categories BLOB NOT NULL,
     source BLOB NOT NULL
 );
-CREATE INDEX families ON pages (index_name, family);
+CREATE INDEX families ON pages (index_name, family, rank);
+CREATE INDEX canonicals ON pages (canonical, fingerprint) WHERE canonical IS NOT NULL;
 
 -- The outbox: one document for each family of an index.
 CREATE TABLE documents (
@@ -73,7 +85,7 @@ CREATE TABLE documents (
     categories BLOB,                        -- the whole family's, if they are more than its page's own
     wanted TEXT,                            -- the digest that the index should hold; NULL to delete
     delivered TEXT,                         -- the digest that the index last acknowledged
-    pending INTEGER NOT NULL,               -- 1 to send, 2 rejected in this run
+    pending INTEGER NOT NULL,               -- 1 to send, 2 rejected in this run, 3 held by the guard
     error TEXT,
     PRIMARY KEY (index_name, id)
 );

@@ -1,23 +1,24 @@
 """Every known URL: how it was reached, whether it is due, and what the site answered."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 from searchbot.ledger.database import Database
 
-FOUND_IN_INDEX = 0  # the parent of URLs that only the index knew
+NO_PARENT = 0  # of a URL that the index or a robots.txt made known: every run reaches it
 
 _BATCH = 500
 
 
 class Outcome(StrEnum):
     PAGE = "page"
-    REDIRECT = "redirect"  # the note is the target
+    REDIRECT = "redirect"
     BROKEN = "broken"
     DISALLOWED = "robots.txt"
     OTHER_TYPE = "file type"
+    GONE_ROW = "deleted"
     FAILED = "failed"  # no evidence either way
 
 
@@ -26,11 +27,14 @@ class Arrival(NamedTuple):
 
     url: str
     site: str
+    role: str
+    turn: int
     parent: int | None
     depth: int
     redirects: int = 0
     named: bool = False
     orphan: bool = False
+    suspicion: int = 0
     skip: str | None = None
 
 
@@ -42,16 +46,23 @@ class Visit:
     url: str
     site: str
     run: int
+    role: str
+    turn: int
     parent: int | None
     depth: int
     redirects: int
     named: bool
     orphan: bool
+    suspicion: int
     skip: str | None
     due: int
+    lastmod: str | None
     checked_run: int
+    checked_lastmod: str | None
     outcome: str | None
     note: str | None
+    target: str | None
+    closed: bool
     dropped: str | None
 
     @property
@@ -82,12 +93,11 @@ class Urls:
     def arrive(self, arrivals: Iterable[Arrival], run: int) -> None:
         """Records the way to each URL. One that is new to the run, or was skipped in it, becomes due."""
         self._db.execute_many(
-            """INSERT INTO urls (url, site, parent, depth, redirects, named, orphan, skip, run, due)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+            f"""INSERT INTO urls ({", ".join(Arrival._fields)}, run, due) VALUES ({"?, " * len(Arrival._fields)}?, ?)
             ON CONFLICT (url) DO UPDATE SET
                 due = CASE WHEN urls.run = excluded.run AND urls.skip IS NULL THEN urls.due ELSE excluded.due END,
-                parent = excluded.parent, depth = excluded.depth, redirects = excluded.redirects,
-                named = excluded.named, orphan = excluded.orphan, skip = excluded.skip, run = excluded.run""",
+                lastmod = CASE WHEN urls.run = excluded.run THEN urls.lastmod END, run = excluded.run,
+                {", ".join(f"{name} = excluded.{name}" for name in Arrival._fields[1:])}""",
             ((*arrival, run, arrival.skip is None) for arrival in arrivals),
         )
 
@@ -98,12 +108,20 @@ class Urls:
                 ON CONFLICT (url) DO UPDATE SET parent = excluded.parent RETURNING id""",
                 url,
                 site,
-                FOUND_IN_INDEX,
+                NO_PARENT,
             )
         )
 
-    def lease(self, site: str, limit: int) -> list[Visit]:
-        rows = self._db.rows("SELECT * FROM urls WHERE due > 0 AND site = ? ORDER BY depth, id LIMIT ?", site, limit)
+    def lease(self, site: str, limit: int, last_turn: int) -> list[Visit]:
+        """The due URLs of a site's earliest turn."""
+        rows = self._db.rows(
+            """SELECT * FROM urls WHERE due > 0 AND site = ? AND turn <= ?
+            AND turn = (SELECT min(turn) FROM urls WHERE due > 0 AND site = ?) ORDER BY depth, id LIMIT ?""",
+            site,
+            last_turn,
+            site,
+            limit,
+        )
         self._db.execute_many("UPDATE urls SET due = 0 WHERE id = ?", (row[:1] for row in rows))
         return [Visit(*row) for row in rows]
 
@@ -116,22 +134,34 @@ class Urls:
     def make_due(self, url_id: int) -> None:
         self._db.execute("UPDATE urls SET due = 1 WHERE id = ?", url_id)
 
-    def make_due_for_second_look(self, since: int, run: int) -> list[str]:
-        """What earlier runs fetched and this one can check without a download. Returns their sites."""
+    def make_due_for_second_look(self, since: int, run: int) -> None:
+        """What earlier runs fetched and this one can check without a download."""
         self._db.execute(
             """UPDATE urls SET due = 2 WHERE run = ? AND skip IS NULL AND checked_run >= ? AND checked_run < run
-            AND (outcome != 'page' OR EXISTS (
-                SELECT 1 FROM responses WHERE url_id = urls.id AND coalesce(etag, last_modified) IS NOT NULL))""",
+            AND outcome = 'page' AND EXISTS (
+                SELECT 1 FROM responses WHERE url_id = urls.id AND coalesce(etag, last_modified) IS NOT NULL)""",
             run,
             since,
         )
+
+    def due_sites(self) -> list[str]:
         return [site for (site,) in self._db.rows("SELECT DISTINCT site FROM urls WHERE due > 0")]
 
     def record(self, visit: Visit, run: int, outcome: Outcome, note: str | None = None) -> None:
         visit.checked_run, visit.outcome, visit.note = run, outcome, note
-        self._db.execute(
-            "UPDATE urls SET checked_run = ?, outcome = ?, note = ? WHERE id = ?", run, outcome, note, visit.id
-        )
+        if outcome is not Outcome.FAILED:
+            visit.target = note if outcome is Outcome.REDIRECT else None
+        sql = "UPDATE urls SET checked_run = ?, checked_lastmod = ?, outcome = ?, note = ?, target = ? WHERE id = ?"
+        self._db.execute(sql, run, visit.checked_lastmod, outcome, note, visit.target, visit.id)
+
+    def set_lastmods(self, lastmods: Mapping[str, str], run: int) -> None:
+        sql = "UPDATE urls SET lastmod = ? WHERE url = ? AND run = ?"
+        self._db.execute_many(sql, ((lastmod, url, run) for url, lastmod in lastmods.items()))
+
+    def set_closed(self, visit: Visit, closed: bool) -> None:
+        if visit.closed != closed:
+            visit.closed = closed
+            self._db.execute("UPDATE urls SET closed = ? WHERE id = ?", closed, visit.id)
 
     def set_dropped(self, visit: Visit, reason: str | None) -> None:
         if visit.dropped != reason:
@@ -143,17 +173,25 @@ class Urls:
         after = 0
         while rows := self._db.rows(
             """SELECT u.*, p.depth FROM urls u LEFT JOIN urls p ON p.id = u.parent
-            WHERE u.id > ? AND u.run < ? AND (u.parent = ? OR (p.run = ? AND p.skip IS NULL))
+            WHERE u.id > ? AND u.run < ? AND (u.parent = ? OR (p.run = ? AND p.skip IS NULL AND p.closed = 0))
             AND (u.outcome IS NOT NULL OR EXISTS (SELECT 1 FROM pages WHERE url_id = u.id))
             ORDER BY u.id LIMIT ?""",
             after,
             run,
-            FOUND_IN_INDEX,
+            NO_PARENT,
             run,
             _BATCH,
         ):
             after = rows[-1][0]
             yield [(Visit(*row[:-1]), row[-1]) for row in rows]
+
+    def has_unread_start(self, run: int) -> bool:
+        """Whether it is unknown where some start URL leads."""
+        sql = """SELECT 1 FROM urls WHERE run = ? AND depth = 0 AND skip IS NULL AND orphan = 0
+            AND role NOT IN ('row', 'single page') AND (role != 'sitemap' OR named = 1)
+            AND coalesce(outcome, 'failed') = 'failed' AND target IS NULL
+            AND id NOT IN (SELECT url_id FROM responses) LIMIT 1"""
+        return bool(self._db.value(sql, run))
 
     def forget_dead_ends(self, complete_run: int) -> None:
         """Forgets URLs that nothing links to and that nothing else in the ledger rests on."""

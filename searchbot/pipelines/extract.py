@@ -1,7 +1,8 @@
 """Trimming and boilerplate removal, unless the ledger has their result already."""
 
-from searchbot.crawl.documents import decode_extract, extract_stamp, links_to_follow, reason_to_drop
+from searchbot.crawl.documents import decode_extract, extract_stamp, text_rules_for
 from searchbot.crawl.run import Mode
+from searchbot.crawl.verdicts import NOINDEX
 from searchbot.crawl.workers import ExtractionError, Job
 from searchbot.items import Page
 from searchbot.ledger.responses import Head, Stored
@@ -19,29 +20,33 @@ class ExtractPipeline(RunPipeline):
         known = run.ledger.responses.get(visit.id)
         stored = await self._latest(item, known)
         item.body = None
-        if stored is None:
-            # Its document stays as it is, and its last good links still lead on.
-            if known:
-                run.frontier.follow(visit, links_to_follow(known.head, decode_extract(known.extract)))
-            raise NoDocument("nothing to read")
-        if visit.second_look and stored == known:
-            raise NoDocument("unchanged")
-        item.head, item.stamp, item.extracted = stored.head, stored.stamp, decode_extract(stored.extract)
-        run.frontier.follow(visit, links_to_follow(item.head, item.extracted))
-        if reason := reason_to_drop(run.profile, visit.url, item.head, item.extracted):
-            # What a page asked before it stopped answering is no evidence.
-            if visit.outcome != Outcome.FAILED or not reason.startswith("noindex"):
-                run.drop(visit, reason)
-            raise NoDocument(reason)
+        # If nothing can be read, the document stays as it is, and the last good links still lead on.
+        if (usable := stored or known) is None or (visit.second_look and stored == known):
+            raise NoDocument("nothing new to read")
+        item.head, item.stamp, item.extracted = usable.head, usable.stamp, decode_extract(usable.extract)
+        try:
+            reason = run.frontier.follow(visit, item.head, item.extracted).dropped
+        except RunawayPatternError as error:
+            run.runaway(error)
+            raise NoDocument(str(error)) from None
+        # What a page asked before it stopped answering is no evidence.
+        if reason and stored and (visit.outcome != Outcome.FAILED or reason != NOINDEX):
+            run.drop(visit, reason)
+        if reason or not stored:
+            raise NoDocument(reason or "unreadable")
         return item
 
     async def _latest(self, page: Page, known: Stored | None) -> Stored | None:
         """The newest version that can be read, under today's rules."""
         if page.head:
             try:
-                return await self._extract(page.visit, page.head, page.body, known)
+                stored = await self._extract(page.visit, page.head, page.body, known)
             except ExtractionError as error:
                 self.run.record(page.visit, Outcome.FAILED, str(error))
+            else:
+                # Only now that it is stored: a crawl that goes on after a kill does not fetch it again.
+                self.run.record(page.visit, Outcome.PAGE)
+                return stored
         try:
             return known and await self._extract(page.visit, known.head, None, known)
         except ExtractionError as error:
@@ -56,12 +61,14 @@ class ExtractPipeline(RunPipeline):
         if known and same_body:
             head = head._replace(changed=known.head.changed)
         try:
-            rules = self.run.profile.text_rules.for_url(visit.url)
-            stamp = extract_stamp(head, rules)
+            rules = text_rules_for(self.run.profile, visit.url, visit.role)
+            stamp = extract_stamp(head, rules, visit.role)
             if known and known.stamp == stamp:
                 extract = known.extract
             else:
-                job = Job(responses.body(visit.id) if body is None else body, head.content_type, visit.url, rules)
+                job = Job(
+                    responses.body(visit.id) if body is None else body, head.content_type, visit.url, rules, visit.role
+                )
                 extract = await self.run.workers.extract(job)
         except RunawayPatternError as error:
             self.run.runaway(error)

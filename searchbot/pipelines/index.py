@@ -20,11 +20,13 @@ class IndexPipeline(RunPipeline):
         if fault := index_name_fault(document["index"]):
             raise ValueError(f"an index name {fault}")
         document["profile"] = run.profile.name
-        saved = run.ledger.pages.save(visit.id, visit.url, document, page.stamp, page.extracted.canonical)
+        canonical = page.extracted.canonical and run.profile.admission.identify(page.extracted.canonical)
+        canonical = None if canonical == visit.url else canonical
+        saved = run.ledger.pages.save(visit.id, visit.url, document, page.stamp, canonical, page.extracted.full_title)
         run.ledger.urls.set_dropped(visit, None)
         if saved.canonical:
             saved = join_canonical_family(run.ledger, saved)
-        outranked = run.ledger.pages.is_outranked(saved)
+        outranked = run.ledger.pages.speaker((saved.index_name, saved.family)) != saved
         await run.delivery.admit()
         if outranked:
             raise NoDocument("duplicate")

@@ -1,9 +1,8 @@
 """The document of a page, with its index and categories."""
 
-from searchbot.crawl.documents import build_document
+from searchbot.crawl.documents import build_document, document_stamp
 from searchbot.crawl.run import Mode
 from searchbot.items import Page
-from searchbot.ledger.encoding import digest_values
 from searchbot.pipelines.base import NoDocument, RunPipeline
 from searchbot.rules.pattern import RunawayPatternError
 
@@ -15,11 +14,11 @@ class RoutePipeline(RunPipeline):
         if not (isinstance(item, Page) and item.head and item.extracted):
             return item
         try:
-            document = build_document(self.run.profile, item.visit.url, item.head, item.extracted)
+            document = build_document(self.run.profile, item.visit.url, item.visit.role, item.head, item.extracted)
         except RunawayPatternError as error:
             self.run.runaway(error)
             raise NoDocument(str(error)) from None
-        item.stamp = digest_values(item.stamp, document["index"], document["categories"])
+        item.stamp = document_stamp(item.stamp, document)
         if self.run.mode is not Mode.CRAWL and self._is_unaffected(item):
             raise NoDocument("unaffected")
         return document

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from pydantic import SecretStr
@@ -10,10 +11,11 @@ from pydantic import SecretStr
 from searchbot.profile.errors import ProfileError
 from searchbot.profile.locations import OPTIONS_FILE, Location, locate
 from searchbot.profile.model import ElasticsearchSection, Options
-from searchbot.profile.options_file import read_options, read_regions
+from searchbot.profile.options_file import read_column_rules, read_options, read_regions
 from searchbot.profile.text_files import rule_lines
+from searchbot.profile.url_rules import read_admission, read_rewrites
 from searchbot.profile.yaml_file import YamlFile
-from searchbot.rules.admission import Admission, DepthLimit
+from searchbot.rules.admission import Admission
 from searchbot.rules.categories import (
     CATEGORY_FILE,
     META_FILE,
@@ -22,11 +24,13 @@ from searchbot.rules.categories import (
     parse_url_category_rule,
 )
 from searchbot.rules.pattern import Line, RuleError
+from searchbot.rules.pattern_index import IndexedRules
 from searchbot.rules.regions import TextRules
 from searchbot.rules.routing import ROUTING_FILE, Route, parse_route
 from searchbot.rules.scope import Scope
-from searchbot.rules.url_filter import FILTER_FILE, UrlFilter, parse_filter_rule
-from searchbot.rules.urls import site_of
+from searchbot.rules.shown_url import Rewrite
+from searchbot.rules.url_filter import FILTER_FILE, parse_filter_rule
+from searchbot.rules.urls import origin_of
 
 CLUSTER_VARIABLE = "SEARCHBOT_ELASTICSEARCH_URL"
 MAX_FAULTS_SHOWN = 20
@@ -53,11 +57,17 @@ class Setup:
 class Profile(Setup):
     admission: Admission
     text_rules: TextRules
-    routes: Sequence[Route]
+    routes: IndexedRules[Route]
     categories: CategoryRules
+    rewrites: Sequence[Rewrite]
+    named_sites: Scope
 
     def names_host(self, url: str) -> bool:
-        return url in self.admission.scope
+        """Unlike the scope, this leaves out the sites that only a list on the web names."""
+        return url in self.named_sites
+
+    def may_link_to(self, url: str) -> bool:
+        return self.names_host(url) or any(rewrite.new.startswith(f"{origin_of(url)}/") for rewrite in self.rewrites)
 
 
 def load_setup(reference: str) -> Setup:
@@ -72,7 +82,7 @@ def load_setup(reference: str) -> Setup:
 
 def load_profile(reference: str) -> Profile:
     setup = load_setup(reference)
-    options, faults = setup.options, list[RuleError]()
+    file, options, faults = setup.file, setup.options, list[RuleError]()
 
     def rules(name: str, parse: Callable[[Line], Rule]) -> list[Rule]:
         path, parsed = setup.location.file(name), []
@@ -83,28 +93,39 @@ def load_profile(reference: str) -> Profile:
                 faults.append(fault)
         return parsed
 
-    filter_rules = rules(FILTER_FILE, parse_filter_rule)
-    routes = rules(ROUTING_FILE, parse_route)
-    category_rules = rules(META_FILE, parse_meta_rule), rules(CATEGORY_FILE, parse_url_category_rule)
-    depth_limit = None if options.max_depth is None else DepthLimit(options.max_depth, setup.file.line("max_depth"))
-    scope = Scope([*map(site_of, options.start_urls), *options.hosts])
+    ignore_case = options.case_insensitive_paths
+    filter_rules = rules(FILTER_FILE, partial(parse_filter_rule, ignore_case=ignore_case))
+    routes = IndexedRules(rules(ROUTING_FILE, partial(parse_route, ignore_case=ignore_case)))
+    by_meta = rules(META_FILE, parse_meta_rule)
+    by_url = rules(CATEGORY_FILE, partial(parse_url_category_rule, ignore_case=ignore_case))
     try:
-        admission = Admission(
-            options.start_urls,
-            scope,
-            UrlFilter(filter_rules, options.url_filter_mode),
-            options.file_rules(),
-            depth_limit,
-        )
-        text_rules = TextRules(tuple(read_regions(setup.file, options)), options.boilerplate, options.file_rules())
-        categories = CategoryRules(*category_rules)
+        admission = read_admission(file, options, setup.location, filter_rules)
+        source_rules = tuple(rule for rule in admission.field_rules if rule.field == "html")
+        text_rules = TextRules(tuple(read_regions(file, options)), options.boilerplate, admission.files, source_rules)
+        categories = CategoryRules([*by_meta, *read_column_rules(file, options)], IndexedRules(by_url))
+        rewrites = list(read_rewrites(file, options, setup.location))
     except RuleError as fault:
         faults.append(fault)
     if faults:
         shown = faults[:MAX_FAULTS_SHOWN]
         folder = setup.location.folder
         raise ProfileError("\n".join(f"{folder / f.line.place}: {f.cause}\n    {f.line.text[:200]}" for f in shown))
-    return Profile(**vars(setup), admission=admission, text_rules=text_rules, routes=routes, categories=categories)
+    named_sites = Scope([*options.hosts, *options.browser.hosts])
+    for url in admission.starts:
+        named_sites.add(url)
+    return Profile(
+        reference,
+        setup.location,
+        file,
+        options,
+        setup.cluster,
+        admission,
+        text_rules,
+        routes,
+        categories,
+        rewrites,
+        named_sites,
+    )
 
 
 def _cluster(file: YamlFile, options: Options) -> ElasticsearchSection | None:

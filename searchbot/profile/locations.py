@@ -44,7 +44,7 @@ class Location:
 
     def path(self, written: str) -> Path:
         """A path in profile.yml counts from the profile's folder."""
-        return self.folder / Path(written).expanduser()
+        return self.folder / os.path.expanduser(written)  # noqa: PTH111 (pathlib raises for an unknown user)
 
     def file(self, name: str) -> Path | None:
         """A file of the profile in any letter case, also with the .txt that Notepad adds."""
@@ -75,7 +75,7 @@ def check_name(name: str) -> None:
 
 def locate(reference: str) -> Location:
     config = config_folder()
-    given = Path(reference).expanduser()
+    given = Location(Path()).path(reference)
     candidates = [given.parent] if given.name == OPTIONS_FILE else [config / given, given]
     for location in map(Location, candidates):
         if location.folder.is_dir() and location.file(OPTIONS_FILE):

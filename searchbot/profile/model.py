@@ -14,9 +14,10 @@ from pydantic import (
 from searchbot.profile.access_options import AccessOptions
 from searchbot.profile.file_options import FileOptions
 from searchbot.profile.render_options import RenderOptions
-from searchbot.profile.sections import Host, Many, Section, Text, WebAddress, Word
+from searchbot.profile.sections import Host, Many, Section, Text, Word
+from searchbot.profile.selection_options import SelectionOptions
+from searchbot.profile.source_options import SourceOptions
 from searchbot.rules.regions import Boilerplate
-from searchbot.rules.url_filter import FilterMode
 
 
 class RegionSection(Section):
@@ -57,8 +58,12 @@ class LogSection(Section):
     file: Text | None = None
 
 
-class Options(AccessOptions, RenderOptions, FileOptions):
-    start_urls: Annotated[Many[WebAddress], Field(min_length=1)]
+class AbstractSection(Section):
+    meta: Many[Text] = ["abstract", "description"]
+    words: Annotated[int, Field(ge=0, le=200)] = 40
+
+
+class Options(SourceOptions, SelectionOptions, AccessOptions, RenderOptions, FileOptions):
     hosts: Many[Host] = []
     max_depth: Annotated[int, Field(ge=0)] | None = None
     max_pages: Annotated[int, Field(ge=1)] | None = None
@@ -66,10 +71,10 @@ class Options(AccessOptions, RenderOptions, FileOptions):
     concurrency: Annotated[int, Field(ge=1, le=256)] = 4
     delay: Annotated[float, Field(ge=0, le=3600)] | None = None  # None is auto
     timeout: Annotated[float, Field(gt=0, le=3600)] = 30
-    url_filter_mode: Word[FilterMode] = "all"
     keep: Many[RegionSection] = []
     ignore: Many[RegionSection] = []
     boilerplate: Word[Boilerplate] = "auto"
+    abstract: AbstractSection = Field(default_factory=AbstractSection)
     elasticsearch: ElasticsearchSection | None = None
     log: LogSection | None = None
 

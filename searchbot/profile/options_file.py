@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-import turbohtml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from searchbot.profile.errors import ProfileError
 from searchbot.profile.model import Options, RegionSection
 from searchbot.profile.yaml_file import YamlFile
+from searchbot.rules.categories import MetaRule, column_rule
 from searchbot.rules.pattern import Line, Pattern, RuleError
 from searchbot.rules.regions import Region
 
 _REMEDIES = {
-    "missing": "this key is required. Add a line such as start_urls: [https://www.abc.com/]",
+    "missing": "this key is required. Add it",
     "too_short": "the list is empty. Add an entry",
     "model_type": "keys and values belong here. Write key: value, with a space after the colon",
     "string_type": "one piece of text belongs here. Put 'single quotes' around it",
@@ -43,7 +43,7 @@ def read_regions(file: YamlFile, options: Options) -> Iterator[Region]:
     for key, sections in (("keep", options.keep), ("ignore", options.ignore)):
         for position, section in enumerate(sections):
             line = file.line(key, position)._replace(text=f"{key} {section.css or section.begin}")
-            url = Pattern.java(section.url, line) if section.url else None
+            url = Pattern.java(section.url, line, ignore_case=options.case_insensitive_paths) if section.url else None
             yield Region(line, key == "keep", _markers(section, line), _selector(section, line), url)
 
 
@@ -59,8 +59,17 @@ def _markers(section: RegionSection, line: Line) -> tuple[Pattern, Pattern] | No
 
 def _selector(section: RegionSection, line: Line) -> str | None:
     if section.css:
+        import turbohtml  # slow to import, and only workers need it otherwise
+
         try:
             turbohtml.parse("").select(section.css)
         except ValueError as error:
             raise RuleError(line, f"{error}. Write a selector such as main or 'div#content'.") from None
     return section.css
+
+
+def read_column_rules(file: YamlFile, options: Options) -> Iterator[MetaRule]:
+    for position, database in enumerate(options.databases):
+        for category, column in database.categories.items():
+            line = file.line("databases", position, "categories", category)._replace(text=f"column {column}")
+            yield column_rule(column, category, line)

@@ -45,5 +45,8 @@ class Section(BaseModel):
             if key not in cls.model_fields:
                 nearest = get_close_matches(key, cls.model_fields, n=1, cutoff=0.5)
                 remedy = f"Did you mean {nearest[0]}?" if nearest else f"Use one of: {', '.join(cls.model_fields)}."
+                if values[key] is None and not nearest:
+                    # It may be the tail of a password, so it is not repeated.
+                    raise ValueError("a key has no value. Put 'single quotes' around a value that holds a comma")
                 raise PydanticCustomError("unknown_key", "unknown key. {remedy}", {"key": key, "remedy": remedy})
-        return values
+        return {key: value for key, value in values.items() if value is not None}

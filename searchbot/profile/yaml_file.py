@@ -15,6 +15,7 @@ KeyPath = tuple[str | int, ...]
 MAX_NESTING = 10
 MAX_VALUES = 200_000
 
+_PASTED_SPACE = re.compile("^[ \xa0]+|(?<=[:-])\xa0")  # no-break spaces, as copied from a web page
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 
 
@@ -25,7 +26,9 @@ class YamlFile:
         self.path = path
         self._line_numbers: dict[KeyPath, int] = {}
         # YAML refuses tabs even at the end of a line.
-        self._lines = [line.rstrip() for line in read_text(path).split("\n")]
+        self._lines = [
+            _PASTED_SPACE.sub(lambda found: " " * len(found[0]), line.rstrip()) for line in read_text(path).split("\n")
+        ]
         try:
             root = yaml.compose("\n".join(self._lines), yaml.BaseLoader)
         except yaml.MarkedYAMLError as error:
@@ -56,7 +59,7 @@ class YamlFile:
         return _VARIABLE.sub(lambda variable: self._environment(variable[1], number), node.value)
 
     def _plain_mapping(self, node: yaml.MappingNode, keys: KeyPath) -> dict[str, object]:
-        mapping = {}
+        mapping: dict[str, object] = {}
         for key_node, value_node in node.value:
             number = key_node.start_mark.line + 1
             if not isinstance(key_node, yaml.ScalarNode):
@@ -65,8 +68,9 @@ class YamlFile:
             if earlier := self._line_numbers.get((*keys, key)):
                 raise self._error(number, f"{key} is already set on line {earlier}. Keep one of the two.")
             self._line_numbers[(*keys, key)] = number
-            if not _is_null(value_node):
-                mapping[key_node.value] = self._plain(value_node, (*keys, key))
+            if re.search(r":\S", key_node.value) and _is_null(value_node):
+                raise self._error(number, f"{key.partition(':')[0]} has no value. Put a space after its colon.")
+            mapping[key_node.value] = None if _is_null(value_node) else self._plain(value_node, (*keys, key))
         return mapping
 
     def _environment(self, name: str, number: int) -> str:

@@ -4,19 +4,28 @@ import asyncio
 from collections.abc import Iterator
 
 from searchbot.crawl.canonicals import judge_canonical
-from searchbot.crawl.documents import build_document, decode_extract, extract_stamp, reason_to_drop
+from searchbot.crawl.documents import (
+    build_document,
+    decode_extract,
+    document_stamp,
+    extract_stamp,
+    index_of,
+    link_changes,
+    text_rules_for,
+)
+from searchbot.crawl.leads import Leads
+from searchbot.crawl.verdicts import judge
 from searchbot.crawl.workers import ExtractionError, Job, Workers
 from searchbot.extract.result import Extracted
 from searchbot.ledger import Ledger
-from searchbot.ledger.encoding import digest_values
 from searchbot.ledger.responses import Stored
 from searchbot.ledger.urls import Outcome
 from searchbot.profile.loader import Profile
-from searchbot.rules.page_robots import page_wishes
 from searchbot.rules.robots_txt import RobotsTxt
-from searchbot.rules.routing import ROUTING_FILE, route
+from searchbot.rules.roles import DOCUMENT_ROLES, LISTS, Role
+from searchbot.rules.routing import ROUTING_FILE
 from searchbot.rules.url_filter import FILTER_FILE
-from searchbot.rules.urls import origin_of
+from searchbot.rules.urls import is_file, origin_of
 
 Lines = Iterator[tuple[str, str]]
 
@@ -30,11 +39,16 @@ class Explanation:
         self._trial = trial
         self._visit = visit = ledger.urls.find(url)
         self._stored = ledger.responses.get(visit.id) if visit else None
-        self._named = url in profile.admission.start_urls
-        depth, redirects = (visit.depth, visit.redirects) if visit else (0, 0)
-        self._skip = None if self._named else profile.admission.skip(url, depth, redirects)
-        robots = ledger.runs.fact(f"{origin_of(url)}/robots.txt")
-        self._disallowed = None if robots is None else not RobotsTxt(robots).allows(url)
+        start = profile.admission.starts.get(url)
+        parent = ledger.urls.get(visit.parent) if visit else None
+        self._role = start.role if start else visit.role if visit and not trial else Role.PAGE
+        self._named_by = start.line.place if start else parent.url if parent and visit and visit.named else None
+        way = (visit.depth, visit.redirects, self._role, visit.suspicion) if visit else (0, 0, self._role, 0)
+        _widen_scope_by_stored_lists(profile, ledger)
+        self._skip = None if self._named_by else profile.admission.skip(url, *way)
+        self._rules = text_rules_for(profile, url, self._role)
+        robots = ledger.runs.fact(f"{origin_of(url)}/robots.txt") if profile.options.robots_txt == "obey" else None
+        self._disallowed = None if robots is None or self._role == Role.ROW else not RobotsTxt(robots).allows(url)
 
     @property
     def needs_fetch(self) -> bool:
@@ -46,12 +60,8 @@ class Explanation:
 
     def _admission(self) -> Lines:
         admission = self._profile.admission
-        if self._named:
-            position = admission.start_urls.index(self._url)
-            yield (
-                "Allowed",
-                f"yes: a start URL, exempt from rules: {self._profile.file.line('start_urls', position).place}",
-            )
+        if self._named_by:
+            yield "Allowed", f"yes: named by {self._named_by}, and so exempt from rules"
         else:
             yield "Allowed", f"no: {self._skip}" if self._skip else "yes"
             for accepts, pattern in admission.url_filter.rules:
@@ -62,6 +72,16 @@ class Explanation:
                     break
             if admission.url_filter.rules and not self._skip and admission.url_filter.mode == "all":
                 yield "Filter", f"no - line of {FILTER_FILE} matches"
+            for test in admission.conditions.required:
+                if test.search_url(self._url):
+                    yield "Filter", f"matches {test.line}"
+        if self._role in DOCUMENT_ROLES and not (self._skip or is_file(self._url)):
+            rendering = self._profile.options.render_rules(self._profile.file)
+            yield "Rendering", rendering.explain(self._url, self._stored.head.content_type if self._stored else None)
+        if self._role != Role.PAGE:
+            yield "Role", self._role
+        if self._profile.options.robots_txt != "obey":
+            yield "robots.txt", f"ignored, by {self._profile.file.line('robots_txt')}"
         if self._disallowed is not None:
             yield "robots.txt", "disallows it" if self._disallowed else "allows it"
 
@@ -78,8 +98,8 @@ class Explanation:
             yield "Last answer", f"{visit.outcome}: {visit.note}"
 
     def _document(self) -> Lines:
-        index, line = route(self._profile.routes, self._url)
-        yield "Index", f"{index}, by {line}" if line else f"{index}, the host's name: no line of {ROUTING_FILE} matches"
+        index, line = index_of(self._profile, self._url, self._role)
+        yield "Index", f"{index}, by {line}" if line else f"{index}, the default: no line of {ROUTING_FILE} matches"
         try:
             page = self._extracted(self._stored) if self._stored else None
         except ExtractionError as error:
@@ -91,20 +111,27 @@ class Explanation:
             yield "Status", self._status(None)
             return
         head = self._stored.head
+        verdict = judge(self._profile, self._url, self._role, head, page, named=bool(self._named_by))
+        if page.is_listing:
+            yield "Status", f"not indexed: it lists {len(page.links) + len(page.sitemaps):,} URLs"
+            return
         yield from self._trimming(page)
-        if page_wishes(page.meta, head.robots).nofollow:
-            yield "Links", "not followed: the page says nofollow"
-        document = build_document(self._profile, self._url, head, page)
-        stamp = extract_stamp(head, self._profile.text_rules.for_url(self._url))
-        reason = reason_to_drop(self._profile, self._url, head, page)
+        if verdict.closed or verdict.nofollow:
+            yield "Links", f"not followed: {verdict.closed or 'the page says nofollow'}"
+        for link, cause in link_changes(self._profile, self._url, page):
+            yield "Shown as", f"{link}, by {cause}"
+        document = build_document(self._profile, self._url, self._role, head, page)
+        if document["priority"]:
+            yield "Priority", f"{document['priority']}, by the page's meta tag"
         yield from self._canonical()
-        yield "Status", self._status(digest_values(stamp, index, document["categories"]), reason)
+        stamp = document_stamp(extract_stamp(head, self._rules, self._role), document)
+        yield "Status", self._status(stamp, verdict.dropped)
         yield "Title", document["title"]
         yield "Abstract", document["abstract"]
         yield "Text", document["content"]
 
     def _trimming(self, page: Extracted) -> Lines:
-        rules = self._profile.text_rules.for_url(self._url)
+        rules = self._rules
         for position, region in enumerate(rules.regions):
             result = "matches" if position in page.matched_regions else "does not match"
             unclosed = "; it never ends, and runs to the page's end" if position in page.unclosed_regions else ""
@@ -126,7 +153,7 @@ class Explanation:
             if reason := reason or (visit.dropped if visit else None):
                 return f"not indexed: {reason}"
             return "not indexed" + (" yet: it will be once a run finds a link to it" if stamp else "")
-        speaker = self._ledger.pages.members((saved.index_name, saved.family), limit=1)[0]
+        speaker = self._ledger.pages.speaker((saved.index_name, saved.family)) or saved
         status = f"indexed in {saved.index_name}" + ("" if speaker == saved else f" as a duplicate of {speaker.url}")
         if error := self._ledger.outbox.delivery_problem(speaker.url_id):
             status = f"not delivered to {saved.index_name}: {error}"
@@ -138,11 +165,19 @@ class Explanation:
 
     def _extracted(self, stored: Stored) -> Extracted:
         assert self._visit
-        rules = self._profile.text_rules.for_url(self._url)
-        if stored.stamp == extract_stamp(stored.head, rules):
+        rules = self._rules
+        if stored.stamp == extract_stamp(stored.head, rules, self._role):
             return decode_extract(stored.extract)
-        job = Job(self._ledger.responses.body(self._visit.id), stored.head.content_type, self._url, rules)
+        job = Job(self._ledger.responses.body(self._visit.id), stored.head.content_type, self._url, rules, self._role)
         return decode_extract(asyncio.run(_extract_once(job)))
+
+
+def _widen_scope_by_stored_lists(profile: Profile, ledger: Ledger) -> None:
+    leads = Leads(ledger, profile.admission, lambda url, depth: True)
+    for url, start in profile.admission.starts.items():
+        visit = ledger.urls.find(url) if start.role in LISTS else None
+        if visit and (stored := ledger.responses.get(visit.id)):
+            leads.of_page(visit, decode_extract(stored.extract))
 
 
 async def _extract_once(job: Job) -> bytes:

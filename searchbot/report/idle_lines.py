@@ -1,12 +1,13 @@
 """Lines of a profile that do nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from searchbot.crawl.documents import decode_extract, extract_stamp
+from searchbot.crawl.documents import decode_extract, extract_stamp, text_rules_for
 from searchbot.ledger import Ledger
 from searchbot.profile.loader import Profile
-from searchbot.rules.literal_heads import shadows
+from searchbot.rules.literal_heads import examples, shadows
 from searchbot.rules.pattern import Line, Pattern
+from searchbot.rules.pattern_index import IndexedRules, Rule, required_texts
 
 MATCHED_NOTHING = "matched nothing in the last crawl."
 
@@ -15,22 +16,21 @@ Warnings = Iterator[tuple[Line, str]]
 
 def find_idle_lines(profile: Profile, ledger: Ledger) -> dict[Line, str]:
     url_filter = profile.admission.url_filter
-    ordered = [[route.pattern for route in profile.routes]]
-    if url_filter.mode == "first-match":
-        ordered.append([rule.pattern for rule in url_filter.rules])
     warnings: dict[Line, str] = {}
     if ledger.runs.last_complete("crawl"):
         run = ledger.runs.last_complete()
         warnings.update(_idle_in_urls(profile, ledger, run))
         warnings.update(_idle_in_pages(profile, ledger, run))
-    for patterns in ordered:
-        warnings.update(_shadowed(patterns))
+    warnings.update(_shadowed(profile.routes))
+    if url_filter.mode == "first-match":
+        warnings.update(_shadowed(url_filter.rules))
     return warnings
 
 
-def _shadowed(patterns: Sequence[Pattern]) -> Warnings:
-    for position, later in enumerate(patterns):
-        if earlier := next((pattern for pattern in patterns[:position] if shadows(pattern, later)), None):
+def _shadowed(rules: IndexedRules[Rule]) -> Warnings:
+    for later in (rule.pattern for rule in rules):
+        candidates = (rule.pattern for rule in rules.candidates(" ".join([*examples(later), *required_texts(later)])))
+        if earlier := next((p for p in candidates if p.line < later.line and shadows(p, later)), None):
             yield later.line, _shadow_warning(earlier)
 
 
@@ -39,36 +39,39 @@ def _shadow_warning(earlier: Pattern) -> str:
 
 
 class _Usage:
-    """Which of some patterns have decided a URL, and which lost theirs to an earlier one."""
+    """Which lines have decided a URL, and which lost theirs to an earlier one."""
 
-    def __init__(self, patterns: Sequence[Pattern], *, first_decides: bool = False) -> None:
-        self._patterns = patterns
+    def __init__(self, rules: IndexedRules[Rule], *, first_decides: bool = False) -> None:
+        self._candidates = rules.candidates
         self._first_decides = first_decides
-        self._idle: dict[Line, tuple[Pattern, Pattern | None]] = {p.line: (p, None) for p in patterns}
+        self._idle = {rule.pattern.line: MATCHED_NOTHING for rule in rules}
 
     def see(self, url: str) -> None:
-        for pattern, _ in list(self._idle.values()):
-            if pattern.search_url(url):
-                first = next(p for p in self._patterns if p.search_url(url)) if self._first_decides else pattern
-                if first is pattern:
-                    del self._idle[pattern.line]
-                else:
-                    self._idle[pattern.line] = (pattern, first)
+        matching = (
+            [rule.pattern for rule in self._candidates(url) if rule.pattern.search_url(url)] if self._idle else []
+        )
+        for pattern in matching:
+            if pattern is matching[0] or not self._first_decides:
+                self._idle.pop(pattern.line, None)
+            elif pattern.line in self._idle:
+                self._idle[pattern.line] = _shadow_warning(matching[0])
 
     def warnings(self) -> Warnings:
-        return ((line, _shadow_warning(by) if by else MATCHED_NOTHING) for line, (_, by) in self._idle.items())
+        yield from self._idle.items()
 
 
 def _idle_in_urls(profile: Profile, ledger: Ledger, run: int) -> Warnings:
     url_filter = profile.admission.url_filter
-    filters = _Usage([rule.pattern for rule in url_filter.rules], first_decides=url_filter.mode == "first-match")
-    routes = _Usage([route.pattern for route in profile.routes], first_decides=True)
-    categories = _Usage([rule.pattern for rule in profile.categories.by_url])
+    filters = _Usage(url_filter.rules, first_decides=url_filter.mode == "first-match")
+    routes = _Usage(profile.routes, first_decides=True)
+    idle_conditions = [*profile.admission.conditions.excluded, *profile.admission.conditions.required]
+    categories = _Usage(profile.categories.by_url)
     required = [rule.pattern for rule in url_filter.rules if rule.accepts and url_filter.mode == "all"]
     required_never_meet = len(required) > 1
     for fate in ledger.findings.fates(run):
         if fate.url in profile.admission.scope:
             filters.see(fate.url)
+            idle_conditions = [test for test in idle_conditions if not test.search_url(fate.url)]
             required_never_meet = required_never_meet and not all(p.search_url(fate.url) for p in required)
         if fate.is_page:
             routes.see(fate.url)
@@ -78,6 +81,7 @@ def _idle_in_urls(profile: Profile, ledger: Ledger, run: int) -> Warnings:
             required[-1].line,
             "a URL must match all + lines, and none in the last crawl did. Join them with |.",
         )
+    yield from ((test.line, MATCHED_NOTHING) for test in idle_conditions)
     for usage in (filters, routes, categories):
         yield from usage.warnings()
 
@@ -85,13 +89,13 @@ def _idle_in_urls(profile: Profile, ledger: Ledger, run: int) -> Warnings:
 def _idle_in_pages(profile: Profile, ledger: Ledger, run: int) -> Warnings:
     tags = {rule.tag for rule in profile.categories.by_meta}
     regions = {region.line for region in profile.text_rules.regions}
-    for url, stored in ledger.responses.of_run(run):
+    for url, role, stored in ledger.responses.of_run(run):
         if not (tags or regions):
             break
-        page, rules = decode_extract(stored.extract), profile.text_rules.for_url(url)
+        page, rules = decode_extract(stored.extract), text_rules_for(profile, url, role)
         tags -= page.meta.keys()
         # Of rules that were edited since, nothing is known until they are applied.
-        tried = stored.stamp == extract_stamp(stored.head, rules)
+        tried = stored.stamp == extract_stamp(stored.head, rules, role)
         regions -= {rules.regions[n].line for n in (page.matched_regions if tried else range(len(rules.regions)))}
     yield from ((rule.line, MATCHED_NOTHING) for rule in profile.categories.by_meta if rule.tag in tags)
     yield from ((line, MATCHED_NOTHING) for line in regions)

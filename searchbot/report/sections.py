@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from searchbot.crawl.canonicals import judge_canonical
-from searchbot.crawl.documents import decode_extract, extract_stamp
+from searchbot.crawl.documents import decode_extract, extract_stamp, text_rules_for
 from searchbot.extract.result import MAX_TEXT_LENGTH
 from searchbot.ledger import Ledger
 from searchbot.ledger.findings import DUPLICATE, INDEXED
@@ -48,7 +48,7 @@ def build_sections(profile: Profile, ledger: Ledger) -> list[Section]:
         Section("crawls", "Recent crawls", _recent_runs(ledger), "started"),
         Section("broken_links", "Broken links", of_kind(Outcome.BROKEN)),
         Section("failed", "Failed pages", of_kind(Outcome.FAILED)),
-        Section("held_deletions", "Held deletions", (Row(*page) for page in ledger.pages.doomed())),
+        Section("held_deletions", "Held deletions", (Row(*page) for page in ledger.outbox.held())),
         Section("undelivered", "Undelivered changes", undelivered),
         Section("redirects", "Redirects", of_kind(Outcome.REDIRECT)),
         Section("duplicates", "Duplicates", (Row(url, f"indexed as {kept}") for url, kept in findings.duplicates())),
@@ -72,7 +72,7 @@ def _read_pages(profile: Profile, ledger: Ledger, run: int) -> tuple[dict[str, l
     linking: dict[str, list[str]] = {fate.url: [] for kind in kinds for fate in ledger.findings.fates(run, kind)}
     redirects = {fate.url: fate.note or "" for fate in ledger.findings.fates(run, Outcome.REDIRECT)}
     untitled, warnings = [], []
-    for url, stored in ledger.responses.of_run(run):
+    for url, role, stored in ledger.responses.of_run(run):
         page = decode_extract(stored.extract)
         for target in linking.keys() & {_final_target(link, redirects) for link in page.links}:
             if len(linking[target]) < MAX_LINKING_PAGES:
@@ -81,9 +81,8 @@ def _read_pages(profile: Profile, ledger: Ledger, run: int) -> tuple[dict[str, l
             untitled.append(Row(url))
         if page.cut:
             warnings.append(Row(url, f"only the first {MAX_TEXT_LENGTH:,} characters are indexed"))
-        if page.unclosed_regions and stored.stamp == extract_stamp(
-            stored.head, rules := profile.text_rules.for_url(url)
-        ):
+        rules = text_rules_for(profile, url, role)
+        if page.unclosed_regions and stored.stamp == extract_stamp(stored.head, rules, role):
             lines = (rules.regions[position].line for position in page.unclosed_regions)
             warnings += [Row(url, f"the region of {line} never ends, and runs to the page's end") for line in lines]
     return linking, untitled, warnings

@@ -1,17 +1,20 @@
 """meta-tag-mapping.txt and regex-url-to-category-mapping.txt: a page's categories."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
 import regex
 
 from searchbot.rules.pattern import Line, Pattern, RuleError
+from searchbot.rules.pattern_index import IndexedRules
 
 META_FILE = "meta-tag-mapping.txt"
 CATEGORY_FILE = "regex-url-to-category-mapping.txt"
+COLUMN_TAG = "column:"  # the meta tags of a database's rows
 
 MAX_VALUE_LENGTH = 1000
 MAX_VALUES = 200
@@ -49,16 +52,24 @@ def parse_meta_rule(line: Line) -> MetaRule:
     return MetaRule(parts[0].lower(), _category_name(parts[1], line), line)
 
 
-def parse_url_category_rule(line: Line) -> UrlCategoryRule:
+def parse_url_category_rule(line: Line, *, ignore_case: bool = False) -> UrlCategoryRule:
     parts = [part.strip() for part in line.text.split("->", 2)]
     if len(parts) != 3 or not all(parts):
         raise RuleError(line, "the line needs three parts. Write pattern->Category->Value.")
-    pattern = Pattern.java(parts[0], line)
-    for number in filter(None, _GROUP_REFERENCE.findall(parts[2])):
+    pattern = Pattern.java(parts[0], line, ignore_case=ignore_case)
+    check_groups(pattern, parts[2])
+    return UrlCategoryRule(pattern, _category_name(parts[1], line), parts[2])
+
+
+def column_rule(column: str, category: str, line: Line) -> MetaRule:
+    return MetaRule(COLUMN_TAG + column.lower(), _category_name(category, line), line)
+
+
+def check_groups(pattern: Pattern, template: str) -> None:
+    for number in filter(None, _GROUP_REFERENCE.findall(template)):
         if int(number) > pattern.compiled.groups:
             cause = rf"the pattern has no group {number}. Put that part in brackets, or write \$ for a dollar sign."
-            raise RuleError(line, cause)
-    return UrlCategoryRule(pattern, _category_name(parts[1], line), parts[2])
+            raise RuleError(pattern.line, cause)
 
 
 def _category_name(name: str, line: Line) -> str:
@@ -73,7 +84,7 @@ def _category_name(name: str, line: Line) -> str:
 @dataclass(frozen=True)
 class CategoryRules:
     by_meta: Sequence[MetaRule]
-    by_url: Sequence[UrlCategoryRule]
+    by_url: IndexedRules[UrlCategoryRule]
 
     def __post_init__(self) -> None:
         names: set[str] = set()
@@ -83,18 +94,25 @@ class CategoryRules:
             if len(names) > MAX_CATEGORIES:
                 raise RuleError(rule.line, f"a profile has at most {MAX_CATEGORIES} category names. Use more values.")
 
+    @cached_property
+    def _by_tag(self) -> dict[str, list[tuple[int, MetaRule]]]:
+        by_tag: dict[str, list[tuple[int, MetaRule]]] = {}
+        for position, rule in enumerate(self.by_meta):
+            by_tag.setdefault(rule.tag, []).append((position, rule))
+        return by_tag
+
     def assign(self, url: str, meta: Mapping[str, Sequence[str]]) -> Iterator[Assignment]:
-        for tag, category, line in self.by_meta:
-            for content in meta.get(tag, ()):
+        for _, (tag, category, line) in sorted(rule for name in meta for rule in self._by_tag.get(name, ())):
+            for content in meta[tag]:
                 for value in content.split(",") if tag == "keywords" else [content]:
                     yield Assignment(category, value, line)
-        for pattern, category, template in self.by_url:
+        for pattern, category, template in self.by_url.candidates(url):
             if match := pattern.search_url(url):
-                yield Assignment(category, _fill_groups(template, match), pattern.line)
+                yield Assignment(category, fill_groups(template, match, unquote), pattern.line)
 
 
-def _fill_groups(template: str, match: regex.Match[str]) -> str:
-    return _GROUP_REFERENCE.sub(lambda found: unquote(match[int(found[1])] or "") if found[1] else "$", template)
+def fill_groups(template: str, match: regex.Match[str], convert: Callable[[str], str] = str) -> str:
+    return _GROUP_REFERENCE.sub(lambda found: convert(match[int(found[1])] or "") if found[1] else "$", template)
 
 
 def collect(assignments: Iterable[Assignment]) -> dict[str, list[str]]:

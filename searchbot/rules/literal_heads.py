@@ -49,7 +49,12 @@ def shadows(earlier: Pattern, later: Pattern) -> bool:
         return True
     if _is_anchored(earlier) and not (_is_anchored(later) or later.source.startswith("http")):
         return False
-    return all(matches_whatever_follows(earlier, head.replace(ANY, ".") or "/") for head in heads(later))
+    return all(matches_whatever_follows(earlier, text) for text in examples(later))
+
+
+def examples(pattern: Pattern) -> list[str]:
+    """How the URLs that a pattern is written for begin to match it."""
+    return [head.replace(ANY, ".") or "/" for head in heads(pattern)]
 
 
 def _is_anchored(pattern: Pattern) -> bool:

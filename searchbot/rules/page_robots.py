@@ -26,4 +26,6 @@ def page_wishes(meta: Mapping[str, Sequence[str]], header: str) -> Wishes:
                 values.append(part)
     # The none of max-image-preview:none is no directive.
     words = set(re.split(r"[\s,;]+", re.sub(r"\s*:\s*", ":", " ".join(values).lower())))
+    if "spyignore" in words:
+        return Wishes(noindex=False, nofollow=False)
     return Wishes(noindex=bool(words & {"noindex", "none"}), nofollow=bool(words & {"nofollow", "none"}))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from searchbot.rules.field_rules import FieldRule
 from searchbot.rules.file_types import FileRules
 from searchbot.rules.pattern import Line, Pattern
 
@@ -47,6 +48,7 @@ class TextRules:
     regions: tuple[Region, ...] = ()
     boilerplate: Boilerplate = "auto"
     files: FileRules = field(default_factory=FileRules)
+    source_rules: tuple[FieldRule, ...] = ()  # exclude_by_field on html, which only the worker sees
 
     def for_url(self, url: str) -> "TextRules":
         if not any(region.url for region in self.regions):
@@ -57,4 +59,5 @@ class TextRules:
     def meaning(self) -> str:
         """The same for rules that give the same text, wherever their lines stand."""
         regions = [(rule.keeps, rule.css, [marker.source for marker in rule.markers or ()]) for rule in self.regions]
-        return repr((self.boilerplate, regions, self.files.meaning()))
+        sources = [[pattern.source for pattern in rule.patterns] for rule in self.source_rules]
+        return repr((self.boilerplate, regions, sources, self.files.meaning()))

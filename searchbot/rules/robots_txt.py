@@ -20,6 +20,10 @@ class RobotsTxt:
         return not self.text or self._parsed.can_fetch(url, AGENT)
 
     @property
+    def sitemaps(self) -> list[str]:
+        return list(self._parsed.sitemaps)
+
+    @property
     def crawl_delay(self) -> float:
         seconds = self._parsed.crawl_delay(AGENT) or 0
         return seconds if seconds > 0 else 0

@@ -1,10 +1,10 @@
 """index-name-mapping.txt: which index a URL goes to."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from searchbot.rules.pattern import Line, Pattern, RuleError
+from searchbot.rules.pattern_index import IndexedRules
 from searchbot.rules.urls import host_of
 
 ROUTING_FILE = "index-name-mapping.txt"
@@ -28,7 +28,7 @@ def index_name_fault(name: str) -> str | None:
     return None
 
 
-def parse_route(line: Line) -> Route:
+def parse_route(line: Line, *, ignore_case: bool = False) -> Route:
     source, arrow, name = (part.strip() for part in line.text.partition("->"))
     if not arrow:
         raise RuleError(line, "the line has no ->. Write pattern->index_name.")
@@ -37,12 +37,12 @@ def parse_route(line: Line) -> Route:
         raise RuleError(line, f"an index name {fault}. Use letters, digits and _, as in abc_news.")
     if name.startswith("searchbot-"):
         raise RuleError(line, "names that start with searchbot- are kept for profiles' aliases. Choose another.")
-    return Route(Pattern.java(source, line), name)
+    return Route(Pattern.java(source, line, ignore_case=ignore_case), name)
 
 
-def route(routes: Sequence[Route], url: str) -> tuple[str, Line | None]:
+def route(routes: IndexedRules[Route], url: str, default: str | None = None) -> tuple[str, Line | None]:
     """The index, and the line that chose it unless it is the default."""
-    for pattern, index in routes:
+    for pattern, index in routes.candidates(url):
         if pattern.search_url(url):
             return index, pattern.line
-    return re.sub(r"[^a-z0-9-]", "_", host_of(url)).strip("_-")[:MAX_NAME_BYTES] or "site", None
+    return default or re.sub(r"[^a-z0-9-]", "_", host_of(url)).strip("_-")[:MAX_NAME_BYTES] or "site", None

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from searchbot.rules.literal_heads import exclude_each_other, matches_whatever_follows
 from searchbot.rules.pattern import Line, Pattern, RuleError
+from searchbot.rules.pattern_index import IndexedRules
 
 FILTER_FILE = "regex-urlfilter.txt"
 
@@ -19,16 +20,17 @@ class FilterRule(NamedTuple):
     pattern: Pattern
 
 
-def parse_filter_rule(line: Line) -> FilterRule:
+def parse_filter_rule(line: Line, *, ignore_case: bool = False) -> FilterRule:
     sign, source = line.text[0], line.text[1:].strip()
     if sign not in "+-":
         raise RuleError(line, "the line has no sign. Start it with + to require the pattern or - to reject it.")
-    return FilterRule(sign == "+", Pattern.java(source, line))
+    return FilterRule(sign == "+", Pattern.java(source, line, ignore_case=ignore_case))
 
 
 class UrlFilter:
     def __init__(self, rules: Sequence[FilterRule], mode: FilterMode) -> None:
-        self.rules = rules
+        self.rules = IndexedRules(rules)
+        self._required = [rule for rule in rules if rule.accepts]
         self.mode = mode
         if mode == "all":
             self._refuse_if_nothing_passes()
@@ -36,11 +38,12 @@ class UrlFilter:
     def rejection(self, url: str) -> str | None:
         """Why the URL is rejected, if it is."""
         if self.mode == "first-match":
-            deciding = next((rule for rule in self.rules if rule.pattern.search_url(url)), None)
+            deciding = next((rule for rule in self.rules.candidates(url) if rule.pattern.search_url(url)), None)
             if deciding is None:
                 return f"no line of {FILTER_FILE} matches" if self.rules else None
             return None if deciding.accepts else f"matches {deciding.pattern.line}"
-        for accepts, pattern in self.rules:
+        rejecting = [rule for rule in self.rules.candidates(url) if not rule.accepts]
+        for accepts, pattern in rejecting + self._required:
             if bool(pattern.search_url(url)) != accepts:
                 return f"does not match {pattern.line}" if accepts else f"matches {pattern.line}"
         return None
@@ -48,7 +51,7 @@ class UrlFilter:
     def _refuse_if_nothing_passes(self) -> None:
         required = {pattern.source: pattern for accepts, pattern in self.rules if accepts}
         for pattern in (pattern for accepts, pattern in self.rules if not accepts):
-            everything = all(matches_whatever_follows(pattern, scheme) for scheme in ("http://", "https://"))
+            everything = all(matches_whatever_follows(pattern, scheme) for scheme in ("http://", "https://", "file://"))
             if everything or pattern.source in required:
                 cause = "in mode all, this line rejects every URL, so the file can accept nothing. Remove it."
                 raise RuleError(pattern.line, f"{cause} {_OTHER_MODE}")

@@ -1,7 +1,9 @@
 """One spelling for each address, and the site it belongs to."""
 
+import os
 import re
-from urllib.parse import unquote
+from pathlib import Path
+from urllib.parse import quote, unquote, unquote_to_bytes
 
 import ada_url
 
@@ -17,19 +19,23 @@ _WEB_URL = re.compile(r"(https?://)(?:[^/]*@)?([^#]*)")
 
 
 def resolve(reference: str, base: str | None = None) -> str | None:
-    """The address that a browser would request, without credentials. None unless it is a web address."""
+    """The address that a browser would request, without credentials. None unless it is a web address,
+    or a file that another file refers to."""
     try:
         absolute = ada_url.join_url(base, reference) if base else ada_url.normalize_url(reference)
     except ValueError:
         return None
     parts = _WEB_URL.match(absolute)
+    if parts is None and base and is_file(base) and absolute.startswith("file:///"):
+        path = re.split("[?#]", absolute)[0]
+        return file_url(file_path(path), is_folder=path.endswith("/"))
     return parts[1] + parts[2] if parts else None
 
 
 def normalize(reference: str, base: str | None = None) -> str | None:
     """The resolved address without tracking and session parameters: a page's identity."""
     url = resolve(reference, base)
-    if url is None or ("?" not in url and ";" not in url):
+    if url is None or ("?" not in url and ";" not in url) or is_file(url):
         return url
     path, _, query = url.partition("?")
     query = "&".join(part for part in query.split("&") if not _NOISE_PARAMETER.fullmatch(part))
@@ -37,7 +43,7 @@ def normalize(reference: str, base: str | None = None) -> str | None:
 
 
 def origin_of(url: str) -> str:
-    return url[: url.index("/", len("https://"))]
+    return "/".join(url.split("/", 3)[:3])
 
 
 def path_of(url: str) -> str:
@@ -50,7 +56,7 @@ def site_of(url: str) -> str:
 
 
 def host_of(url: str) -> str:
-    return re.sub(r":\d+$", "", url.split("/", 3)[2])
+    return re.sub(r":\d+$", "", url.partition("://")[2].partition("/")[0])
 
 
 def same_place(url: str, other: str) -> bool:
@@ -64,3 +70,44 @@ def readable_name(url: str) -> str:
     name = unquote(path_of(url).rstrip("/").rpartition("/")[2])
     words = re.sub(r"[\W_]+", " ", re.sub(r"\.\w{1,5}$", "", name)).strip()
     return words or host_of(url)
+
+
+def directory_of(url: str) -> str:
+    """The path of the directory that a URL is in, or that it names without a final slash."""
+    directory, _, name = path_of(url).rpartition("/")
+    return f"{directory}/" if "." in name or not name else f"{directory}/{name}/"
+
+
+def with_lower_case_path(url: str) -> str:
+    if is_file(url):
+        return url
+    origin, path = origin_of(url), path_of(url)
+    lowered = re.sub(r"(?:%[89A-Fa-f][\dA-Fa-f])+|%\w\w|[A-Z]+", _lower_case, path)
+    return origin + lowered + url[len(origin) + len(path) :]
+
+
+def _lower_case(part: re.Match[str]) -> str:
+    if not part[0].startswith("%"):
+        return part[0].lower()
+    text = unquote(part[0])
+    return part[0] if text.isascii() or "\ufffd" in text else quote(text.lower())
+
+
+def with_prefix(entry: str, prefix: str | None) -> str:
+    """An entry of a list, made whole if it is a short one."""
+    if not prefix or re.match("(https?|file):", entry, re.IGNORECASE):
+        return entry
+    return prefix + (entry.removeprefix("/") if prefix.endswith("/") else entry)
+
+
+def is_file(url: str) -> bool:
+    return url.startswith("file:")
+
+
+def file_url(path: Path, *, is_folder: bool = False) -> str:
+    url = Path(os.path.abspath(path)).as_uri()  # noqa: PTH100 (resolve() would follow links)
+    return url.rstrip("/") + "/" if is_folder and url != "file:///" else url
+
+
+def file_path(url: str) -> Path:
+    return Path(os.fsdecode(unquote_to_bytes(re.sub("(?i)^file:(//(localhost)?)?", "", url))))

@@ -1,22 +1,33 @@
 """Gives each due URL its turn: a polite request, or a replay of what the ledger has."""
 
 import asyncio
+import logging
 import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from searchbot.crawl.pace import Pace
+from searchbot.crawl.leads import DATABASES, LAST, SITEMAPS
+from searchbot.crawl.pace import MAX_PAUSE, Pace
 from searchbot.crawl.run import Mode, Run
 from searchbot.items import Page
 from searchbot.ledger.urls import Outcome, Visit
 from searchbot.rules.robots_txt import RobotsTxt
-from searchbot.rules.urls import origin_of
-from searchbot.scheduling.robots import fetch_robots
+from searchbot.rules.roles import LISTS, Role
+from searchbot.rules.urls import is_file, origin_of
+from searchbot.scheduling.robots import NO_RULES, Robots
 
+if TYPE_CHECKING:
+    from searchbot.sources.rows import Rows
+
+logger = logging.getLogger(__name__)
+
+
+NOTABLE_CRAWL_DELAY = 5
 LEASE_SIZE = 64
 MAX_PAGES_IN_PIPELINES = 64
 MAX_TURNS_AT_ONCE = 200  # then the event loop gets a turn too
@@ -34,9 +45,10 @@ class Fetch:
 class Site:
     pace: Pace
     queue: deque[Fetch] = field(default_factory=deque)
-    robots: dict[str, RobotsTxt | str | None] = field(default_factory=dict)  # by origin: rules, failure, or on its way
     abandoned: str | None = None
     silences: int = 0
+    unfinished: int = 0  # retries to come and pages from the ledger in the pipelines
+    reads_sitemaps: bool = False
     timer: asyncio.TimerHandle | None = None
 
 
@@ -48,17 +60,25 @@ class Dispatcher:
         self._run = run
         self._build_request = build_request
         self._with_work: set[str] = set()
+        self._waiting_for_limit: set[str] = set()
         self._ready: dict[str, None] = {}  # in turn; a site that must wait leaves it until something wakes it
         self._replays: set[asyncio.Task[None]] = set()
         self._waiting_retries = 0
         self._pages = 0
         self._downloads = 0
         self._stopped = False
+        self._robots = Robots(crawler, run, self._robots_loaded)
+        self._rows = None
+        if run.profile.options.databases and run.mode is Mode.CRAWL:
+            from searchbot.sources.rows import Rows  # SQLAlchemy is slow to import
+
+            self._rows = Rows(run)
+        self._streams: set[asyncio.Task[None]] = set()
         run.frontier.on_due = self._wake_site
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._with_work or self._replays or self._waiting_retries or self._downloads)
+        return bool(self._with_work or self._replays or self._streams or self._waiting_retries or self._downloads)
 
     def count_waiting(self) -> int:
         return self._run.ledger.urls.count_due() + sum(len(site.queue) for site in self.sites.values())
@@ -80,17 +100,19 @@ class Dispatcher:
         self._downloads -= 1
         self._pages += was_page
         self.sites[fetch.visit.site].pace.finish(latency, overloaded=overloaded)
-        # Under a page limit, any site may have been waiting for this answer.
-        waiting = self._with_work if self._run.profile.options.max_pages else self._with_work & {fetch.visit.site}
-        self._ready.update(dict.fromkeys(waiting))
-        self.wake_engine()
+        self._ready.update(dict.fromkeys(self._waiting_for_limit))
+        self._waiting_for_limit.clear()
+        self._wake_site(fetch.visit.site)
 
     def fetch_again(self, fetch: Fetch, seconds: float) -> None:
         def requeue() -> None:
             self._waiting_retries -= 1
-            self.sites[fetch.visit.site].queue.appendleft(fetch)
+            site.unfinished -= 1
+            site.queue.appendleft(fetch)
             self._wake_site(fetch.visit.site)
 
+        site = self.sites[fetch.visit.site]
+        site.unfinished += 1
         self._waiting_retries += 1
         asyncio.get_running_loop().call_later(seconds, requeue)
 
@@ -101,6 +123,8 @@ class Dispatcher:
 
     async def stop(self) -> None:
         self._stopped = True
+        for stream in self._streams:
+            stream.cancel()
         if self._replays:
             await asyncio.wait(self._replays)
 
@@ -115,28 +139,31 @@ class Dispatcher:
 
     def _wake_site(self, name: str) -> None:
         if name not in self.sites:
-            self.sites[name] = Site(Pace(self._run.profile.options.concurrency, self._run.profile.options.delay))
+            options = self._run.profile.options
+            self.sites[name] = Site(Pace(options.concurrency, options.delay if name else 0))  # files have no site
         self._with_work.add(name)
         self._ready[name] = None
         self.wake_engine()
 
     def _take_turn(self, name: str, site: Site) -> Request | None:
         run = self._run
-        if not site.queue:
-            site.queue.extend(Fetch(visit, visit.url) for visit in run.frontier.lease(name, LEASE_SIZE))
-        if not site.queue:
+        if not site.queue and not self._refill(name, site):
             self._with_work.discard(name)
             return None
         fetch, request = site.queue[0], None
-        if self._is_answered_by_ledger(fetch.visit):
+        if self._rows and name == DATABASES:
+            self._read_database(self._rows, fetch.visit)
+        elif self._is_answered_by_ledger(fetch.visit):
             self._replay(fetch.visit)
-        elif (robots := site.abandoned or self._robots(name, site, origin_of(fetch.url))) is None:
+        elif (robots := site.abandoned or self._robots_for(fetch)) is None:
             return None
         elif isinstance(robots, str):
-            run.record(fetch.visit, Outcome.FAILED, robots)
-            self._replay(fetch.visit)
+            self._fail_unasked(name, fetch.visit, robots)
         elif not robots.allows(fetch.url):
             run.record(fetch.visit, Outcome.DISALLOWED, "disallowed")
+        elif run.freshness.is_vouched_for(fetch.visit):
+            self._pages += 1
+            self._replay(fetch.visit)
         elif self._must_wait(name, site):
             return None
         else:
@@ -148,20 +175,45 @@ class Dispatcher:
         self._ready[name] = None
         return request
 
+    def _refill(self, name: str, site: Site) -> bool:
+        """A site's pages wait until its sitemaps have said which of them changed."""
+        waits = site.reads_sitemaps and (site.pace.active or site.unfinished)
+        visits = self._run.frontier.lease(name, LEASE_SIZE, SITEMAPS if waits else LAST)
+        if visits:
+            site.reads_sitemaps = visits[0].turn == SITEMAPS
+        site.queue.extend(Fetch(visit, visit.url) for visit in visits)
+        return bool(visits)
+
+    def _read_database(self, rows: "Rows", visit: Visit) -> None:
+        if visit.role == Role.DATABASE:
+            stream = self._run.spawn(rows.stream(visit))
+            self._streams.add(stream)
+            stream.add_done_callback(self._streams.discard)
+            stream.add_done_callback(lambda _: self.wake_engine())
+        elif page := rows.take(visit):
+            self.feed(page)
+        else:
+            self._replay(visit)
+
     def _is_answered_by_ledger(self, visit: Visit) -> bool:
         run = self._run
         if run.mode is not Mode.CRAWL:
             return True
-        if visit.second_look:
+        if visit.second_look or visit.role in LISTS:
             return False
-        if run.resumes and run.resumes <= visit.checked_run < run.id and visit.outcome != Outcome.FAILED:
-            self._pages += visit.outcome == Outcome.PAGE
+        # Whatever could delete a document is asked again.
+        was_good = visit.outcome == Outcome.PAGE and not visit.dropped
+        if run.resumes and run.resumes <= visit.checked_run < run.id and was_good:
+            self._pages += 1
             return True
         return self._pages >= (run.profile.options.max_pages or float("inf"))
 
     def _must_wait(self, name: str, site: Site) -> bool:
         limit = self._run.profile.options.max_pages
-        if site.pace.is_full or (limit and self._downloads and self._pages + self._downloads >= limit):
+        if limit and self._downloads and self._pages + self._downloads >= limit:
+            self._waiting_for_limit.add(name)
+            return True
+        if site.pace.is_full:
             return True
         if (seconds := site.pace.seconds_to_wait(time.monotonic())) > 0:
             if site.timer:
@@ -169,33 +221,42 @@ class Dispatcher:
             site.timer = asyncio.get_running_loop().call_later(seconds, self._wake_site, name)
         return seconds > 0
 
-    def _robots(self, name: str, site: Site, origin: str) -> RobotsTxt | str | None:
-        if origin not in site.robots:
-            site.robots[origin] = None
-            self._run.spawn(self._load_robots(name, site, origin))
-        return site.robots[origin]
+    def _robots_for(self, fetch: Fetch) -> RobotsTxt | str | None:
+        exempt = is_file(fetch.url) or fetch.visit.role in LISTS
+        return NO_RULES if exempt else self._robots.for_url(fetch.url, fetch.visit.site)
 
-    async def _load_robots(self, name: str, site: Site, origin: str) -> None:
-        robots = await fetch_robots(self._crawler, origin, self._run.profile.admission.scope)
-        if self._stopped:
-            return
-        site.robots[origin] = robots
-        if isinstance(robots, RobotsTxt):
-            self._run.ledger.runs.set_fact(f"{origin}/robots.txt", robots.text)
-            site.pace.crawl_delay = max(site.pace.crawl_delay, robots.crawl_delay)
-            site.pace.pause(time.monotonic(), robots.crawl_delay)
-        elif origin in map(origin_of, self._run.profile.admission.start_urls) or len(site.robots) == 1:
-            self._run.report(f"{origin} was not crawled: {robots}. Its documents stay as they are.")
+    def _robots_loaded(self, name: str, crawl_delay: float) -> None:
+        asks = f"its robots.txt asks for {crawl_delay:g} s between requests; on your own site, set robots_txt: ignore"
+        if crawl_delay > MAX_PAUSE:
+            self.abandon(name, asks)
+        elif crawl_delay >= NOTABLE_CRAWL_DELAY:
+            logger.warning("%s will be slow: %s.", name, asks)
+        self.sites[name].pace.keep_crawl_delay(time.monotonic(), crawl_delay)
         self._wake_site(name)
 
-    def _replay(self, visit: Visit) -> None:
-        if visit.outcome == Outcome.REDIRECT and visit.note:
-            self._run.frontier.follow_redirect(visit, visit.note)
-        elif visit.outcome in (Outcome.PAGE, Outcome.FAILED):
-            task = self._run.spawn(self._crawler.engine.scraper.start_itemproc_async(Page(visit), response=None))
-            self._replays.add(task)
-            task.add_done_callback(self._replayed)
+    def _fail_unasked(self, name: str, visit: Visit, cause: str) -> None:
+        """A link to a dead site is only a broken link; a site that was wanted makes the job incomplete."""
+        if not self.sites[name].abandoned and (visit.named or self._run.ledger.pages.get(visit.id)):
+            self._run.report(f"{origin_of(visit.url)} was not crawled: {cause}. Its documents stay as they are.")
+        self._run.record(visit, Outcome.FAILED, cause)
+        self._replay(visit)
 
-    def _replayed(self, task: asyncio.Task[None]) -> None:
-        self._replays.discard(task)
-        self.wake_engine()
+    def _replay(self, visit: Visit) -> None:
+        if visit.target:
+            self._run.frontier.follow_redirect(visit, visit.target)
+        elif visit.outcome in (Outcome.PAGE, Outcome.FAILED):
+            self.feed(Page(visit))
+
+    def feed(self, page: Page) -> None:
+        """Sends a page through the pipelines without a response, and notices when it is through."""
+        name = page.visit.site
+
+        def done(task: asyncio.Task[None]) -> None:
+            self._replays.discard(task)
+            self.sites[name].unfinished -= 1
+            self._wake_site(name) if self.sites[name].reads_sitemaps else self.wake_engine()
+
+        self.sites[name].unfinished += 1
+        task = self._run.spawn(self._crawler.engine.scraper.start_itemproc_async(page, response=None))
+        self._replays.add(task)
+        task.add_done_callback(done)

@@ -11,11 +11,13 @@ from twisted.python.failure import Failure
 from searchbot.crawl.pace import MAX_PAUSE
 from searchbot.crawl.run import Run
 from searchbot.items import Page
-from searchbot.ledger.urls import Outcome
+from searchbot.ledger.urls import Outcome, Visit
+from searchbot.rules.roles import DOCUMENT_ROLES, LISTS, Role
 from searchbot.rules.traps import MAX_REDIRECTS
-from searchbot.rules.urls import normalize, resolve
+from searchbot.rules.urls import is_file, normalize, resolve
 from searchbot.scheduling import answers
 from searchbot.scheduling.dispatcher import Dispatcher, Fetch
+from searchbot.sources.folders import HANDLER_NAME
 
 MAX_SILENT_URLS = 25  # in a row, before a site counts as down
 
@@ -29,43 +31,61 @@ class Fetcher:
         self._run = run
 
     def _request(self, fetch: Fetch) -> Request:
-        head, headers = self._run.ledger.responses.head(fetch.visit.id), {}
-        # A 304 would not show that an X-Robots-Tag was taken away.
-        if head and not head.robots:
-            validators = {"If-None-Match": head.etag, "If-Modified-Since": head.last_modified}
-            headers = {name: value for name, value in validators.items() if value}
+        headers = self._run.freshness.conditions(fetch.visit)
         meta = {"fetch": fetch, "verbatim_url": True, "download_slot": fetch.visit.site}
+        if is_file(fetch.url):
+            meta |= {"download_handler": HANDLER_NAME, "folder": self._run.profile.admission.scope.root_of(fetch.url)}
         return Request(fetch.url, self.on_response, headers=headers, meta=meta, errback=self.on_error, dont_filter=True)
 
     def stop_unreadable_download(self, headers: Headers, request: Request) -> None:
         content_type = (headers.get("Content-Type") or b"").decode("latin-1")
-        if "fetch" in request.meta and self._run.profile.admission.files.refusal_by_header(request.url, content_type):
+        if "fetch" in request.meta and self._refusal(request.meta["fetch"].visit, content_type):
             raise StopDownload(fail=False)
 
+    def _refusal(self, visit: Visit, content_type: str) -> str | None:
+        files = self._run.profile.admission.files
+        return files.refusal_by_header(visit.url, content_type) if visit.role in DOCUMENT_ROLES else None
+
     def on_response(self, response: Response) -> Page | None:
+        return self._hand_on(self._read(response))
+
+    def on_error(self, failure: Failure) -> Page | None:
+        return self._hand_on(self._read_error(failure))
+
+    def _hand_on(self, page: Page | None) -> Page | None:
+        if page is None or page.visit.role != Role.SITEMAP:
+            return page
+        self.dispatcher.feed(page)
+        return None
+
+    def _read(self, response: Response) -> Page | None:
         fetch: Fetch = response.meta["fetch"]
         run, visit, status = self._run, fetch.visit, response.status
-        refusal = run.profile.admission.files.refusal_by_header(visit.url, answers.header(response, "Content-Type"))
+        refusal = self._refusal(visit, answers.header(response, "Content-Type"))
         is_page = status == 304 or (status in _PAGE_STATUSES and not refusal)
         latency = response.meta.get("download_latency")
-        self.dispatcher.release(fetch, latency, overloaded=status in answers.OVERLOADED, was_page=is_page)
-        self.dispatcher.sites[visit.site].silences = 0
+        self.dispatcher.release(
+            fetch, latency, overloaded=status in answers.OVERLOADED, was_page=is_page and visit.role in DOCUMENT_ROLES
+        )
+        if status not in answers.OVERLOADED:
+            self.dispatcher.sites[visit.site].silences = 0
 
         if is_page:
             return self._page(fetch, response)
         if status in answers.REDIRECTS:
             return self._redirect(fetch, answers.header(response, "Location"))
         if answers.is_transient(status):
-            return self._retry(fetch, f"HTTP {status}", response)
-        if status in answers.GONE:
-            run.record(visit, Outcome.BROKEN, f"HTTP {status}")
+            return self._retry(fetch, f"HTTP {status}", response, silent=status in answers.OVERLOADED)
+        # A list or a named sitemap that is gone is a fault to mend, not a wish to drop all that it named.
+        if status in answers.GONE and visit.role not in LISTS and not (visit.role == Role.SITEMAP and visit.named):
+            run.record(visit, Outcome.BROKEN, response.flags[0] if is_file(visit.url) else f"HTTP {status}")
         elif status in _PAGE_STATUSES:
             run.record(visit, Outcome.OTHER_TYPE, refusal)
         else:
             return self._fail(fetch, f"HTTP {status}")
         return None
 
-    def on_error(self, failure: Failure) -> Page | None:
+    def _read_error(self, failure: Failure) -> Page | None:
         fetch: Fetch = failure.request.meta["fetch"]  # type: ignore[attr-defined]
         error = failure.value
         assert error is not None
@@ -73,35 +93,34 @@ class Fetcher:
         cause = answers.describe_error(error)
         if isinstance(error, (IgnoreRequest, DownloadCancelledError)):
             return self._fail(fetch, cause)
-        page = self._retry(fetch, cause, None)
-        if page and answers.is_silence(error):
-            site = self.dispatcher.sites[fetch.visit.site]
-            site.silences += 1
-            if site.silences >= MAX_SILENT_URLS:
-                self.dispatcher.abandon(fetch.visit.site, "the site stopped answering")
-        return page
+        return self._retry(fetch, cause, None, silent=answers.is_silence(error))
 
-    def _page(self, fetch: Fetch, response: Response) -> Page:
+    def _page(self, fetch: Fetch, response: Response) -> Page | None:
         if response.status == 304:
             known = self._run.ledger.responses.head(fetch.visit.id)
             if known is None:
                 return self._fail(fetch, "HTTP 304 for a page that was never sent")
             page = Page(fetch.visit, known._replace(robots=answers.robots_header(response)))
+        elif is_file(fetch.url) and not response.body.strip():
+            self._run.record(fetch.visit, Outcome.OTHER_TYPE, "an empty file")
+            return None
         elif not response.body or response.body.isspace():
             return self._fail(fetch, "the answer was empty")
         else:
             page = Page(fetch.visit, answers.head_of(response), response.body)
-        self._run.record(fetch.visit, Outcome.PAGE)
         return page
 
     def _redirect(self, fetch: Fetch, location: str) -> Page | None:
         literal = resolve(location, fetch.url) if location else None
-        target = normalize(literal) if literal else None
+        target = normalize(literal, fetch.url) if literal else None
+        if target and fetch.visit.role in DOCUMENT_ROLES:
+            target = self._run.profile.admission.identify(target)
         if not (literal and target):
             return self._fail(fetch, "a redirect to no web address")
-        if target != fetch.visit.url:
+        if (
+            target != fetch.visit.url and fetch.visit.role not in LISTS
+        ):  # a list stays the same list wherever it is kept
             self._run.record(fetch.visit, Outcome.REDIRECT, target)
-            self._run.frontier.follow_redirect(fetch.visit, target)
             self._run.frontier.revisit_if_behind(fetch.visit, target)
         elif fetch.redirects < MAX_REDIRECTS:
             self.dispatcher.fetch_again(Fetch(fetch.visit, literal, fetch.attempts, fetch.redirects + 1), 0)
@@ -109,7 +128,7 @@ class Fetcher:
             return self._fail(fetch, "it redirects to itself")
         return None
 
-    def _retry(self, fetch: Fetch, cause: str, response: Response | None) -> Page | None:
+    def _retry(self, fetch: Fetch, cause: str, response: Response | None, *, silent: bool) -> Page | None:
         fetch.attempts += 1
         seconds = answers.seconds_before_retry(response, fetch.attempts)
         if seconds > MAX_PAUSE:
@@ -118,6 +137,10 @@ class Fetcher:
         if response and (response.status == 429 or "Retry-After" in response.headers):
             self.dispatcher.sites[fetch.visit.site].pace.pause(time.monotonic(), seconds)
         if fetch.attempts > self._crawler.settings.getint("RETRY_TIMES"):
+            site = self.dispatcher.sites[fetch.visit.site]
+            site.silences += silent
+            if site.silences >= MAX_SILENT_URLS:
+                self.dispatcher.abandon(fetch.visit.site, f"{MAX_SILENT_URLS} URLs in a row failed ({cause})")
             return self._fail(fetch, cause)
         self._crawler.stats.inc_value("retry/count")
         self.dispatcher.fetch_again(fetch, seconds)

@@ -7,6 +7,7 @@ from searchbot.access.setup import configure_access
 from searchbot.profile.errors import ProfileError
 from searchbot.profile.loader import Profile
 from searchbot.rendering.setup import configure_rendering
+from searchbot.sources.folders import HANDLER_NAME, FolderHandler
 
 # The ledger and dispatcher do these jobs: they judge each redirect by the rules and keep retries polite.
 _REPLACED_MIDDLEWARE = {
@@ -45,6 +46,11 @@ def apply_profile_settings(settings: Settings, profile: Profile, *, users_pipeli
         theirs = settings.getdict(name) if users_pipelines or name != "ITEM_PIPELINES" else {}
         settings.set(name, getattr(defaults, name) | theirs, priority="cmdline")
 
+    settings.set(
+        "DOWNLOAD_HANDLERS_BY_NAME",
+        {**settings.getdict("DOWNLOAD_HANDLERS_BY_NAME"), HANDLER_NAME: FolderHandler},
+        "cmdline",
+    )
     configure_access(settings, profile)
     configure_rendering(settings, profile)
 

@@ -1,44 +1,76 @@
-"""Fetching robots.txt. Scrapy's own middleware allows everything when that fails; RFC 9309 allows nothing."""
+"""Each origin's robots.txt. Scrapy's own middleware allows everything when it cannot be had; RFC 9309 nothing."""
 
 import asyncio
 import logging
+from collections.abc import Callable
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 
 from searchbot.crawl.pace import MAX_PAUSE
+from searchbot.crawl.run import Run
 from searchbot.rules.robots_txt import RobotsTxt
-from searchbot.rules.scope import Scope
-from searchbot.rules.urls import resolve
-from searchbot.scheduling.answers import REDIRECTS, describe_error, header, is_transient, seconds_before_retry
+from searchbot.rules.urls import normalize, origin_of, resolve
+from searchbot.scheduling import answers
 
 logger = logging.getLogger(__name__)
+
+NO_RULES = RobotsTxt()
 
 MAX_ROBOTS_REDIRECTS = 5
 MAX_ROBOTS_DOWNLOAD = 50_000_000
 
 
-async def fetch_robots(crawler: Crawler, origin: str, scope: Scope) -> RobotsTxt | str:
-    """The rules, or why they cannot be had."""
-    url, attempts, redirects = f"{origin}/robots.txt", 0, 0
-    while True:
-        response = None
-        try:
-            response = await crawler.engine.download_async(Request(url, meta={"download_maxsize": MAX_ROBOTS_DOWNLOAD}))
-        except Exception as error:  # whatever went wrong, the rules are unknown
-            failure = describe_error(error)
-        else:
-            target = resolve(header(response, "Location"), url) if response.status in REDIRECTS else None
-            if target and target in scope and redirects < MAX_ROBOTS_REDIRECTS:
-                url, redirects = target, redirects + 1
-                continue
-            if target and target not in scope:
-                logger.warning("%s redirects to a site outside the profile, and counts as empty.", url)
-            if not is_transient(response.status):
-                return RobotsTxt.from_bytes(response.body if 200 <= response.status < 300 else b"")
-            failure = f"HTTP {response.status}"
-        attempts += 1
-        seconds = seconds_before_retry(response, attempts)
-        if attempts > crawler.settings.getint("RETRY_TIMES") or seconds > MAX_PAUSE:
-            return f"{failure} (for robots.txt)"
-        await asyncio.sleep(seconds)
+class Robots:
+    def __init__(self, crawler: Crawler, run: Run, on_loaded: Callable[[str, float], None]) -> None:
+        """`on_loaded` gets the site and its Crawl-delay."""
+        self._crawler = crawler
+        self._run = run
+        self._on_loaded = on_loaded
+        self._by_origin: dict[str, RobotsTxt | str | None] = {}
+
+    def for_url(self, url: str, site: str) -> RobotsTxt | str | None:
+        """The rules, why they cannot be had, or None while they are on their way."""
+        if (origin := origin_of(url)) not in self._by_origin:
+            self._by_origin[origin] = None
+            self._run.spawn(self._load(origin, site))
+        return self._by_origin[origin]
+
+    async def _load(self, origin: str, site: str) -> None:
+        robots, options = await self._fetch(f"{origin}/robots.txt"), self._run.profile.options
+        if not self._crawler.engine.running:
+            return
+        if isinstance(robots, RobotsTxt) and options.sitemaps_from_robots:
+            self._run.frontier.reach_sitemaps(filter(None, (normalize(url, f"{origin}/") for url in robots.sitemaps)))
+        if options.robots_txt == "ignore":
+            robots = NO_RULES
+        elif isinstance(robots, RobotsTxt):
+            self._run.ledger.runs.set_fact(f"{origin}/robots.txt", robots.text)
+        self._by_origin[origin] = robots
+        self._on_loaded(site, robots.crawl_delay if isinstance(robots, RobotsTxt) else 0)
+
+    async def _fetch(self, url: str) -> RobotsTxt | str:
+        attempts = redirects = 0
+        while True:
+            response = None
+            try:
+                request = Request(url, meta={"download_maxsize": MAX_ROBOTS_DOWNLOAD})
+                response = await self._crawler.engine.download_async(request)
+            except Exception as error:  # whatever went wrong, the rules are unknown
+                if isinstance(error, answers.FetchError) and url not in self._run.profile.admission.scope and redirects:
+                    logger.warning("A robots.txt redirects to %s, which is not fetched, and counts as empty.", url)
+                    return NO_RULES
+                failure = answers.describe_error(error)
+            else:
+                target = resolve(answers.header(response, "Location"), url)
+                if response.status in answers.REDIRECTS and target and redirects < MAX_ROBOTS_REDIRECTS:
+                    url, redirects = target, redirects + 1
+                    continue
+                if not answers.is_transient(response.status):
+                    return RobotsTxt.from_bytes(response.body) if 200 <= response.status < 300 else NO_RULES
+                failure = f"HTTP {response.status}"
+            attempts += 1
+            seconds = answers.seconds_before_retry(response, attempts)
+            if attempts > self._crawler.settings.getint("RETRY_TIMES") or seconds > MAX_PAUSE:
+                return f"{failure} (for robots.txt)"
+            await asyncio.sleep(seconds)

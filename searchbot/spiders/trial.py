@@ -5,6 +5,8 @@ from pathlib import Path
 
 from searchbot.profile.loader import Profile
 from searchbot.rules.admission import Admission, Skip
+from searchbot.rules.pattern import Line
+from searchbot.rules.roles import Role, Start
 from searchbot.spiders import site
 
 
@@ -16,14 +18,15 @@ class TrialSpider(site.SiteSpider):
     scratch: str
 
     def adapt(self, profile: Profile) -> Profile:
-        admission = replace(_OnePage(**vars(profile.admission)), start_urls=[self.url])
+        admission = replace(_OnePage(**vars(profile.admission)), starts={self.url: Start(Role.SINGLE, Line("", 0, ""))})
+        options = profile.options.model_copy(update={"databases": []})
         location = replace(profile.location, scratch=Path(self.scratch))
-        return replace(profile, admission=admission, location=location, cluster=None)
+        return replace(profile, admission=admission, location=location, cluster=None, options=options)
 
     def say(self, text: str) -> None:
         """The explanation says it all."""
 
 
 class _OnePage(Admission):
-    def skip(self, url: str, depth: int, redirects: int = 0) -> Skip:
+    def skip(self, *_: object, **__: object) -> Skip:
         return Skip("trial", "not the page to explain")

@@ -48,6 +48,11 @@ def test_init_writes_a_working_cluster_section_without_the_secret(serve, project
     [
         ("scrapy crawl site", "-a profile=NAME"),
         ("scrapy crawl abc", "scrapy crawl site -a profile=abc"),
+        ("searchbot crawl abc --dry-run", "unrecognized arguments: --dry-run"),
+        ("searchbot crawl abc -L verbose", "no log level"),
+        ("searchbot crawl abc -s SEARCHBOT_WORKERS=auto", "must be a number"),
+        ("searchbot crawl abc -o scrapy.cfg/items.jsonl", "can be written to"),
+        ("searchbot check ~nobody-at-all/abc", "There is no profile"),
         ("searchbot crawl abd", "Did you mean abc?"),
         ("searchbot init ../up http://h/", "cannot name a profile"),
         ("searchbot init new www.abc.com", "Write it in full"),
@@ -85,6 +90,8 @@ def test_explain_gives_each_decision_with_its_line_under_todays_rules(serve, pro
         "Allowed     yes\n"
         "Filter      matches regex-urlfilter.txt:2 (+/news/)\n"
         "Filter      no - line of regex-urlfilter.txt matches\n"
+        "Rendering   only if its HTML is an empty shell, by the default (render: auto); "
+        "the stored page was not rendered\n"
         "robots.txt  allows it\n"
         f"Found       linked from {site.url}/, at depth 1\n"
         "Index       news, by index-name-mapping.txt:1 (/news/->news)\n"
@@ -170,4 +177,4 @@ def test_the_report_says_the_same_as_text_csv_and_json(serve, project):
     project.command("report", "-o", "report.csv")
     with (project.folder / "report.csv").open(encoding="utf-8-sig") as file:
         assert ["broken_links", f"{site.url}/gone", "HTTP 404", f"{site.url}/bare"] in csv.reader(file)
-    assert "No such file" in project.command("report", "-o", "missing/report.txt", code=1).stderr
+    assert "no folder missing" in project.command("report", "-o", "missing/report.txt", code=2).stderr

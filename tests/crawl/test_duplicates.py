@@ -86,3 +86,13 @@ def test_a_page_takes_over_when_its_canonical_page_goes(serve, project):
 
     assert project.field("content")["/print"] == f"{ARTICLE} Print."
     assert project.paths() == ["/", "/print"]
+
+
+@pytest.mark.parametrize(("target", "count"), [("/docs/", 3), ("/docs/other", 12)], ids=["start page", "many pages"])
+def test_a_canonical_from_a_wrong_template_loses_no_page_however_alike_they_are(serve, project, target, count):
+    pages = {f"/docs/{n}": page("Site", f"{ARTICLE} E{n}", head=canonical(target)) for n in range(count)}
+    site = serve({"/docs/": page("Site", f"{ARTICLE} Home", pages), "/docs/other": page("Site", ARTICLE), **pages})
+
+    project.configure(start_urls=[f"{site.url}/docs/"]).crawl()
+
+    assert set(pages) <= set(project.paths())

@@ -3,6 +3,7 @@
 import resource
 import secrets
 import signal
+import time
 
 import psutil
 import pytest
@@ -176,3 +177,30 @@ def test_an_index_that_searchbot_did_not_create_stops_the_crawl_before_it_starts
 
     assert site.hits == []
     assert engine.count(index=elastic_project.name)["count"] == 1
+
+
+def test_a_kill_between_download_and_extraction_loses_no_page(serve, project):
+    site = serve(hub_and_leaves(3), etags=False)
+    with project.configure(site).start_crawl() as crawl:
+        wait_until(lambda: psutil.Process(crawl.pid).children())
+        (worker,) = psutil.Process(crawl.pid).children()
+        worker.suspend()
+        time.sleep(1.5)  # several commits
+        crawl.kill()
+        worker.kill()
+
+    project.crawl()
+
+    assert len(project.paths()) == 4
+
+
+def test_a_resumed_crawl_deletes_nothing_on_what_the_interrupted_one_saw(serve, project):
+    site = serve(hub_and_leaves(8), etags=False)
+    project.configure(site, concurrency=1).crawl()
+    site.pages |= {"/0": 404, "/1": page("Hidden", head='<meta name="robots" content="noindex">')}
+    project.crawl("-s", "CLOSESPIDER_PAGECOUNT=5")
+    site.pages = hub_and_leaves(8)
+
+    project.crawl()
+
+    assert len(project.paths()) == 9

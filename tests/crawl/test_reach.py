@@ -1,5 +1,8 @@
 """What a crawl fetches, and what it leaves alone."""
 
+import calendar
+import re
+from datetime import date
 from urllib.parse import quote
 
 import pytest
@@ -162,16 +165,23 @@ def test_noindex_and_nofollow_are_obeyed_in_tags_and_headers(serve, project):
 
 def test_traps_end_and_the_report_names_them(serve, project):
     def endless(hit):
+        if month := re.fullmatch(r"/cal\?m=(\d+)-(\d+)", hit.path):
+            number = int(month[1]) * 12 + int(month[2]) - 1
+            links = [f"/cal?m={n // 12}-{n % 12 + 1}" for n in (number - 1, number + 1)]
+            return page(f"{calendar.month_name[int(month[2])]} {month[1]}", "No events.", links)
+        if hit.path.startswith("/same"):
+            return page("Nothing more", links=[f"/same?p={int(hit.path[8:]) + 1}"])
         if hit.path.startswith("/r"):
             return redirect(f"/r{int(hit.path[2:]) + 1}")
         return page(hit.path, links=[f"/list?from={quote(hit.path, safe='')}" if "list" in hit.path else "a/b/"])
 
-    site = serve({"/": page("Home", links=["a/b/", "/list?q=1", "/r0"])})
+    site = serve({"/": page("Home", links=["a/b/", "/list?q=1", "/r0", f"/cal?m={date.today().year}-1", "/same?p=0"])})
     site.fallback = endless
 
     project.configure(site).crawl()
 
     assert sorted(trap["detail"] for trap in project.report()["traps"]) == [
+        *["an endless calendar or pager"] * 3,
         "more than 10 redirects in a row",
         "the URL is escaped again and again",
         "the path repeats itself",
@@ -208,3 +218,12 @@ def test_a_start_url_that_redirects_to_another_site_is_explained(serve, project)
 
     assert f"redirects to {other.url}/" in result.stderr
     assert "not a site of start_urls or hosts" in result.stderr
+
+
+def test_an_old_archive_that_is_linked_month_by_month_is_no_trap(serve, project):
+    months = [f"/{1980 + n // 12}/{n % 12 + 1:02}/" for n in range(40)]
+    pages = {path: page(path, f"a{n} b{n} c{n} d{n}", months[n + 1 : n + 2]) for n, path in enumerate(months)}
+
+    project.configure(start_urls=[serve(pages).url + months[0]]).crawl()
+
+    assert project.paths() == months

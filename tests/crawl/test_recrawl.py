@@ -242,3 +242,46 @@ def test_wiped_state_and_a_stopped_server_delete_nothing(serve, elastic_project)
     project.crawl(*NO_RETRIES, code=1)
 
     assert len(project.paths()) == 4
+
+
+def test_an_outage_deletes_nothing_behind_a_start_url_that_redirects(serve, project):
+    site = serve({"/docs": redirect("/docs/"), "/docs/": page("Docs", links=["a.html"]), "/docs/a.html": page("A")})
+    project.configure(start_urls=[f"{site.url}/docs"], url_filter="+\\.html$", max_depth=1).crawl()
+    site.stop()
+
+    project.crawl(*NO_RETRIES, code=1)
+    project.command("apply")
+
+    assert project.paths() == ["/docs/", "/docs/a.html"]
+    assert "Allowed     yes" in project.command("explain", "/docs/").stdout
+
+
+def test_a_new_start_url_cuts_nothing_off_until_it_has_been_read(serve, project):
+    site = serve(hub_and_leaves(2) | {"/new": 500})
+    project.configure(site).crawl()
+
+    project.configure(start_urls=[f"{site.url}/new"]).command("apply")
+    project.crawl(*NO_RETRIES, code=1)
+    assert project.paths() == ["/", "/0", "/1"]
+
+    site.pages["/new"] = page("New", links=["/0"])
+    project.crawl()
+    assert project.paths() == ["/0", "/new"]
+
+
+def test_one_maintenance_page_everywhere_has_its_deletions_held(serve, any_project):
+    pages = hub_and_leaves(15)
+    site = serve(dict(pages))
+    project = any_project.configure(site)
+    project.crawl()
+    before = project.field("content")
+    site.pages = dict.fromkeys(pages, page("Maintenance"))
+
+    assert "15 documents would be deleted" in project.crawl(code=1).stderr
+    assert project.field("content") == before | {"/": ""}
+    project.command("apply", "--allow-deletions")
+    assert project.paths() == ["/"]
+
+    site.pages = pages
+    project.crawl()
+    assert project.field("content") == before

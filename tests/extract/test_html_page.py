@@ -75,7 +75,7 @@ def test_trimmed_words_are_in_no_field_however_broken_the_markup(parts, keeps, b
 
     page = extract(html, between("<!--a-->", "<!--z-->", keeps), boilerplate=boilerplate)
 
-    assert "cut" not in " ".join([page.title, page.abstract, page.content, *page.headings])
+    assert "cut" not in " ".join([page.title, page.opening or "", page.content, *page.headings])
     if keeps or boilerplate == "off":
         assert page.content.split() == ["kept"] * html.count("kept")
 
@@ -93,13 +93,6 @@ def test_bytes_are_read_as_a_browser_reads_them(body, content_type):
     assert extract(body, css("b"), between("<!--a-->", "<!--z-->"), content_type=content_type).content == "Привет"
 
 
-def test_the_abstract_is_the_description_or_else_the_first_words():
-    text = " ".join(f"w{n}" for n in range(50))
-
-    assert extract(f'<meta name="description" content=" In  short ">{text}').abstract == "In short"
-    assert extract(text).abstract == " ".join(f"w{n}" for n in range(40))
-
-
 def test_an_untitled_page_takes_its_first_heading_and_control_characters_are_dropped():
     page = extract("<svg><title>icon</title></svg><h2>Fir\x1bst</h2>")
 
@@ -110,3 +103,71 @@ def test_links_are_resolved_against_the_base_and_listed_once():
     page = extract('<base href="/b/"><a href="x#1"></a><a href=" x#2"></a><area href="/y"><iframe src="z"></iframe>')
 
     assert page.links == ["http://h/b/x", "http://h/y", "http://h/b/z"]
+
+
+@pytest.mark.parametrize(
+    ("html", "content", "links"),
+    [
+        ('a<div class="x nospy">no<a href=/1>no</a></div><div class=nospytext><a href=/2>no</a></div>', "a", ["/2"]),
+        ('<a href=/1 rel="me NoFollow">a</a> <a href=/2 spy=ignore>b</a> <a href=/3>c</a>', "a b c", ["/3"]),
+        ("a<!--googleoff: index--><a href=/1>no</a><!--googleon: index-->b", "a b", ["/1"]),
+        ("a<!-- googleoff: all --><a href=/1>no</a><!--googleon:all-->b<!--googleoff: anchor--> c", "a b c", []),
+        ("<p data-elastic-exclude>no<b data-elastic-include>a<i data-elastic-exclude>no</i></b>no", "a", []),
+        ("a<script>no</script><style>no</style><applet>no</applet><noframes>no</noframes><% x > no %> b", "a b", []),
+        ('<meta http-equiv="Refresh" content="30; URL=/1">a', "a", ["/1"]),
+        ("<frameset><frame src=/1><noframes>no</noframes></frameset>", "", ["/1"]),
+    ],
+)
+def test_markup_for_site_search_products_is_obeyed(html, content, links):
+    page = extract(html)
+
+    assert (page.content, page.links, page.not_indexable) == (content, [f"http://h{link}" for link in links], None)
+
+
+def test_included_text_survives_boilerplate_removal():
+    html = "<h1>Title</h1><p>Text.</p><footer data-elastic-exclude>no <p data-elastic-include>Wanted</p></footer>"
+
+    assert extract(html, boilerplate="auto").content == "Title\nText.\nWanted"
+
+
+@pytest.mark.parametrize(
+    ("title", "markup", "expected"),
+    [
+        ("Budget | Acme Corp", "<h1>Budget</h1>", "Budget"),
+        ("Acme Corp - Budget", "<h1>Budget</h1>", "Budget"),
+        ("Acme Corp: Budget", '<meta property="og:site_name" content="Acme Corp">', "Budget"),
+        ("os — Interfaces — Docs 3.11", "<h1>os — Interfaces<a href=#>¶</a></h1>", "os — Interfaces"),
+        ("Acme | About us", "<h1><a href=/>Acme</a></h1>", "About us"),
+        ("予算｜株式会社", '<a href="/"><img alt="株式会社"></a>', "予算"),
+        ("War - and peace", "<h1>War - and peace</h1>", "War - and peace"),
+        ("Budget: what changes", "<h1>Budget</h1>", "Budget: what changes"),
+        ("Profit - loss", "<h1>Other</h1>", "Profit - loss"),
+        ("Acme", '<meta property="og:site_name" content="Acme">', "Acme"),
+    ],
+)
+def test_the_sites_name_leaves_the_title(title, markup, expected):
+    assert extract(f"<title>{title}</title>{markup}").title == expected
+
+
+def test_json_ld_gives_tags_dates_and_an_author_but_no_text():
+    data = """{"@context": "x", "@graph": [{"@type": "Article", "datePublished": "2024-03-01", "articleBody": "trimmed",
+        "dateModified": "2024-03-02T10:00:00+02:00", "author": [{"name": "News desk"}], "offers": {"price": 5}}]}"""
+    page = extract(f'<script type="application/ld+json">{data}</script><script type="application/ld+json">{{</script>')
+
+    assert (page.published, page.modified) == ("2024-03-01T00:00:00Z", "2024-03-02T08:00:00Z")
+    wanted = ("author", "jsonld:type", "jsonld:offers.price")
+    assert [page.meta[name] for name in wanted] == [["News desk"], ["Article"], ["5"]]
+    assert "trimmed" not in repr(page)
+
+
+@pytest.mark.parametrize(
+    ("start", "kind"),
+    [
+        ("<!DOCTYPE html>", ["HTML5"]),
+        ('<!DOCTYPE HTML PUBLIC "-//W3C//DTD HTML 4.01 Transitional//EN">', ["HTML 4"]),
+        ('<?xml version="1.0"?><!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Strict//EN" "x">', ["XHTML"]),
+        ("", None),
+    ],
+)
+def test_the_markup_kind_is_a_tag(start, kind):
+    assert extract(f"{start}<p>Text").meta.get("markup") == kind

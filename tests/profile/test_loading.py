@@ -50,16 +50,15 @@ def load(tmp_path, monkeypatch):
         lambda name, text: (f"{name.title()}.txt", text.rstrip()),
         lambda name, text: (name, re.sub("boilerplate|off|first-match|abc_news|author", lambda m: m[0].upper(), text)),
         lambda name, text: (name, text.replace("max_bytes", "max-bytes").replace("first-match", "first_match")),
-        lambda name, text: (name, text.replace("[https://www.abc.com/]", "HTTPS://WWW.ABC.COM")),
+        lambda name, text: (name, text.replace(" [https://www.abc.com/]", "\xa0HTTPS://WWW.ABC.COM")),
     ],
 )
 def test_files_mean_the_same_however_they_are_saved(load, save):
     profile = load(dict(save(name, text) for name, text in CLEAN.items()))
 
     url = "https://www.abc.com/news/a%20b"
-    assert profile.options == Options(
-        start_urls=["https://www.abc.com/"], boilerplate="off", max_bytes=2_000_000, url_filter_mode="first-match"
-    )
+    assert profile.admission.start_urls == ["https://www.abc.com/"]
+    assert (profile.options.boilerplate, profile.options.max_bytes) == ("off", 2_000_000)
     assert profile.admission.skip(url, 1) is None
     assert "(-/café/)" in str(profile.admission.skip("https://www.abc.com/news/caf%C3%A9/", 1))
     assert route(profile.routes, url)[0] == "abc_news"
@@ -69,7 +68,7 @@ def test_files_mean_the_same_however_they_are_saved(load, save):
 @pytest.mark.parametrize(
     ("name", "text", "line", "words"),
     [
-        ("profile.yml", "", 1, "start_urls: this key is required"),
+        ("profile.yml", "", 1, "there is nowhere to start"),
         ("profile.yml", "just words", 1, "Write key: value"),
         ("profile.yml", START + "max_dept: 3", 2, "max_dept: unknown key. Did you mean max_depth?"),
         ("profile.yml", START + "keep:\n  - {css: a}\n  - begin: a\n    ende: b", 5, "Did you mean end?"),
@@ -91,6 +90,13 @@ def test_files_mean_the_same_however_they_are_saved(load, save):
         ("profile.yml", "start_urls: https://a.com/, https://b.com/", 1, "as a list"),
         ("profile.yml", "start_urls: [https://me:secret@abc.com/]", 1, "user name or password"),
         ("profile.yml", START + "keep: &a [*a]", 2, "Simplify the file"),
+        ("profile.yml", START + "ignore: [{css: .a, .b}]", 2, "single quotes"),
+        ("profile.yml", START + "elasticsearch: {url: x, api_key:secret}", 2, "a space after its colon"),
+        ("profile.yml", START + "exclude: {prefixes: [news]}", 2, "a prefix starts a URL"),
+        ("profile.yml", START + "exclude_by_field: [{field: meta, match: x}]", 2, "which meta tag"),
+        ("profile.yml", START + "exclude_by_field: [{field: text, match: '\"open'}]", 2, "in two quotes"),
+        ("profile.yml", START + "url_rewrites: [{pattern: a, to: $1}]", 2, "no group 1"),
+        ("profile.yml", START + "databases: [{url: secret, query: q, url_template: x, text: t}]", 2, "in braces"),
         (FILTER, "# a\n\n/news/", 3, "Start it with +"),
         (FILTER, "-*.pdf", 1, r"\.pdf$"),
         (FILTER, "+/news/\n-.*", 2, "first-match"),
@@ -144,7 +150,7 @@ SCRAPS = st.lists(
 def test_any_file_is_either_read_or_refused_with_its_place(load, name, scraps):
     text = (START if name == "profile.yml" else "") + "".join(scraps)
     try:
-        outcome = load({"profile.yml": START, name: text}).options.start_urls[0]
+        outcome = load({"profile.yml": START, name: text}).admission.start_urls[0]
     except ProfileError as error:
         outcome = str(error)
     assert re.search(rf"{name}:\d+: |^https://www.abc.com/$", outcome)

@@ -1,17 +1,23 @@
 """URLs, sites, traps and the order of lines."""
 
+from contextlib import suppress
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from searchbot.rules.field_rules import parse_match
 from searchbot.rules.literal_heads import exclude_each_other, matches_whatever_follows, shadows
 from searchbot.rules.page_robots import page_wishes
-from searchbot.rules.pattern import Line, Pattern
-from searchbot.rules.routing import index_name_fault, route
+from searchbot.rules.pattern import Line, Pattern, RuleError
+from searchbot.rules.pattern_index import IndexedRules
+from searchbot.rules.routing import Route, index_name_fault, route
 from searchbot.rules.scope import Scope, parse_host
+from searchbot.rules.shown_url import rebase
 from searchbot.rules.traps import find_trap
 from searchbot.rules.url_filter import UrlFilter, parse_filter_rule
-from searchbot.rules.urls import normalize
+from searchbot.rules.urls import file_path, file_url, normalize
 
 seeded = settings(derandomize=True, max_examples=300, deadline=None)
 
@@ -48,7 +54,7 @@ def test_normalizing_twice_changes_nothing_and_the_default_index_is_a_valid_name
     url = normalize(reference, "https://abc.com/a/b") or "https://abc.com/"
 
     assert normalize(url) == url
-    assert index_name_fault(route([], url)[0]) is None
+    assert index_name_fault(route(IndexedRules([]), url)[0]) is None
 
 
 @pytest.mark.parametrize(
@@ -64,7 +70,7 @@ def test_a_site_is_a_host_and_a_port(host, inside, outside):
 
 
 def test_the_default_index_is_the_host_with_underscores_and_no_port():
-    assert route([], "http://www.abc.com:8080/x") == ("www_abc_com", None)
+    assert route(IndexedRules([]), "http://www.abc.com:8080/x") == ("www_abc_com", None)
 
 
 @pytest.mark.parametrize("path", ["/2011/11/11/11/11/x", "/api/api/api/x", "/x?tag=1&tag=2&tag=3", "/x?q=100%2525"])
@@ -120,6 +126,8 @@ def test_a_line_is_shadowed_only_if_an_earlier_one_takes_all_its_urls(earlier, l
     ("meta", "header", "expected"),
     [
         ("NONE", "", (True, True)),
+        ("noindex, spyignore", "nofollow", (False, False)),
+        ("all", "", (False, False)),
         ("index,nofollow", "", (False, True)),
         ("max-image-preview: none", "max-image-preview:none", (False, False)),
         ("", "googlebot: noindex, nofollow", (False, False)),
@@ -129,3 +137,92 @@ def test_a_line_is_shadowed_only_if_an_earlier_one_takes_all_its_urls(earlier, l
 )
 def test_what_a_page_asks_is_read_from_tag_and_header(meta, header, expected):
     assert page_wishes({"robots": [meta]}, header) == expected
+
+
+PIECES = [
+    "abcd",
+    "ab",
+    "cd",
+    "ABCD",
+    ".",
+    "?",
+    "*",
+    "+",
+    "{0,2}",
+    "|",
+    "(",
+    ")",
+    "(?i)",
+    "(?!",
+    "[ab]",
+    "[)|]",
+    "\\.",
+    "\\d",
+    "$",
+]
+
+
+@seeded
+@given(
+    st.lists(joined(*PIECES, size=5), min_size=30, max_size=40),
+    joined("abcd", "ab", "cd", "ABCD", "abc", ".", "1", ")"),
+)
+def test_indexing_a_long_file_never_hides_a_line_that_matches(sources, url):
+    routes = []
+    for source in sources:
+        with suppress(RuleError):
+            routes.append(Route(pattern(source), "x"))
+
+    assert [r for r in IndexedRules(routes).candidates(url) if r.pattern.search(url)] == [
+        r for r in routes if r.pattern.search(url)
+    ]
+
+
+def test_few_lines_of_a_long_file_are_tried():
+    routes = IndexedRules(Route(pattern(rf"^https?://h/section{n}/.*\.html$"), str(n)) for n in range(2000))
+
+    assert len(routes.candidates("http://h/section1234/a.html")) < 20
+    assert route(routes, "http://h/section1234/a.html")[0] == "1234"
+
+
+@pytest.mark.parametrize(
+    ("tag", "expected"),
+    [
+        ("https://ok/new", "https://ok/new/dir/a.html?x=1"),
+        ("https://ok/new/,+,frame", "https://ok/new/dir/a.html?x=1"),
+        ("https://ok/new/, -", "https://ok/new/a.html?x=1"),
+        (",b.pdf", "https://ok/b.pdf"),
+        ("https://elsewhere/", None),
+        ("javascript:x", None),
+        (",//elsewhere/x", "https://ok///elsewhere/x"),
+    ],
+)
+def test_a_rebased_link_stays_on_allowed_hosts(tag, expected):
+    assert (
+        rebase(tag, "https://ok/dir/a.html?x=1", "https://ok/", lambda link: link.startswith("https://ok/")) == expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("match", "text", "expected"),
+    [
+        ("Draft copy", "a COPY of the draft", True),
+        ("draft copy", "drafts copy", False),
+        ('"not found" 404', "404: Not\n found", True),
+        ("“not found”", "found not", False),
+        ("下書き", "これは下書きです", True),
+        ("//$/", "http://h/a/", True),
+        ("/Draft/", "draft", False),
+    ],
+)
+def test_match_is_whole_words_and_phrases_or_a_pattern(match, text, expected):
+    assert all(part.search(text) for part in parse_match(match, Line("file", 1, ""))) == expected
+
+
+@seeded
+@given(st.text(min_size=1).filter(lambda name: not {"/", "\0"} & set(name) and name not in (".", "..")))
+def test_any_file_name_survives_as_a_url(name):
+    url = file_url(Path("/docs") / name)
+
+    assert file_path(url) == Path("/docs") / name
+    assert normalize(url, "file:///docs/") == url

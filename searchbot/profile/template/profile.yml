@@ -1,8 +1,13 @@
-# Only start_urls is required. A commented key shows its default or an example.
+# Only a place to start is required. A commented key shows its default or an example.
 # A value can read the environment: '${NAME}'.
 
 start_urls:
   - @START_URL@
+
+# A start URL can also be a folder. Sitemaps that robots.txt names are read by themselves.
+# start_url_lists: [more-starts.txt]
+# single_pages: [https://partner.example.com/about]    # their links are ignored
+# sitemaps: [https://www.example.com/sitemap.xml]
 
 # Other sites to crawl when links lead there.
 # hosts: [blog.example.com, "*.example.com"]
@@ -14,6 +19,13 @@ start_urls:
 # concurrency: 4      # requests at once to a site
 # delay: auto         # seconds between requests to a site; auto adapts to the server; 0 is none
 # timeout: 30         # seconds for one download
+
+# What to leave out, besides regex-urlfilter.txt.
+# stay_below_start: false
+# exclude: {contains: [print=1], prefixes: [/archive/], patterns: []}
+# require: {prefixes: [/docs/, /news/], patterns: []}
+# exclude_by_field:
+#   - {field: meta, name: status, match: draft, drop: both}
 
 # How regex-urlfilter.txt is read: all, or first-match for a file from Nutch.
 # url_filter_mode: all
@@ -30,6 +42,12 @@ start_urls:
 
 # Where no keep rule matches, menus and footers are removed automatically. off indexes all visible text.
 # boilerplate: auto
+
+# render: auto        # a browser for pages that are empty without JavaScript; or always, never, or URL patterns
+# pdf_passwords: ['${PDF_PASSWORD}']
+
+# auth: {username: crawler, password: '${SITE_PASSWORD}'}    # or token, headers, cookies or form
+# ca_file: company-ca.pem
 
 # log: {level: info, file: crawl.log}
 

@@ -1,0 +1,74 @@
+"""Where a URL leads, as arrivals for the frontier."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from searchbot.crawl.documents import decode_extract
+from searchbot.extract.result import Extracted
+from searchbot.ledger import Ledger
+from searchbot.ledger.urls import Arrival, Visit
+from searchbot.rules.admission import Admission
+from searchbot.rules.endless_series import are_alike, suspicion_of_step
+from searchbot.rules.roles import LISTS, Role
+from searchbot.rules.traps import MAX_URL_LENGTH
+from searchbot.rules.urls import is_file, normalize, same_place, site_of, with_prefix
+
+DATABASES = "databases"  # the site of rows, whatever their URLs
+
+# Lists and databases decide what other URLs are, so they go before all else; a site's sitemaps go before its pages.
+FIRST, SITEMAPS, LAST = range(3)
+_TURNS = {Role.LIST: FIRST, Role.SINGLE_LIST: FIRST, Role.DATABASE: FIRST, Role.ROW: FIRST, Role.SITEMAP: SITEMAPS}
+
+
+def arrival(url: str, role: str, parent: int | None, depth: int, redirects: int = 0, *, named: bool = False) -> Arrival:
+    site = DATABASES if role == Role.ROW else site_of(url)
+    if len(url) > MAX_URL_LENGTH and not (named or is_file(url) or role == Role.ROW):
+        url = url[: MAX_URL_LENGTH + 1]  # enough to be refused
+    return Arrival(url, site, role, _TURNS.get(Role(role), LAST), parent, depth, redirects, named)
+
+
+class Leads:
+    def __init__(self, ledger: Ledger, admission: Admission, is_news: Callable[[str, int], bool]) -> None:
+        self._ledger = ledger
+        self._admission = admission
+        self._is_news = is_news
+
+    def of_redirect(self, visit: Visit, target: str) -> Arrival:
+        named = bool(visit.named) and (visit.role == Role.SITEMAP or same_place(visit.url, target))
+        named = named and site_of(target) == visit.site and visit.redirects < 2
+        lead = arrival(target, visit.role, visit.id, visit.depth, visit.redirects + 1, named=named)
+        return lead._replace(suspicion=visit.suspicion)
+
+    def of_page(self, visit: Visit, page: Extracted) -> list[Arrival]:
+        if visit.role in LISTS:
+            return list(self._of_list(visit, page))
+        depth, is_news = visit.depth + 1, self._is_news
+        links = map(self._admission.identify, page.links) if self._admission.case_insensitive else page.links
+        leads = [arrival(url, self._role_of(url), visit.id, depth) for url in links if is_news(url, depth)]
+        if leads and not page.is_listing:
+            suspicion = cache(lambda: self._suspicion(visit, page))
+            leads = [
+                lead._replace(suspicion=suspicion()) if suspicion() and are_alike(visit.url, lead.url) else lead
+                for lead in leads
+            ]
+        return leads + [arrival(url, Role.SITEMAP, visit.id, visit.depth, visit.redirects + 1) for url in page.sitemaps]
+
+    def _role_of(self, url: str) -> Role:
+        return Role.FOLDER if url.endswith("/") and is_file(url) and self._admission.scope.lists(url) else Role.PAGE
+
+    def _of_list(self, visit: Visit, page: Extracted) -> Iterator[Arrival]:
+        start = self._admission.starts.get(visit.url)
+        role = Role.SINGLE if visit.role == Role.SINGLE_LIST else Role.PAGE
+        for entry in page.links:
+            if url := normalize(with_prefix(entry, start.prefix if start else None), visit.url):
+                self._admission.scope.add(url, single=role is Role.SINGLE)
+                yield arrival(self._admission.identify(url), role, visit.id, 0, named=True)
+
+    def _suspicion(self, visit: Visit, page: Extracted) -> int:
+        parent = self._ledger.urls.get(visit.parent)
+        stored = self._ledger.responses.get(parent.id) if parent and are_alike(parent.url, visit.url) else None
+        if stored is None:
+            return 0
+        texts = (f"{one.title}\n{one.content}" for one in (page, decode_extract(stored.extract)))
+        step = suspicion_of_step(visit.url, *texts)
+        return visit.suspicion + step if step else 0

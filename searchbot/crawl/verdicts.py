@@ -1,0 +1,60 @@
+"""Whether a fetched page is indexed, and whether its links are followed."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from searchbot.extract.result import Extracted
+from searchbot.ledger.responses import Head
+from searchbot.profile.loader import Profile
+from searchbot.rules.field_rules import FieldRule
+from searchbot.rules.page_robots import page_wishes
+from searchbot.rules.roles import Role
+
+NOINDEX = "noindex: the page asks not to be indexed"
+LISTING = "listing"
+
+
+class Verdict(NamedTuple):
+    dropped: str | None  # why it gives no document
+    closed: str | None  # the user's rule against its links
+    nofollow: bool  # its own wish
+
+
+def judge(profile: Profile, url: str, role: str, head: Head, page: Extracted, *, named: bool) -> Verdict:
+    if page.is_listing:
+        return Verdict(f"{LISTING}: {role if role not in (Role.PAGE, Role.SINGLE) else Role.SITEMAP}", None, False)
+    wishes = page_wishes(page.meta, head.robots)
+    matching = [] if named else list(_matching_rules(profile, url, page))
+    dropped = next((f"excluded: matches {rule.line}" for rule in matching if rule.drop != "links"), None)
+    closed = next((f"matches {rule.line}" for rule in matching if rule.drop != "page"), None)
+    if not dropped and not named and page.untitled and profile.options.skip_untitled:
+        dropped = f"untitled: {profile.file.line('skip_untitled')}"
+    dropped = dropped or _unfit(profile, url, head, page) or (NOINDEX if wishes.noindex else None)
+    return Verdict(dropped, "a single page" if role == Role.SINGLE else closed, wishes.nofollow)
+
+
+def _unfit(profile: Profile, url: str, head: Head, page: Extracted) -> str | None:
+    if refusal := profile.admission.files.refusal_by_content(url, page.media_type):
+        return f"file type: {refusal}"
+    if head.size > profile.options.max_bytes:
+        return f"too large: {profile.file.line('max_bytes')}"
+    if not (page.not_indexable or page.title or page.content):
+        return "no text: the page has neither title nor text"
+    return page.not_indexable
+
+
+def _matching_rules(profile: Profile, url: str, page: Extracted) -> Iterator[FieldRule]:
+    for rule in profile.admission.field_rules:
+        match rule.field:
+            case "url":
+                matches = rule.matches_url(url)
+            case "html":
+                matches = profile.text_rules.source_rules.index(rule) in page.matched_source_rules
+            case "text":
+                matches = rule.matches(f"{page.title}\n{page.content}")
+            case "mime-type":
+                matches = rule.matches(page.media_type)
+            case _:
+                matches = rule.matches_meta(page.meta)
+        if matches:
+            yield rule

@@ -1,0 +1,80 @@
+"""Sitemaps, feeds and lists of URLs: they give links, and no document."""
+
+import io
+import re
+import zlib
+
+from searchbot.extract.result import Extracted, UnreadableError
+from searchbot.rules.urls import normalize
+
+# The sitemap protocol allows 50 MB.
+MAX_LISTING_BYTES = 100_000_000
+
+_XML_ROOT = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>)*+"
+    rb"<(?:\w+:)?(?:(?:urlset|sitemapindex|rss|feed)[\s>]|RDF\s[^>]*purl\.org/rss/)",
+    re.DOTALL,
+)
+
+
+def is_xml_listing(body: bytes) -> bool:
+    return bool(_XML_ROOT.match(body, 0, 4096))
+
+
+def read_sitemap(body: bytes, url: str) -> Extracted:
+    body = _gunzip(body)
+    if is_xml_listing(body):
+        return read_xml_listing(body, url)
+    links = [link for entry in read_list(body).links if (link := normalize(entry))]
+    if not links:
+        raise UnreadableError("it is no sitemap or feed")
+    return Extracted(is_listing=True, links=links)
+
+
+def read_list(body: bytes) -> Extracted:
+    """The entries stay as written, since their prefix may be edited later."""
+    from w3lib.encoding import html_to_unicode
+
+    text = html_to_unicode(None, _gunzip(body))[1]
+    if text.lstrip().startswith("<"):
+        raise UnreadableError("it is a web page, not a list of URLs")
+    lines = (line.strip() for line in text.splitlines())
+    return Extracted(is_listing=True, links=[line for line in lines if line and not line.startswith("#")])
+
+
+def read_xml_listing(body: bytes, url: str) -> Extracted:
+    from lxml import etree
+
+    listing = Extracted(is_listing=True)
+    tags = [f"{{*}}{name}" for name in ("url", "sitemap", "item", "entry")]
+    entries = etree.iterparse(
+        io.BytesIO(body.lstrip()), tag=tags, resolve_entities=False, no_network=True, recover=True
+    )
+    try:
+        for _, entry in entries:
+            namespace = "".join(str(entry.tag).rpartition("}")[:2])
+            alternates = (
+                e.get("href") for e in entry.iterfind(f"{namespace}link") if e.get("rel", "alternate") == "alternate"
+            )
+            written = entry.findtext(f"{namespace}loc") or next(alternates, None) or entry.findtext(f"{namespace}link")
+            if written and (link := normalize(written, entry.base if entry.base and "://" in entry.base else url)):
+                (listing.sitemaps if str(entry.tag).endswith("sitemap") else listing.links).append(link)
+                if lastmod := (entry.findtext(f"{namespace}lastmod") or "").strip():
+                    listing.lastmods[link] = lastmod[:40]
+            entry.clear()
+    except etree.XMLSyntaxError as error:
+        raise UnreadableError(f"its XML is broken: {error.msg[:100]}") from None
+    if len(entries.error_log) and not (listing.links or listing.sitemaps):
+        raise UnreadableError("its XML is broken")
+    return listing
+
+
+def _gunzip(body: bytes) -> bytes:
+    if body.startswith(b"\x1f\x8b"):
+        try:
+            body = zlib.decompressobj(wbits=31).decompress(body, MAX_LISTING_BYTES + 1)
+        except zlib.error:
+            raise UnreadableError("its gzip data is broken") from None
+    if len(body) > MAX_LISTING_BYTES:
+        raise UnreadableError(f"it unpacks to more than {MAX_LISTING_BYTES // 10**6} MB")
+    return body

@@ -1,0 +1,56 @@
+"""A page's title without the name of its site. Each page is judged alone, so the order of a crawl does not matter."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from turbohtml import Document, Element
+
+from searchbot.extract.visible_text import one_line
+from searchbot.rules.urls import host_of
+
+_SEPARATOR = re.compile(r"\s+(?:[-–—·•»«>/~]|--|::)\s+|\s*[|｜]\s*|:\s+")
+_SITE_NAME_TAGS = ("og:site_name", "application-name", "jsonld:publisher")
+_HOME_LINK = "a:is([href='/'], [rel~=home], [href$='index.html'], [href='./'])"
+_NAME_PLATES = f"{_HOME_LINK}, .logo, #logo, .site-title, .site-name, .navbar-brand"
+_MAX_CANDIDATES = 10
+
+
+def full_title(document: Document) -> str:
+    element = document.select_one("title:not(svg title)")
+    return one_line(element.text) if element else ""
+
+
+def without_site_name(title: str, document: Document, meta: Mapping[str, Sequence[str]], url: str) -> str:
+    splits = [(title[: found.start()], title[found.end() :], found[0]) for found in _SEPARATOR.finditer(title[:500])]
+    splits = [(before, after, mark) for before, after, mark in splits if _key(before) and _key(after)]
+    if not splits:
+        return title
+    host = host_of(url).removeprefix("www.")
+    plates = document.select(_NAME_PLATES)[:_MAX_CANDIDATES]
+    declared = [host, *host.split(".")[:-1], *(value for tag in _SITE_NAME_TAGS for value in meta.get(tag, ()))]
+    names = {_key(name) for name in [*declared, *map(_plate_text, plates)]}
+    headings = document.select(f"h1:not(:has({_HOME_LINK}), {_HOME_LINK} *)")[:_MAX_CANDIDATES]
+    subjects = {_key(text) for text in [*(heading.text for heading in headings), *meta.get("og:title", ())]} - names
+
+    for before, after, _ in splits:
+        if _key(after) in names:
+            return before
+    for before, after, _ in reversed(splits):
+        if _key(before) in names:
+            return after
+    if _key(title) in {_key(heading.text) for heading in headings}:
+        return title
+    # Otherwise the site's name is what stands beside the heading. A colon more often starts a subtitle.
+    sides = [side for before, after, mark in splits if ":" not in mark or "::" in mark for side in (before, after)]
+    return max((side for side in sides[::2] if _key(side) in subjects), key=len, default="") or max(
+        (side for side in sides[1::2] if _key(side) in subjects), key=len, default=title
+    )
+
+
+def _plate_text(element: Element) -> str:
+    image = element.select_one("img[alt]")
+    return element.text.strip() or (image and image.attr("alt")) or ""
+
+
+def _key(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text).casefold()

@@ -1,0 +1,102 @@
+"""From a profile's options to the rules about URLs."""
+
+from collections.abc import Iterator, Sequence
+
+from searchbot.profile.locations import Location
+from searchbot.profile.model import Options
+from searchbot.profile.source_options import FilesSection
+from searchbot.profile.starts import address_or_path, read_starts
+from searchbot.profile.yaml_file import YamlFile
+from searchbot.rules.admission import Admission, DepthLimit, Directories
+from searchbot.rules.categories import check_groups
+from searchbot.rules.field_rules import FieldRule, parse_match
+from searchbot.rules.pattern import Pattern, RuleError
+from searchbot.rules.roles import LISTS, Role, Start
+from searchbot.rules.scope import Scope
+from searchbot.rules.shown_url import Rewrite
+from searchbot.rules.url_conditions import FilePatterns, UrlConditions, UrlTest, UrlText
+from searchbot.rules.url_filter import FilterRule, UrlFilter
+from searchbot.rules.urls import directory_of, is_file, site_of, with_lower_case_path
+
+# Hidden files and folders, and Office's lock files.
+_NEVER_WANTED = (".*", "~$*")
+
+
+def read_admission(
+    file: YamlFile, options: Options, location: Location, filter_rules: Sequence[FilterRule]
+) -> Admission:
+    starts: dict[str, Start] = {}
+    for url, start in read_starts(file, options, location):
+        folds = options.case_insensitive_paths and start.role in (Role.PAGE, Role.SINGLE)
+        starts.setdefault(with_lower_case_path(url) if folds else url, start)
+    if not starts:
+        remedy = "Add a line such as start_urls: [https://www.abc.com/]"
+        raise RuleError(file.line("start_urls")._replace(text="start_urls"), f"there is nowhere to start. {remedy}")
+    files = options.files or FilesSection()
+    place = f" in {file.line('files').place}" if options.files else ""
+    return Admission(
+        starts=starts,
+        scope=_scope(starts, options),
+        url_filter=UrlFilter(filter_rules, options.url_filter_mode),
+        conditions=UrlConditions(*(list(_url_tests(file, options, key)) for key in ("exclude", "require"))),
+        field_rules=list(_field_rules(file, options)),
+        file_patterns=FilePatterns(files.include, [*files.exclude, *_NEVER_WANTED], place),
+        files=options.file_rules(),
+        depth_limit=None if options.max_depth is None else DepthLimit(options.max_depth, file.line("max_depth")),
+        start_directories=Directories(_directories(starts), file.line("stay_below_start"))
+        if options.stay_below_start
+        else None,
+        case_insensitive=options.case_insensitive_paths,
+    )
+
+
+def _scope(starts: dict[str, Start], options: Options) -> Scope:
+    scope = Scope(options.hosts)
+    for url, start in starts.items():
+        if start.role not in (*LISTS, Role.DATABASE):
+            scope.add(url, single=start.role is Role.SINGLE)
+    return scope
+
+
+def _directories(starts: dict[str, Start]) -> dict[str, tuple[str, ...]]:
+    by_site: dict[str, set[str]] = {}
+    for url, start in starts.items():
+        if start.role is Role.PAGE and not is_file(url):
+            by_site.setdefault(site_of(url), set()).add(directory_of(url))
+    return {site: tuple(directories) for site, directories in by_site.items()}
+
+
+def _url_tests(file: YamlFile, options: Options, key: str) -> Iterator[UrlTest]:
+    ignore_case = options.case_insensitive_paths
+    for kind, texts in getattr(options, key) or ():
+        for position, text in enumerate(texts):
+            line = file.line(key, kind, position)._replace(text=f"{key} {text}")
+            if kind == "patterns":
+                yield Pattern.java(text, line, ignore_case=ignore_case)
+            elif kind == "contains":
+                yield UrlText(text, line, at_start=False, ignore_case=ignore_case)
+            elif text.lower().startswith(("http:", "https:", "file:", "/")):
+                yield UrlText(text, line, at_start=True, ignore_case=ignore_case)
+            else:
+                raise RuleError(line, "a prefix starts a URL or its path. Write https://www.abc.com/news/ or /news/.")
+
+
+def _field_rules(file: YamlFile, options: Options) -> Iterator[FieldRule]:
+    for position, section in enumerate(options.exclude_by_field):
+        line = file.line("exclude_by_field", position)._replace(
+            text=f"{section.name or section.field}: {section.match}"
+        )
+        name = section.name and section.name.strip().lower()
+        yield FieldRule(section.field, name, parse_match(section.match, line), section.drop, line)
+
+
+def read_rewrites(file: YamlFile, options: Options, location: Location) -> Iterator[Rewrite]:
+    for position, section in enumerate(options.url_rewrites):
+        line = file.line("url_rewrites", position)._replace(text=f"{section.prefix or section.pattern} to {section.to}")
+        if section.pattern:
+            pattern = Pattern.java(section.pattern, line)
+            check_groups(pattern, section.to)
+            yield Rewrite(pattern, section.to, line)
+        elif section.prefix:
+            prefix = address_or_path(section.prefix, line, location)
+            yield Rewrite(prefix, section.to.rstrip("/") + "/" if prefix.endswith("/") else section.to, line)

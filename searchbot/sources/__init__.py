@@ -1,0 +1,1 @@
+"""Sources other than the web: folders and databases."""
