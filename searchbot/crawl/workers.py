@@ -16,6 +16,8 @@ LENGTH = struct.Struct("!Q")
 DEFAULT_SECONDS = 60.0
 MAX_DEFAULT_WORKERS = 8
 
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1"}  # there is a worker for each core already
+
 
 class Job(NamedTuple):
     body: bytes
@@ -75,7 +77,9 @@ class Workers:
     async def _start(self) -> Process:
         # In a session of its own, Ctrl-C does not reach it; it ends when its input does.
         command = (sys.executable, "-P", "-Wignore", "-m", "searchbot.crawl.worker")
-        process = await asyncio.create_subprocess_exec(*command, stdin=PIPE, stdout=PIPE, start_new_session=True)
+        process = await asyncio.create_subprocess_exec(
+            *command, stdin=PIPE, stdout=PIPE, env=os.environ | _ONE_THREAD, start_new_session=True
+        )
         self._processes.add(process)
         return process
 
