@@ -41,3 +41,5 @@ FEED_EXPORT_ENCODING = "utf-8"
 SEARCHBOT_WORKERS = 0  # extraction processes; 0 is one for each core, up to 8
 SEARCHBOT_EXTRACT_TIMEOUT = 60  # seconds for one page
 SEARCHBOT_INDEX_PATIENCE = 20  # seconds that a silent or throttling cluster is retried
+# Link texts are known only at the end, so a shorter crawl than this writes each document once instead of twice.
+SEARCHBOT_INDEX_AFTER = 15

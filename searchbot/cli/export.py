@@ -20,6 +20,6 @@ def run(arguments: Namespace) -> int:
     from searchbot.profile.loader import load_setup
 
     with closing(read_ledger(load_setup(arguments.profile))) as ledger:
-        for parcel in ledger.outbox.documents():
-            sys.stdout.buffer.write((parcel.source or b"") + b"\n")
+        for document in ledger.outbox.documents():
+            sys.stdout.buffer.write(document + b"\n")
     return DONE

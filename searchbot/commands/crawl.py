@@ -14,7 +14,13 @@ from searchbot.exit_codes import EXPECTED_ERRORS, INCOMPLETE, UsageError, exit_c
 from searchbot.spiders.site import SiteSpider
 from searchbot.terminal import tell
 
-_NUMBERS = ("SEARCHBOT_WORKERS", "SEARCHBOT_EXTRACT_TIMEOUT", "SEARCHBOT_INDEX_PATIENCE", "RETRY_TIMES")
+_NUMBERS = (
+    "SEARCHBOT_WORKERS",
+    "SEARCHBOT_EXTRACT_TIMEOUT",
+    "SEARCHBOT_INDEX_PATIENCE",
+    "SEARCHBOT_INDEX_AFTER",
+    "RETRY_TIMES",
+)
 
 
 class Command(crawl.Command):
@@ -29,7 +35,7 @@ class Command(crawl.Command):
             raise exceptions.UsageError(f"{level} is no log level. Use DEBUG, INFO, WARNING, ERROR or CRITICAL.")
         for name in _NUMBERS:
             if not re.fullmatch(
-                r"\d+(\.\d+)?" if name.endswith(("TIMEOUT", "PATIENCE")) else r"\d+", str(self.settings[name])
+                r"\d+(\.\d+)?" if name.endswith(("TIMEOUT", "PATIENCE", "AFTER")) else r"\d+", str(self.settings[name])
             ):
                 raise exceptions.UsageError(f"{name} must be a number.")
         feeds = [Path(uri) for uri in self.settings.getdict("FEEDS") if ":" not in str(uri)]

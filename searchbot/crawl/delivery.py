@@ -27,7 +27,8 @@ class Delivery:
         self._ledger = ledger
         self._backend = backend
         self._backlog = 0
-        self._stopping = False
+        self._sending = False
+        self._stopped = asyncio.Event()
         self._wanted = asyncio.Event()
         self._room = asyncio.Event()
 
@@ -36,7 +37,7 @@ class Delivery:
         self._backlog += 1
         if self._backlog >= BATCH_DOCUMENTS // 2 and not self.failure:
             self._wanted.set()
-        while self._backlog > MAX_BACKLOG and not (self.failure or self._stopping):
+        while self._backlog > MAX_BACKLOG and self._sending and not (self.failure or self._stopped.is_set()):
             self._room.clear()
             await self._room.wait()
 
@@ -45,20 +46,23 @@ class Delivery:
             await asyncio.sleep(COMMIT_SECONDS)
             self._ledger.commit()
 
-    async def keep_sending(self) -> None:
+    async def keep_sending(self, after_seconds: float) -> None:
         """While the index is away, documents wait in the ledger and the crawl goes on."""
         try:
-            while not self._stopping:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._stopped.wait(), after_seconds)
+            self._sending = True
+            while not self._stopped.is_set():
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._wanted.wait(), RETRY_SECONDS if self.failure else SEND_SECONDS)
                 self._wanted.clear()
-                if not self._stopping:
+                if not self._stopped.is_set():
                     await self._send(self._ledger.outbox.next_additions)
         finally:
             self.stop()
 
     def stop(self) -> None:
-        self._stopping = True
+        self._stopped.set()
         self._wanted.set()
         self._room.set()
 

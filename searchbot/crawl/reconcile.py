@@ -4,6 +4,7 @@ from searchbot.crawl.delivery import as_changes
 from searchbot.index.backend import Backend
 from searchbot.ledger import Ledger
 from searchbot.ledger.encoding import digest_document
+from searchbot.ledger.pages import Extras
 from searchbot.ledger.urls import Outcome
 from searchbot.rules.urls import site_of
 from searchbot.terminal import tell
@@ -16,7 +17,8 @@ def reconcile(ledger: Ledger, backend: Backend) -> None:
     holdings = backend.holdings()
     counts = {index: holding.documents for index, holding in holdings.items()}
     generations = {index: holding.generation for index, holding in holdings.items()}
-    if counts == ledger.outbox.count_by_index(delivered=True) and generations == (ledger.runs.fact(_GENERATIONS) or {}):
+    known_generations = ledger.runs.fact(_GENERATIONS) or {}
+    if counts == ledger.outbox.count_by_index(delivered=True) and generations == known_generations:
         return
     ledger.outbox.forget_deliveries()
     for position, (document_id, document) in enumerate(backend.scan()):
@@ -29,12 +31,14 @@ def reconcile(ledger: Ledger, backend: Backend) -> None:
         ):
             # Nothing says that it is gone, so it stays until a crawl has asked the site.
             url_id = ledger.urls.adopt(url, site_of(url))
-            ledger.pages.save(url_id, url, document, stamp="", canonical=None)
+            ledger.pages.save(url_id, url, document, Extras())
         ledger.outbox.note_delivered(document["index"], document_id, url_id, url, digest_document(document))
         if position % 1000 == 0:
             ledger.outbox.follow_pages()
     ledger.outbox.follow_pages()
-    ledger.outbox.confirm_matching()
+    ledger.outbox.resend_what_differs(
+        index for index in generations if generations[index] != known_generations.get(index)
+    )
     ledger.runs.set_fact(_GENERATIONS, generations)
 
 
@@ -46,8 +50,9 @@ def remember_generations(ledger: Ledger, backend: Backend) -> None:
 
 
 def rebuild_outdated(ledger: Ledger, backend: Backend) -> None:
-    for index in (outdated := backend.outdated()):
+    for index in backend.outdated():
         tell(f"Rebuilding {index} with today's mappings; the old one answers searches meanwhile.")
-        backend.rebuild(index, as_changes(ledger.outbox.documents(index)))
-    if outdated:
-        reconcile(ledger, backend)
+        backend.rebuild(index, as_changes(ledger.outbox.parcels_of(index)))
+        ledger.outbox.note_rebuilt(index)
+        generations = ledger.runs.fact(_GENERATIONS)
+        ledger.runs.set_fact(_GENERATIONS, {name: known for name, known in generations.items() if name != index})

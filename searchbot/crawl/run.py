@@ -76,11 +76,11 @@ class Run:
         self.freshness = Freshness(ledger, self.profile, self.id)
         ledger.commit()
 
-    def start(self) -> None:
+    def start(self, index_after: float) -> None:
         self._committing = self.spawn(self.delivery.keep_committing())
         if self.mode is Mode.DRY_RUN:
             self.delivery.stop()
-        self._sending = self.spawn(self.delivery.keep_sending())
+        self._sending = self.spawn(self.delivery.keep_sending(index_after if self.mode is Mode.CRAWL else 0))
 
     def advance(self) -> bool:
         """Called when nothing is due. Returns whether that has changed."""
@@ -102,6 +102,8 @@ class Run:
                 rules_answered=not self._runaways,
             )
             self.ledger.runs.mark_complete(self.id)
+            if self.mode is not Mode.DRY_RUN:
+                self.ledger.refresh_link_texts()
         else:
             self.ledger.outbox.follow_pages()
             self.ledger.outbox.hold_collapsed()

@@ -19,6 +19,7 @@ MAX_REASONS = 12
 MANY_FAILURES = 10
 
 _FAILURES = (Outcome.FAILED, Outcome.BROKEN)
+_CHANGES = ("added", "changed", "moved", "removed")
 _VERBS = {"added": "added to", "changed": "changed in", "removed": "removed from"}
 
 
@@ -36,12 +37,20 @@ class Summary:
                 examples.append(change.url)
 
     @property
-    def headline(self) -> str:
-        kinds = Counter[str]()
+    def counts(self) -> dict[str, int]:
+        counts = dict.fromkeys([*_CHANGES, *_FAILURES, "skipped"], 0) | {"documents": sum(self.documents.values())}
         for change, count in self.changes.items():
-            kinds[change.kind] += count
-        changes = ", ".join(f"{count:,} {kind}" for kind, count in sorted(kinds.items())) or "no change"
-        return f"{counted(sum(self.documents.values()), 'document')} ({changes})"
+            counts[change.kind] += count
+        for tally in self.tallies:
+            if tally.kind not in (INDEXED, LISTING):
+                counts[tally.kind if tally.kind in _FAILURES else "skipped"] += tally.urls
+        return counts
+
+    @property
+    def headline(self) -> str:
+        counts = self.counts
+        changes = ", ".join(f"{counts[kind]:,} {kind}" for kind in _CHANGES if counts[kind]) or "no change"
+        return f"{counted(counts['documents'], 'document')} ({changes})"
 
     def crawl_lines(self) -> Iterator[str]:
         yield f"Indexed {self.headline} in {time.monotonic() - self._run.started:.1f} s"

@@ -11,6 +11,7 @@ from searchbot.extract import markers, metadata
 from searchbot.extract.links import add_links
 from searchbot.extract.main_text import PageText, page_text
 from searchbot.extract.result import Extracted
+from searchbot.extract.signals import Signals
 from searchbot.extract.title import full_title, without_site_name
 from searchbot.extract.trim import Trimmed, trim
 from searchbot.rules.regions import TextRules
@@ -27,6 +28,7 @@ def extract_html(body: bytes, content_type: str, url: str, rules: TextRules) -> 
         if source != (source := markers.without_source_markers(source)):
             document = turbohtml.parse(source, positions=False)
     _describe(page, document, url)
+    targets = add_links(page, document, url)
 
     if markers.has_abstract_markers(source, document):
         other = markers.without_snippets(source or document.html)
@@ -35,8 +37,10 @@ def extract_html(body: bytes, content_type: str, url: str, rules: TextRules) -> 
         page.opening = " ".join(_text(trimmed, rules).lines)[:OPENING_LENGTH]
     trimmed = trim(source, document, rules.regions)
     page.matched_regions, page.unclosed_regions = trimmed.matched, trimmed.unclosed
+    signals = Signals(trimmed.document)
     lines, page.headings = _text(trimmed, rules)
     page.content = "\n".join(lines)
+    page.emphases, page.link_texts = signals.emphases(page.content), signals.link_texts(page.content, targets.get)
     page.title = page.title or next(iter(page.headings), "")
     return page
 
@@ -57,7 +61,6 @@ def _describe(page: Extracted, document: Document, url: str) -> None:
     page.full_title, page.untitled = "" if page.title == title else title, not title
     page.language = metadata.language(document, meta)
     page.published, page.modified = metadata.published(document, meta), metadata.modified(meta)
-    add_links(page, document, url)
 
 
 def _text(trimmed: Trimmed, rules: TextRules) -> PageText:

@@ -9,7 +9,8 @@ _LINKS = "a[href], area[href], frame[src], iframe[src]"
 _UNFOLLOWED = "[rel~=nofollow i], [spy=ignore i]"
 
 
-def add_links(page: Extracted, document: Document, url: str) -> None:
+def add_links(page: Extracted, document: Document, url: str) -> dict[str, str | None]:
+    """Returns the target of each reference that is followed to another page."""
     base_element = document.select_one("base[href]")
     base = (base_element and resolve(base_element.attr("href") or "", url)) or url
     unfollowed = _UNFOLLOWED + (", div.nospy *" if document.select_one("div.nospy") else "")
@@ -24,6 +25,8 @@ def add_links(page: Extracted, document: Document, url: str) -> None:
     target = normalize(refresh[1], base) if refresh and refresh[1] else None
     if refresh and refresh[0] == 0 and target not in (None, url):
         page.not_indexable = "redirect: by a meta refresh"
-    links = dict.fromkeys([*(normalize(reference, base) for reference in references), canonical, target])
+    targets = {reference: link for reference in references if (link := normalize(reference, base)) != url}
+    links = dict.fromkeys([*targets.values(), canonical, target])
     page.links = [link for link in links if link and link != url]
     page.canonical = canonical if canonical != url else None
+    return targets

@@ -12,7 +12,8 @@ from searchbot.ledger.pages import Family, Pages
 BATCH_DOCUMENTS = 2000
 BATCH_BYTES = 8_000_000
 
-_PARCELS = "SELECT d.index_name, id, wanted, source, d.categories FROM documents d JOIN pages USING (url_id)"
+_PARCELS = """SELECT d.index_name, id, wanted, source, d.categories, emphasis, link_text
+    FROM documents d JOIN pages USING (url_id)"""
 
 
 # A document whose page changed into a duplicate, as all do when a site shows one maintenance page everywhere.
@@ -52,12 +53,13 @@ class Outbox:
         merged = _merged_categories([page.categories, *others]) if others else None
         digest = digest_document(self._pages.source(page.url_id) | {"categories": merged}) if merged else page.digest
         self._db.execute(
-            """INSERT INTO documents (index_name, family, id, url_id, url, categories, wanted, pending)
-            VALUES (?, ?, ?, ?, ?, ?, ?, 1)
+            """INSERT INTO documents (index_name, family, id, url_id, url, categories, wanted, pending, link_text)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 1,
+                (SELECT link_text FROM documents WHERE url_id = ?4 AND wanted IS NOT NULL))
             ON CONFLICT (index_name, id) DO UPDATE SET
                 pending = CASE WHEN documents.wanted = excluded.wanted THEN documents.pending ELSE 1 END,
                 url_id = excluded.url_id, family = excluded.family, categories = excluded.categories,
-                wanted = excluded.wanted""",
+                wanted = excluded.wanted, link_text = excluded.link_text""",
             *family,
             digest_values(self._profile, page.url),
             page.url_id,
@@ -67,9 +69,13 @@ class Outbox:
         )
         return page.url_id
 
-    def documents(self, index: str | None = None) -> Iterator[Parcel]:
-        sql = f"{_PARCELS} WHERE wanted IS NOT NULL AND d.index_name = coalesce(?, d.index_name) ORDER BY d.url"
-        return map(_parcel, self._db.stream(sql, index))
+    def documents(self) -> Iterator[bytes]:
+        """Each as JSON, sorted by URL."""
+        rows = self._db.stream(f"{_PARCELS} WHERE wanted IS NOT NULL ORDER BY d.url")
+        return (_source(packed, categories) for _, _, _, packed, categories, _, _ in rows)
+
+    def parcels_of(self, index: str) -> Iterator[Parcel]:
+        return map(_parcel, self._db.stream(f"{_PARCELS} WHERE wanted IS NOT NULL AND d.index_name = ?", index))
 
     def next_additions(self) -> list[Parcel]:
         parcels, size = [], 0
@@ -141,13 +147,23 @@ class Outbox:
         return dict(self._db.rows(f"SELECT index_name, count(*) FROM documents WHERE {column} IS NOT NULL GROUP BY 1"))
 
     def forget_deliveries(self) -> None:
-        self._db.execute("UPDATE documents SET delivered = NULL, pending = 1")
+        self._db.execute("UPDATE documents SET delivered = NULL")
 
     def knows(self, index: str, document_id: str) -> bool:
         return bool(self._db.value("SELECT 1 FROM documents WHERE index_name = ? AND id = ?", index, document_id))
 
-    def confirm_matching(self) -> None:
-        self._db.execute("UPDATE documents SET pending = 0, error = NULL WHERE wanted = delivered")
+    def resend_what_differs(self, replaced_indices: Iterable[str]) -> None:
+        """Ranking signals cannot be read back, so an index that someone else replaced gets all its documents."""
+        self._db.execute("UPDATE documents SET pending = 1 WHERE wanted IS NOT delivered")
+        self._db.execute_many(
+            "UPDATE documents SET pending = 1 WHERE index_name = ?", zip(replaced_indices, strict=True)
+        )
+
+    def note_rebuilt(self, index: str) -> None:
+        self._db.execute("DELETE FROM documents WHERE index_name = ? AND wanted IS NULL", index)
+        self._db.execute(
+            "UPDATE documents SET delivered = wanted, pending = 0, error = NULL WHERE index_name = ?", index
+        )
 
     def note_delivered(self, index: str, document_id: str, url_id: int, url: str, digest: str) -> None:
         """Records what the index was seen to hold. A document that the ledger does not want is due for deletion."""
@@ -171,9 +187,17 @@ def _merged_categories(distinct: Iterable[bytes]) -> dict[str, list[str]]:
     return {name: list(values) for name, values in merged.items()}
 
 
-def _parcel(row: Row) -> Parcel:
-    index, document_id, digest, packed, categories = row
+def _source(packed: bytes, categories: bytes | None) -> bytes:
     source = decompress(packed)
-    if categories:
-        source = msgspec.json.encode(msgspec.json.decode(source) | {"categories": msgspec.Raw(categories)})
-    return Parcel(index, document_id, digest, source)
+    return (
+        msgspec.json.encode(msgspec.json.decode(source) | {"categories": msgspec.Raw(categories)})
+        if categories
+        else source
+    )
+
+
+def _parcel(row: Row) -> Parcel:
+    """The ranking signals travel with the document, and are indexed without becoming part of it."""
+    index, document_id, digest, packed, categories, emphasis, link_text = row
+    signals = (b',"%s":%s' % pair for pair in ((b"emphasis", emphasis), (b"link_text", link_text)) if pair[1])
+    return Parcel(index, document_id, digest, b"".join([_source(packed, categories)[:-1], *signals, b"}"]))

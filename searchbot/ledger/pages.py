@@ -1,14 +1,24 @@
 """What each URL gives to the index. Pages of one index with the same text are a family, and share one document."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 
 from searchbot.ledger.database import Database
-from searchbot.ledger.encoding import compress, decompress, digest_document, digest_values, now
+from searchbot.ledger.encoding import compress, decompress, digest_bytes, digest_document, digest_values, now
 
 Family = tuple[str, str]  # an index name and a fingerprint
+
+
+class Extras(NamedTuple):
+    """What is known of a page besides its document."""
+
+    stamp: str = ""
+    canonical: str | None = None
+    full_title: str = ""
+    emphasis: Sequence[str] = ()
+    link_texts: Mapping[str, Sequence[str]] = {}
 
 
 class PageRow(NamedTuple):
@@ -22,6 +32,7 @@ class PageRow(NamedTuple):
     stamp: str
     digest: str
     indexed_at: str
+    links_digest: str
     categories: bytes
 
 
@@ -32,6 +43,7 @@ class Pages:
     def __init__(self, database: Database) -> None:
         self._db = database
         self.changed_families: set[Family] = set()
+        self.links_changed = False
 
     def get(self, url_id: int) -> PageRow | None:
         row = self._db.row(f"SELECT {_COLUMNS} FROM pages WHERE url_id = ?", url_id)
@@ -56,35 +68,39 @@ class Pages:
         sql = "SELECT DISTINCT fingerprint FROM pages WHERE canonical = ? AND instr(url, canonical || '?') != 1 LIMIT ?"
         return len(self._db.rows(sql, canonical, limit))
 
-    def save(
-        self, url_id: int, url: str, document: dict[str, Any], stamp: str, canonical: str | None, full_title: str = ""
-    ) -> PageRow:
+    def save(self, url_id: int, url: str, document: dict[str, Any], extras: Extras) -> PageRow:
         """Sets the document's indexed_at, which moves only when something else in it does."""
         old, digest = self.get(url_id), digest_document(document)
         document["indexed_at"] = old.indexed_at if old and old.digest == digest else document.get("indexed_at") or now()
-        if old and (old.digest, old.stamp, old.canonical, old.leaving) == (digest, stamp, canonical, None):
+        if old and (old.digest, old.stamp, old.canonical, old.leaving) == (
+            digest,
+            extras.stamp,
+            extras.canonical,
+            None,
+        ):
             return old
-        fingerprint = digest_values(full_title or document.get("title"), document.get("content"))
-        categories = msgspec.json.encode(document.get("categories") or {})
+        fingerprint = digest_values(extras.full_title or document.get("title"), document.get("content"))
+        link_texts = msgspec.msgpack.encode(extras.link_texts)
         page = PageRow(
-            url_id, url, document["index"], fingerprint, fingerprint, canonical, None, stamp, digest,
-            document["indexed_at"], categories,
+            url_id, url, document["index"], fingerprint, fingerprint, extras.canonical, None, extras.stamp, digest,
+            document["indexed_at"], digest_bytes(link_texts), msgspec.json.encode(document.get("categories") or {}),
         )  # fmt: skip
-        source = compress(msgspec.json.encode(document))
-        if old:
-            self.delete(old)
-        self._db.execute(f"INSERT INTO pages ({_COLUMNS}, source) VALUES (?{', ?' * len(page)})", *page, source)
-        self.changed_families.add((page.index_name, page.family))
+        self._db.execute(
+            f"REPLACE INTO pages ({_COLUMNS}, emphasis, link_texts, source) VALUES ({'?, ' * len(page)}?, ?, ?)",
+            *page,
+            msgspec.json.encode(extras.emphasis) if extras.emphasis else None,
+            compress(link_texts) if extras.link_texts else None,
+            compress(msgspec.json.encode(document)),
+        )
+        self.changed_families.update((row.index_name, row.family) for row in (old, page) if row)
+        self.links_changed |= not old or (old.family, old.links_digest) != (page.family, page.links_digest)
         return page
-
-    def delete(self, page: PageRow) -> None:
-        self._db.execute("DELETE FROM pages WHERE url_id = ?", page.url_id)
-        self.changed_families.add((page.index_name, page.family))
 
     def set_family(self, page: PageRow, family: str) -> PageRow:
         if family != page.family:
             self._db.execute("UPDATE pages SET family = ? WHERE url_id = ?", family, page.url_id)
             self.changed_families.update([(page.index_name, page.family), (page.index_name, family)])
+            self.links_changed = True
         return page._replace(family=family)
 
     def set_leaving(self, url_id: int, evidence: str | None) -> None:
@@ -125,7 +141,9 @@ class Pages:
             yield from (PageRow(*row) for row in rows)
 
     def _change(self, sql: str, *parameters: object) -> None:
-        self.changed_families.update(self._db.rows(f"{sql} RETURNING index_name, family", *parameters))
+        families = self._db.rows(f"{sql} RETURNING index_name, family", *parameters)
+        self.changed_families.update(families)
+        self.links_changed |= bool(families)
 
 
 _DOOMED = "leaving IS NOT NULL AND family NOT IN (SELECT family FROM pages WHERE leaving IS NULL)"

@@ -16,6 +16,7 @@ class PastRun(NamedTuple):
     complete: bool
     exit_code: int | None
     result: str | None
+    counts: dict[str, int]  # empty for a run that was killed
 
 
 class Runs:
@@ -28,10 +29,9 @@ class Runs:
     def mark_complete(self, run: int) -> None:
         self._db.execute("UPDATE runs SET complete = 1 WHERE id = ?", run)
 
-    def end(self, run: int, exit_code: int, result: str) -> None:
-        self._db.execute(
-            "UPDATE runs SET finished_at = ?, exit_code = ?, result = ? WHERE id = ?", now(), exit_code, result, run
-        )
+    def end(self, run: int, exit_code: int, result: str, counts: dict[str, int]) -> None:
+        sql = "UPDATE runs SET finished_at = ?, exit_code = ?, result = ?, counts = ? WHERE id = ?"
+        self._db.execute(sql, now(), exit_code, result, msgspec.json.encode(counts).decode(), run)
 
     def last_complete(self, kind: str | None = None) -> int:
         return int(
@@ -48,7 +48,8 @@ class Runs:
         return int(self._db.value("SELECT min(id) FROM runs WHERE started_at >= ?", moment))
 
     def recent(self, limit: int) -> list[PastRun]:
-        return [PastRun(*row) for row in self._db.rows("SELECT * FROM runs ORDER BY id DESC LIMIT ?", limit)]
+        runs = map(PastRun._make, self._db.rows("SELECT * FROM runs ORDER BY id DESC LIMIT ?", limit))
+        return [run._replace(counts=msgspec.json.decode(str(run.counts))) for run in runs]
 
     def fact(self, name: str) -> Any:
         return msgspec.json.decode(self._db.value("SELECT value FROM facts WHERE name = ?", name) or "null")

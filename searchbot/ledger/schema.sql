@@ -7,7 +7,8 @@ CREATE TABLE runs (
     finished_at TEXT,
     complete INTEGER NOT NULL DEFAULT 0,    -- every URL had its turn
     exit_code INTEGER,
-    result TEXT
+    result TEXT,
+    counts TEXT NOT NULL DEFAULT '{}'
 );
 
 CREATE TABLE urls (
@@ -69,7 +70,10 @@ CREATE TABLE pages (
     rank TEXT GENERATED ALWAYS AS (
         (leaving IS NOT NULL) || (canonical IS NOT NULL) || (url LIKE 'http:%') || (100000 + length(url)) || url
     ),
+    links_digest TEXT NOT NULL,
     categories BLOB NOT NULL,
+    emphasis BLOB,
+    link_texts BLOB,                        -- of its links, by their targets
     source BLOB NOT NULL
 );
 CREATE INDEX families ON pages (index_name, family, rank);
@@ -83,6 +87,7 @@ CREATE TABLE documents (
     url TEXT NOT NULL,
     family TEXT NOT NULL,
     categories BLOB,                        -- the whole family's, if they are more than its page's own
+    link_text BLOB,                         -- of the links to its family
     wanted TEXT,                            -- the digest that the index should hold; NULL to delete
     delivered TEXT,                         -- the digest that the index last acknowledged
     pending INTEGER NOT NULL,               -- 1 to send, 2 rejected in this run, 3 held by the guard

@@ -1,9 +1,14 @@
 """Each document goes to the ledger's outbox, and from there to the index."""
 
+from typing import Any
+
 import msgspec
 from itemadapter import ItemAdapter
 
 from searchbot.crawl.canonicals import join_canonical_family
+from searchbot.extract.result import Extracted
+from searchbot.items import Page
+from searchbot.ledger.pages import Extras
 from searchbot.pipelines.base import NoDocument, RunPipeline, current_page
 from searchbot.rules.routing import index_name_fault
 
@@ -20,9 +25,7 @@ class IndexPipeline(RunPipeline):
         if fault := index_name_fault(document["index"]):
             raise ValueError(f"an index name {fault}")
         document["profile"] = run.profile.name
-        canonical = page.extracted.canonical and run.profile.admission.identify(page.extracted.canonical)
-        canonical = None if canonical == visit.url else canonical
-        saved = run.ledger.pages.save(visit.id, visit.url, document, page.stamp, canonical, page.extracted.full_title)
+        saved = run.ledger.pages.save(visit.id, visit.url, document, self._extras(page, page.extracted, document))
         run.ledger.urls.set_dropped(visit, None)
         if saved.canonical:
             saved = join_canonical_family(run.ledger, saved)
@@ -31,6 +34,19 @@ class IndexPipeline(RunPipeline):
         if outranked:
             raise NoDocument("duplicate")
         return document
+
+    def _extras(self, page: Page, extracted: Extracted, document: dict[str, Any]) -> Extras:
+        admission, emphases, link_texts = self.run.profile.admission, extracted.emphases, extracted.link_texts
+        canonical = extracted.canonical and admission.identify(extracted.canonical)
+        if admission.case_insensitive:
+            link_texts = {admission.identify(url): texts for url, texts in link_texts.items()}
+        # What a user's pipeline took out of the text must not stay searchable.
+        if (content := str(document.get("content"))) != extracted.content:
+            emphases = [text for text in emphases if text in content]
+            link_texts = {url: [text for text in texts if text in content] for url, texts in link_texts.items()}
+        return Extras(
+            page.stamp, None if canonical == page.visit.url else canonical, extracted.full_title, emphases, link_texts
+        )
 
 
 class _Essentials(msgspec.Struct):

@@ -54,9 +54,11 @@ class Explanation:
     def needs_fetch(self) -> bool:
         return not (self._skip or self._disallowed or (self._visit and self._visit.outcome))
 
+    def lines(self) -> list[tuple[str, str]]:
+        return [("URL", self._url), *self._admission(), *self._history(), *self._document()]
+
     def text(self) -> str:
-        lines = [("URL", self._url), *self._admission(), *self._history(), *self._document()]
-        return "\n".join(f"{label:<12}{text}".replace("\n", "\n" + " " * 12) for label, text in lines)
+        return "\n".join(f"{label:<12}{text}".replace("\n", "\n" + " " * 12) for label, text in self.lines())
 
     def _admission(self) -> Lines:
         admission = self._profile.admission

@@ -81,7 +81,7 @@ class SiteSpider(Spider):
         doing = "Crawling" if self.mode is Mode.CRAWL else "Applying the rules of"
         resuming = ", going on from an interrupted crawl" if run.resumes else ""
         self.say(f"{doing} {run.profile.name}{resuming}. Documents go to {run.backend.location}.")
-        run.start()
+        run.start(self.settings.getfloat("SEARCHBOT_INDEX_AFTER"))
 
     def _idle(self) -> None:
         try:
@@ -129,7 +129,7 @@ class SiteSpider(Spider):
         summary = Summary(run)
         for shortfall in summary.shortfalls():
             run.report(shortfall)
-        run.ledger.runs.end(run.id, run.exit_code, summary.headline)
+        run.ledger.runs.end(run.id, run.exit_code, summary.headline, summary.counts)
         run.ledger.commit()
         for index, count in summary.documents.items():
             self.crawler.stats.set_value(f"searchbot/indexed/{index}", count)

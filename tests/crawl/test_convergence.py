@@ -22,7 +22,7 @@ EDITS = {
     "ignore": [[], [{"css": "i"}], [{"begin": "<b>", "end": "</b>", "url": "/news/"}]],
     "max_depth": [None, None, 1, 2],
 }
-OPTIONS = ("-s", "SEARCHBOT_INDEX_PATIENCE=0.3", "-s", "RETRY_TIMES=0")
+OPTIONS = ("-s", "SEARCHBOT_INDEX_PATIENCE=0.3", "-s", "RETRY_TIMES=0", "-s", "SEARCHBOT_INDEX_AFTER=0")
 
 
 def random_page(rng):

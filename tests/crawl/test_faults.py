@@ -23,7 +23,7 @@ def test_an_interrupted_crawl_deletes_nothing_and_the_next_goes_on_from_there(se
     site.pages |= {f"/{n}": page(f"New {n}") for n in range(40)} | {"/0": 404}
     site.hits.clear()
 
-    with project.configure(delay=0.15).start_crawl() as crawl:
+    with project.configure(delay=0.15).start_crawl("-s", "SEARCHBOT_INDEX_AFTER=0") as crawl:
         wait_until(lambda: "New 5" in project.field("title").values())
         workers = psutil.Process(crawl.pid).children()
         crawl.send_signal(interruption)

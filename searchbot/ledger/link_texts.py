@@ -1,0 +1,47 @@
+"""The texts of the links to each document. They are known only once every page has had its turn."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, islice
+from operator import itemgetter
+
+import msgspec
+
+from searchbot.ledger.database import Database
+from searchbot.ledger.encoding import decompress
+
+MAX_TEXTS = 50
+_COUNTED_IN_MEMORY = 100_000
+
+_decode = msgspec.msgpack.Decoder(dict[str, list[str]]).decode
+
+
+def gather_link_texts(database: Database) -> None:
+    """Makes the documents whose link texts changed pending."""
+    database.execute("CREATE TEMP TABLE links (url TEXT, text TEXT, pages INTEGER)")
+    database.execute("CREATE TEMP TABLE gathered (family TEXT PRIMARY KEY, texts BLOB)")
+    for counts in _count_links(database):
+        database.execute_many("INSERT INTO links VALUES (?, ?, ?)", ((*link, pages) for link, pages in counts.items()))
+    rows = database.stream(
+        """SELECT family, text FROM links CROSS JOIN urls u USING (url) LEFT JOIN urls t ON t.url = u.target
+        CROSS JOIN pages ON url_id = coalesce(t.id, u.id)
+        GROUP BY family, text ORDER BY family, sum(pages) DESC, text"""
+    )
+    for family, group in groupby(rows, itemgetter(0)):
+        texts = msgspec.json.encode([text for _, text in islice(group, MAX_TEXTS)])
+        database.execute("INSERT INTO gathered VALUES (?, ?)", family, texts)
+    texts_now = "(SELECT texts FROM gathered WHERE family = documents.family)"
+    database.execute(
+        f"""UPDATE documents SET link_text = {texts_now}, pending = 1
+        WHERE wanted IS NOT NULL AND link_text IS NOT {texts_now}"""
+    )
+
+
+def _count_links(database: Database) -> Iterator[Counter[tuple[str, str]]]:
+    counts = Counter[tuple[str, str]]()
+    for (packed,) in database.stream("SELECT link_texts FROM pages WHERE link_texts IS NOT NULL"):
+        counts.update((url, text) for url, texts in _decode(decompress(packed)).items() for text in texts)
+        if len(counts) > _COUNTED_IN_MEMORY:
+            yield counts
+            counts = Counter()
+    yield counts
