@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from searchbot.query.tree import Query
 
@@ -46,6 +46,9 @@ class Search:
     facets: Mapping[str, Sequence[str]] = field(default_factory=dict)  # any value of a name, and all names
     index: str | None = None
     limit: int = 10
+    offset: int = 0
+    sort: Literal["relevance", "date"] = "relevance"
+    open_facets: bool = False  # a category's counts ignore its own selection
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Hit:
     document: Document
     snippet: str  # plain text
     score: float
+    highlights: tuple[tuple[int, int], ...] = ()  # start and end of each match in the snippet
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,10 @@ class Results:
     total: int
     hits: list[Hit]
     facets: dict[str, dict[str, int]]  # each category's values, most frequent first
+
+    def as_json(self) -> dict[str, Any]:
+        hits = [{**hit.document, "snippet": hit.snippet} for hit in self.hits]
+        return {"total": self.total, "hits": hits, "facets": self.facets}
 
 
 class Backend(Protocol):
