@@ -1,0 +1,1 @@
+"""What Kibana needs to show a profile, and how it gets there."""
