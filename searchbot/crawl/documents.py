@@ -1,7 +1,7 @@
 """From a response to a document. Crawl, apply and explain all go through these functions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -39,7 +39,18 @@ def extract_stamp(head: Head, rules: TextRules, role: str) -> str:
 
 def document_stamp(stamp_of_extract: str, document: dict[str, Any]) -> str:
     """Changes whenever the rules make another document of a page."""
-    return digest_values(stamp_of_extract, *(document[key] for key in ("url", "index", "categories", "abstract")))
+    text = digest_values(stamp_of_extract, document["url"], document["abstract"])
+    return f"{text} {stamp_of_labels(document['index'], document['categories'])}"
+
+
+def stamp_of_labels(index: str, categories: dict[str, list[str]]) -> str:
+    return digest_values(index, categories)
+
+
+def labels_of(
+    profile: Profile, url: str, role: str, meta: Mapping[str, Sequence[str]]
+) -> tuple[str, dict[str, list[str]]]:
+    return index_of(profile, url, role)[0], collect(profile.categories.assign(url, meta))
 
 
 def index_of(profile: Profile, url: str, role: str) -> tuple[str, Line | None]:
@@ -55,17 +66,18 @@ def link_changes(profile: Profile, url: str, page: Extracted) -> Iterator[tuple[
 
 
 def build_document(profile: Profile, url: str, role: str, head: Head, page: Extracted) -> dict[str, Any]:
+    index, categories = labels_of(profile, url, role, page.meta)
     *_, shown = [url, *(link for link, _ in link_changes(profile, url, page))]
     return {
         "url": shown,
         "host": host_of(shown),
         "profile": profile.name,
-        "index": index_of(profile, url, role)[0],
+        "index": index,
         "title": page.title or readable_name(url),
         "headings": page.headings,
         "abstract": _abstract(profile, page),
         "content": page.content,
-        "categories": collect(profile.categories.assign(url, page.meta)),
+        "categories": categories,
         "language": page.language,
         "content_type": page.media_type,
         "size": head.size,

@@ -8,7 +8,7 @@ from searchbot.extract.result import Extracted
 from searchbot.ledger import Ledger
 from searchbot.ledger.urls import Arrival, Visit
 from searchbot.rules.admission import Admission
-from searchbot.rules.endless_series import are_alike, suspicion_of_step
+from searchbot.rules.endless_series import FIRST_SUSPECT_DEPTH, are_alike, suspicion_of_step
 from searchbot.rules.roles import LISTS, Role
 from searchbot.rules.traps import MAX_URL_LENGTH
 from searchbot.rules.urls import is_file, normalize, same_place, site_of, with_prefix
@@ -45,7 +45,7 @@ class Leads:
         depth, is_news = visit.depth + 1, self._is_news
         links = map(self._admission.identify, page.links) if self._admission.case_insensitive else page.links
         leads = [arrival(url, self._role_of(url), visit.id, depth) for url in links if is_news(url, depth)]
-        if leads and not page.is_listing:
+        if leads and not page.is_listing and visit.depth >= FIRST_SUSPECT_DEPTH:
             suspicion = cache(lambda: self._suspicion(visit, page))
             leads = [
                 lead._replace(suspicion=suspicion()) if suspicion() and are_alike(visit.url, lead.url) else lead

@@ -14,6 +14,7 @@ from searchbot.crawl.delivery import Delivery
 from searchbot.crawl.freshness import Freshness, settled_lastmod
 from searchbot.crawl.frontier import Frontier
 from searchbot.crawl.reconcile import rebuild_outdated, reconcile, remember_generations
+from searchbot.crawl.relabel import all_but_labels, relabel
 from searchbot.crawl.workers import Workers
 from searchbot.exit_codes import DONE, EXPECTED_ERRORS, INCOMPLETE, exit_code_of
 from searchbot.ledger import Ledger
@@ -24,6 +25,8 @@ from searchbot.terminal import printable
 logger = logging.getLogger(__name__)
 
 MAX_RUNAWAYS = 10
+
+_LAST_WALK = "last complete run and its rules"
 
 
 class Mode(StrEnum):
@@ -48,6 +51,7 @@ class Run:
         self.abort: Callable[[], None] = lambda: None
         self._allow_deletions = allow_deletions
         self._runaways = 0
+        self._rules: str | None = None
         self._tasks: set[asyncio.Task[None]] = set()
 
         with ExitStack() as stack:
@@ -82,6 +86,22 @@ class Run:
             self.delivery.stop()
         self._sending = self.spawn(self.delivery.keep_sending(index_after if self.mode is Mode.CRAWL else 0))
 
+    async def begin_walk(self, *, plain: bool) -> None:
+        """`plain` says that nothing of the user's sees the items, so that they need not be made."""
+        self._rules = all_but_labels(self.profile) if plain else None
+        if (
+            not self._rules
+            or self.mode is Mode.CRAWL
+            or self.ledger.runs.fact(_LAST_WALK) != [self.id - 1, self._rules]
+        ):
+            self.frontier.seed()
+            return
+        self.ledger.urls.carry_over(self.id - 1, self.id)
+        try:
+            await relabel(self.ledger, self.profile, self.delivery)
+        except EXPECTED_ERRORS as error:
+            self.fail(error)
+
     def advance(self) -> bool:
         """Called when nothing is due. Returns whether that has changed."""
         if self.frontier.open_all_turns() or self.frontier.reach_orphans():
@@ -102,6 +122,7 @@ class Run:
                 rules_answered=not self._runaways,
             )
             self.ledger.runs.mark_complete(self.id)
+            self.ledger.runs.set_fact(_LAST_WALK, None if self._runaways else [self.id, self._rules])
             if self.mode is not Mode.DRY_RUN:
                 self.ledger.refresh_link_texts()
         else:

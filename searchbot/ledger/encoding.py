@@ -1,8 +1,8 @@
 """How the ledger packs and compares values."""
 
 import hashlib
+import time
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import msgspec
@@ -22,10 +22,20 @@ def digest_values(*values: object) -> str:
     return digest_bytes(_sorted_json(values))
 
 
+def without_labels(document: Mapping[str, Any]) -> dict[str, Any]:
+    """The bulk of a document, which is stored and hashed apart so that an edit to the rest costs little."""
+    return {key: value for key, value in document.items() if key not in ("index", "categories", "indexed_at")}
+
+
+def digest_labelled(text_digest: str, index: str, categories: bytes) -> str:
+    return digest_bytes(f"{text_digest} {index} ".encode() + categories)
+
+
 def digest_document(document: Mapping[str, Any]) -> str:
     """Equal for documents that differ only in when they were indexed."""
-    return digest_values({**document, "indexed_at": None})
+    categories = msgspec.json.encode(document.get("categories") or {})
+    return digest_labelled(digest_values(without_labels(document)), document["index"], categories)
 
 
 def now(days_ago: float = 0) -> str:
-    return (datetime.now(UTC) - timedelta(days_ago)).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - days_ago * 86400))

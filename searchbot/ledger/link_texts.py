@@ -39,7 +39,7 @@ def gather_link_texts(database: Database) -> None:
 
 def _count_links(database: Database) -> Iterator[Counter[tuple[str, str]]]:
     counts = Counter[tuple[str, str]]()
-    for (packed,) in database.stream("SELECT link_texts FROM pages WHERE link_texts IS NOT NULL"):
+    for (packed,) in database.stream("SELECT link_texts FROM sources WHERE link_texts IS NOT NULL"):
         counts.update((url, text) for url, texts in _decode(decompress(packed)).items() for text in texts)
         if len(counts) > _COUNTED_IN_MEMORY:
             yield counts

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import msgspec
 
 from searchbot.ledger.database import Database, Row
-from searchbot.ledger.encoding import decompress, digest_document, digest_values
+from searchbot.ledger.encoding import decompress, digest_labelled, digest_values
 from searchbot.ledger.pages import Family, Pages
 
 BATCH_DOCUMENTS = 2000
 BATCH_BYTES = 8_000_000
 
-_PARCELS = """SELECT d.index_name, id, wanted, source, d.categories, emphasis, link_text
-    FROM documents d JOIN pages USING (url_id)"""
-
+_PARCELS = """SELECT d.index_name, id, wanted, emphasis, link_text,
+        source, coalesce(d.categories, p.categories), indexed_at
+    FROM documents d JOIN pages p USING (url_id) JOIN sources USING (url_id)"""
 
 # A document whose page changed into a duplicate, as all do when a site shows one maintenance page everywhere.
 _COLLAPSED = """pending > 0 AND wanted IS NULL AND delivered IS NOT NULL AND family != ''
@@ -51,7 +51,6 @@ class Outbox:
             return 0
         others = self._pages.other_categories(page)
         merged = _merged_categories([page.categories, *others]) if others else None
-        digest = digest_document(self._pages.source(page.url_id) | {"categories": merged}) if merged else page.digest
         self._db.execute(
             """INSERT INTO documents (index_name, family, id, url_id, url, categories, wanted, pending, link_text)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 1,
@@ -64,15 +63,15 @@ class Outbox:
             digest_values(self._profile, page.url),
             page.url_id,
             page.url,
-            msgspec.json.encode(merged) if merged else None,
-            digest,
+            merged,
+            digest_labelled(page.text_digest, page.index_name, merged or page.categories),
         )
         return page.url_id
 
     def documents(self) -> Iterator[bytes]:
         """Each as JSON, sorted by URL."""
         rows = self._db.stream(f"{_PARCELS} WHERE wanted IS NOT NULL ORDER BY d.url")
-        return (_source(packed, categories) for _, _, _, packed, categories, _, _ in rows)
+        return (_source(row[0], *row[5:]) for row in rows)
 
     def parcels_of(self, index: str) -> Iterator[Parcel]:
         return map(_parcel, self._db.stream(f"{_PARCELS} WHERE wanted IS NOT NULL AND d.index_name = ?", index))
@@ -179,25 +178,21 @@ class Outbox:
         )
 
 
-def _merged_categories(distinct: Iterable[bytes]) -> dict[str, list[str]]:
+def _merged_categories(distinct: Iterable[bytes]) -> bytes:
     merged: dict[str, dict[str, None]] = {}
     for categories in distinct:
         for name, values in msgspec.json.decode(categories).items():
             merged.setdefault(name, {}).update(dict.fromkeys(values))
-    return {name: list(values) for name, values in merged.items()}
+    return msgspec.json.encode({name: list(values) for name, values in merged.items()})
 
 
-def _source(packed: bytes, categories: bytes | None) -> bytes:
-    source = decompress(packed)
-    return (
-        msgspec.json.encode(msgspec.json.decode(source) | {"categories": msgspec.Raw(categories)})
-        if categories
-        else source
-    )
+def _source(index: str, packed: bytes, categories: bytes, indexed_at: str, **signals: bytes | None) -> bytes:
+    fields = {"index": index, "categories": msgspec.Raw(categories), "indexed_at": indexed_at}
+    fields |= {name: msgspec.Raw(value) for name, value in signals.items() if value}
+    return b",".join([decompress(packed)[:-1], msgspec.json.encode(fields)[1:]])
 
 
 def _parcel(row: Row) -> Parcel:
     """The ranking signals travel with the document, and are indexed without becoming part of it."""
-    index, document_id, digest, packed, categories, emphasis, link_text = row
-    signals = (b',"%s":%s' % pair for pair in ((b"emphasis", emphasis), (b"link_text", link_text)) if pair[1])
-    return Parcel(index, document_id, digest, b"".join([_source(packed, categories)[:-1], *signals, b"}"]))
+    index, document_id, digest, emphasis, link_text, *stored = row
+    return Parcel(index, document_id, digest, _source(index, *stored, emphasis=emphasis, link_text=link_text))

@@ -6,7 +6,15 @@ from typing import Any, NamedTuple
 import msgspec
 
 from searchbot.ledger.database import Database
-from searchbot.ledger.encoding import compress, decompress, digest_bytes, digest_document, digest_values, now
+from searchbot.ledger.encoding import (
+    compress,
+    decompress,
+    digest_bytes,
+    digest_labelled,
+    digest_values,
+    now,
+    without_labels,
+)
 
 Family = tuple[str, str]  # an index name and a fingerprint
 
@@ -30,10 +38,14 @@ class PageRow(NamedTuple):
     canonical: str | None
     leaving: str | None
     stamp: str
-    digest: str
+    text_digest: str
     indexed_at: str
     links_digest: str
     categories: bytes
+
+    @property
+    def digest(self) -> str:
+        return digest_labelled(self.text_digest, self.index_name, self.categories)
 
 
 _COLUMNS = ", ".join(PageRow._fields)
@@ -50,7 +62,7 @@ class Pages:
         return PageRow(*row) if row else None
 
     def source(self, url_id: int) -> dict[str, Any]:
-        packed = self._db.value("SELECT source FROM pages WHERE url_id = ?", url_id)
+        packed = self._db.value("SELECT source FROM sources WHERE url_id = ?", url_id)
         return msgspec.json.decode(decompress(packed), type=dict[str, Any])
 
     def speaker(self, family: Family) -> PageRow | None:
@@ -70,31 +82,44 @@ class Pages:
 
     def save(self, url_id: int, url: str, document: dict[str, Any], extras: Extras) -> PageRow:
         """Sets the document's indexed_at, which moves only when something else in it does."""
-        old, digest = self.get(url_id), digest_document(document)
-        document["indexed_at"] = old.indexed_at if old and old.digest == digest else document.get("indexed_at") or now()
-        if old and (old.digest, old.stamp, old.canonical, old.leaving) == (
-            digest,
-            extras.stamp,
-            extras.canonical,
-            None,
-        ):
+        old, text = self.get(url_id), without_labels(document)
+        text_digest, categories = digest_values(text), msgspec.json.encode(document.get("categories") or {})
+        same = old and old.digest == digest_labelled(text_digest, document["index"], categories)
+        document["indexed_at"] = old.indexed_at if old and same else document.get("indexed_at") or now()
+        if old and same and (old.stamp, old.canonical, old.leaving) == (extras.stamp, extras.canonical, None):
             return old
         fingerprint = digest_values(extras.full_title or document.get("title"), document.get("content"))
         link_texts = msgspec.msgpack.encode(extras.link_texts)
         page = PageRow(
-            url_id, url, document["index"], fingerprint, fingerprint, extras.canonical, None, extras.stamp, digest,
-            document["indexed_at"], digest_bytes(link_texts), msgspec.json.encode(document.get("categories") or {}),
+            url_id, url, document["index"], fingerprint, fingerprint, extras.canonical, None, extras.stamp,
+            text_digest, document["indexed_at"], digest_bytes(link_texts), categories,
         )  # fmt: skip
+        self._db.execute(f"REPLACE INTO pages ({_COLUMNS}) VALUES (?{', ?' * (len(page) - 1)})", *page)
         self._db.execute(
-            f"REPLACE INTO pages ({_COLUMNS}, emphasis, link_texts, source) VALUES ({'?, ' * len(page)}?, ?, ?)",
-            *page,
+            "REPLACE INTO sources VALUES (?, ?, ?, ?)",
+            url_id,
             msgspec.json.encode(extras.emphasis) if extras.emphasis else None,
             compress(link_texts) if extras.link_texts else None,
-            compress(msgspec.json.encode(document)),
+            compress(msgspec.json.encode(text)),
         )
         self.changed_families.update((row.index_name, row.family) for row in (old, page) if row)
         self.links_changed |= not old or (old.family, old.links_digest) != (page.family, page.links_digest)
         return page
+
+    def relabel(self, page: PageRow, index: str, categories: dict[str, list[str]], stamp: str) -> None:
+        sql = "UPDATE pages SET index_name = ?, categories = ?, stamp = ?, indexed_at = ? WHERE url_id = ?"
+        self._db.execute(sql, index, msgspec.json.encode(categories), stamp, now(), page.url_id)
+        self.changed_families.update([(page.index_name, page.family), (index, page.family)])
+
+    def with_extracts(self) -> Iterator[list[tuple[PageRow, str, bytes]]]:
+        """Batches of the pages that are staying, each with its role and extract."""
+        after = 0
+        columns = ", ".join(f"p.{name}" for name in PageRow._fields)
+        sql = f"""SELECT {columns}, role, extract FROM pages p JOIN responses USING (url_id) JOIN urls ON id = url_id
+            WHERE url_id > ? AND leaving IS NULL ORDER BY url_id LIMIT 100"""
+        while rows := self._db.rows(sql, after):
+            after = rows[-1][0]
+            yield [(PageRow(*row[:-2]), row[-2], decompress(row[-1])) for row in rows]
 
     def set_family(self, page: PageRow, family: str) -> PageRow:
         if family != page.family:
@@ -132,6 +157,8 @@ class Pages:
 
     def delete_leaving(self, *, spare_doomed: bool) -> None:
         self._change(f"DELETE FROM pages WHERE leaving IS NOT NULL {f'AND NOT ({_DOOMED})' if spare_doomed else ''}")
+        if self.links_changed:
+            self._db.execute("DELETE FROM sources WHERE url_id NOT IN (SELECT url_id FROM pages)")
 
     def with_canonical(self) -> Iterator[PageRow]:
         after = 0

@@ -64,20 +64,23 @@ CREATE TABLE pages (
     canonical TEXT,
     leaving TEXT,                           -- the evidence for deleting it
     stamp TEXT NOT NULL,                    -- of all that the source was made from
-    digest TEXT NOT NULL,
+    text_digest TEXT NOT NULL,              -- of its source
     indexed_at TEXT NOT NULL,
     -- The lowest speaks for its family. Nothing in it depends on the order of the crawl.
     rank TEXT GENERATED ALWAYS AS (
         (leaving IS NOT NULL) || (canonical IS NOT NULL) || (url LIKE 'http:%') || (100000 + length(url)) || url
     ),
     links_digest TEXT NOT NULL,
-    categories BLOB NOT NULL,
-    emphasis BLOB,
-    link_texts BLOB,                        -- of its links, by their targets
-    source BLOB NOT NULL
+    categories BLOB NOT NULL
 );
 CREATE INDEX families ON pages (index_name, family, rank);
 CREATE INDEX canonicals ON pages (canonical, fingerprint) WHERE canonical IS NOT NULL;
+CREATE TABLE sources (
+    url_id INTEGER PRIMARY KEY,
+    emphasis BLOB,
+    link_texts BLOB,                        -- of its links, by their targets
+    source BLOB NOT NULL                    -- the document without index, categories and indexed_at
+);
 
 -- The outbox: one document for each family of an index.
 CREATE TABLE documents (

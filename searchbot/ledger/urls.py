@@ -128,6 +128,9 @@ class Urls:
     def count_due(self) -> int:
         return int(self._db.value("SELECT count(*) FROM urls WHERE due > 0"))
 
+    def carry_over(self, earlier_run: int, run: int) -> None:
+        self._db.execute("UPDATE urls SET run = ? WHERE run = ?", run, earlier_run)
+
     def clear_due(self) -> None:
         self._db.execute("UPDATE urls SET due = 0 WHERE due > 0")
 

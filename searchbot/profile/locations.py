@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 
 from searchbot.profile.errors import ProfileError
@@ -18,7 +19,7 @@ class Location:
     folder: Path
     scratch: Path | None = None  # replaces the state folder
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self._absolute.name
 
@@ -37,7 +38,7 @@ class Location:
         own = self.project / "es_mappings"
         return own if own.is_dir() else shipped_mappings()
 
-    @property
+    @cached_property
     def _absolute(self) -> Path:
         # Not resolve(): a linked folder keeps the name that the user gave it.
         return Path(os.path.abspath(self.folder))  # noqa: PTH100

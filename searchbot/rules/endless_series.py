@@ -7,6 +7,7 @@ import re
 from datetime import UTC, datetime
 
 MAX_SUSPICION = 1000
+FIRST_SUSPECT_DEPTH = 6  # an endless series gets deep, and most pages are spared the comparison
 
 _SAME_TEXT, _FAR_DATE, _OTHER_NUMBERS = 100, 50, 1
 _NEW_WORDS_OF_A_CALENDAR = 3  # the names of this month and its neighbours

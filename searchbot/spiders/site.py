@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 from twisted.python.failure import Failure
 
+from searchbot import settings as defaults
 from searchbot.crawl.run import Mode, Run
 from searchbot.crawl.summary import Summary
 from searchbot.crawl.workers import Workers
@@ -44,6 +45,8 @@ class SiteSpider(Spider):
 
     def _open(self, crawler: Crawler, reference: str, *, allow_deletions: bool) -> None:
         profile, settings = self.adapt(load_profile(reference)), crawler.settings
+        users_pipelines = settings.getdict("ITEM_PIPELINES").keys() - defaults.ITEM_PIPELINES.keys()
+        self._plain = not users_pipelines and (self.mode is Mode.CRAWL or not settings.getdict("FEEDS"))
         apply_profile_settings(settings, profile, users_pipelines=self.runs_users_pipelines)
         workers = Workers(settings.getint("SEARCHBOT_WORKERS"), settings.getfloat("SEARCHBOT_EXTRACT_TIMEOUT"))
         patience = settings.getfloat("SEARCHBOT_INDEX_PATIENCE")
@@ -69,7 +72,7 @@ class SiteSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         """Requests come from the ledger, through the scheduler."""
-        self.run.frontier.seed()
+        await self.run.begin_walk(plain=self._plain)
         return
         yield
 

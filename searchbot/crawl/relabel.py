@@ -1,0 +1,41 @@
+"""The short way for an apply after an edit to routes or categories: no walk and no pipelines, only new labels."""
+
+import asyncio
+
+import msgspec
+
+from searchbot.crawl.delivery import Delivery
+from searchbot.crawl.documents import labels_of, stamp_of_labels
+from searchbot.extract.result import EXTRACTOR_VERSION
+from searchbot.ledger import Ledger
+from searchbot.ledger.encoding import digest_values
+from searchbot.profile.loader import Profile
+
+
+class _MetaOnly(msgspec.Struct):
+    meta: dict[str, list[str]] = {}
+
+
+_decode = msgspec.msgpack.Decoder(_MetaOnly).decode
+
+
+def all_but_labels(profile: Profile) -> str:
+    """Changes with any rule that decides which pages there are, or what they say."""
+    admission = profile.admission
+    return digest_values(
+        EXTRACTOR_VERSION,
+        profile.options.model_dump(mode="json", exclude={"elasticsearch", "log"}),
+        [(url, start.role) for url, start in admission.starts.items()],
+        [rule.pattern.line for rule in admission.url_filter.rules],
+    )
+
+
+async def relabel(ledger: Ledger, profile: Profile, delivery: Delivery) -> None:
+    for batch in ledger.pages.with_extracts():
+        for page, role, extract in batch:
+            index, categories = labels_of(profile, page.url, role, _decode(extract).meta)
+            stamp = f"{page.stamp.partition(' ')[0]} {stamp_of_labels(index, categories)}"
+            if stamp != page.stamp:
+                ledger.pages.relabel(page, index, categories, stamp)
+                await delivery.admit()
+        await asyncio.sleep(0)
