@@ -1,0 +1,80 @@
+"""Serve the search page and its JSON API."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+from searchbot.exit_codes import DONE, UsageError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("profiles", metavar="PROFILE", nargs="+", help="names under config/, or paths")
+    add("--port", metavar="N", type=_port, default=8080, help="default: 8080; 0 takes a free one")
+    add("--host", metavar="ADDRESS", default="127.0.0.1", help="default: 127.0.0.1, for this machine only")
+    add("--title", metavar="TEXT", help="the page's name (default: the profile's)")
+    add("--css", metavar="FILE", type=Path, help="a style sheet of your own, loaded after the page's")
+    add(
+        "--allow-host",
+        metavar="NAME",
+        type=_host_name,
+        action="append",
+        default=[],
+        help="a host name that your reverse proxy passes on",
+    )
+    add(
+        "--allow-origin",
+        metavar="URL",
+        type=_origin,
+        action="append",
+        default=[],
+        help="a site whose scripts may read the API",
+    )
+    add("--no-owner", action="store_true", help="leave out the owner's view")
+
+
+def run(arguments: Namespace) -> int:
+    from searchbot.profile.loader import Setup, load_setup
+    from searchbot.web.server import serve
+    from searchbot.web.settings import Settings
+
+    setups: dict[str, Setup] = {}
+    for setup in (load_setup(name.strip()) for names in arguments.profiles for name in names.split(",")):
+        known = setups.setdefault(setup.name, setup)
+        if not known.location.folder.samefile(setup.location.folder):
+            raise UsageError(f"{known.reference} and {setup.reference} are both named {setup.name}. Rename one folder.")
+    if arguments.css and not arguments.css.is_file():
+        raise UsageError(f"There is no style sheet {arguments.css}.")
+    serve(
+        Settings(
+            setups=setups,
+            host=arguments.host,
+            port=arguments.port,
+            title=arguments.title or (next(iter(setups)) if len(setups) == 1 else "searchbot"),
+            css=arguments.css,
+            allowed_hosts=frozenset(arguments.allow_host),
+            allowed_origins=frozenset(arguments.allow_origin),
+            owner_view=not arguments.no_owner,
+        )
+    )
+    return DONE
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and int(text) <= 65535):
+        raise ArgumentTypeError("write a number from 0 to 65535")
+    return int(text)
+
+
+def _host_name(text: str) -> str:
+    if not re.fullmatch(r"[\w.-]+", text, re.ASCII):
+        raise ArgumentTypeError("write a name with no scheme or port, as in search.abc.com")
+    return text.lower()
+
+
+def _origin(text: str) -> str:
+    from searchbot.rules.urls import normalize, origin_of
+
+    if not (url := normalize(text)) or "*" in url:
+        raise ArgumentTypeError("write one site's address, as in https://www.abc.com")
+    return origin_of(url)

@@ -1,0 +1,1 @@
+"""The search page, its JSON API and the owner's view."""

@@ -1,0 +1,59 @@
+"""The JSON API."""
+
+from functools import partial
+
+import msgspec
+from aiohttp import web
+
+from searchbot.index.merge import complete, did_you_mean, search_all
+from searchbot.index.ranking import MAX_HITS
+from searchbot.query.parser import MAX_CHARACTERS
+from searchbot.web.finder import Finder
+from searchbot.web.openapi import DEFAULT_LIMIT, MAX_LIMIT, description
+from searchbot.web.problems import ProblemError
+from searchbot.web.state import State, whole_number
+
+
+class Api:
+    def __init__(self, finder: Finder) -> None:
+        self._finder = finder
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/api/search", self._search),
+            web.get("/api/complete", self._complete),
+            web.get("/api/did-you-mean", self._did_you_mean),
+            web.get("/api/openapi.json", self._openapi),
+        ]
+
+    async def _search(self, request: web.Request) -> web.Response:
+        state = State.of(request, self._finder.profiles)
+        limit = whole_number(request, "limit", DEFAULT_LIMIT, range(MAX_LIMIT + 1))
+        offset = whole_number(request, "offset", 0, range(MAX_HITS - limit + 1))
+        if (open_facets := request.query.get("open_facets") or "false") not in ("true", "false"):
+            raise ProblemError(400, "open_facets must be true or false.")
+        search = state.search(limit, offset, open_facets=open_facets == "true")
+        results, unavailable = await self._finder.ask(state.profiles, partial(search_all, search=search))
+        return _json(results.as_json() | ({"unavailable": unavailable} if unavailable else {}))
+
+    async def _complete(self, request: web.Request) -> web.Response:
+        profiles, text = State.of(request, self._finder.profiles).profiles, _typed(request)
+        return _json({"completions": (await self._finder.ask(profiles, partial(complete, text=text))).value})
+
+    async def _did_you_mean(self, request: web.Request) -> web.Response:
+        profiles, text = State.of(request, self._finder.profiles).profiles, _typed(request)
+        return _json({"suggestion": (await self._finder.ask(profiles, partial(did_you_mean, text=text))).value})
+
+    async def _openapi(self, _: web.Request) -> web.Response:
+        return _json(description(self._finder.profiles))
+
+
+def _typed(request: web.Request) -> str:
+    """With any space at its end, which says that the last word is finished."""
+    if len(text := request.query.get("q", "")) > MAX_CHARACTERS:
+        raise ProblemError(400, f"q must have at most {MAX_CHARACTERS:,} characters.")
+    return text
+
+
+def _json(value: object) -> web.Response:
+    return web.Response(body=msgspec.json.encode(value), content_type="application/json")

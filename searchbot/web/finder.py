@@ -1,0 +1,97 @@
+"""Ask the back ends, off the event loop, and do without those that are down."""
+
+import asyncio
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypeVar, cast
+
+from searchbot.backends import open_backend
+from searchbot.index.backend import Backend, BackendError
+from searchbot.profile.loader import Setup
+from searchbot.terminal import tell
+from searchbot.web.problems import ProblemError
+
+RETRY_SECONDS = 0.2
+ANSWER_SECONDS = 5
+REST_SECONDS = 2
+THREADS_PER_PROFILE = 8
+
+_T = TypeVar("_T")
+
+
+class Answer(NamedTuple, Generic[_T]):
+    value: _T
+    unavailable: list[str]  # the profiles that it lacks
+
+
+class Finder:
+    def __init__(self, setups: Mapping[str, Setup]) -> None:
+        self.profiles = list(setups)
+        self._backends = {name: _Watched(name, open_backend(setup, RETRY_SECONDS)) for name, setup in setups.items()}
+        self._threads = ThreadPoolExecutor(THREADS_PER_PROFILE * (len(setups) + 1))
+
+    async def ask(self, profiles: Sequence[str], question: Callable[[list[Backend]], _T]) -> Answer[_T]:
+        """No profiles means all."""
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._threads, self._ask, profiles or self.profiles, question)
+
+    def close(self) -> None:
+        self._threads.shutdown(cancel_futures=True)
+        for backend in self._backends.values():
+            backend.close()
+
+    def _ask(self, profiles: Sequence[str], question: Callable[[list[Backend]], _T]) -> Answer[_T]:
+        working = [name for name in profiles if self._backends[name].take_turn()]
+        while working:
+            try:
+                value = question([cast(Backend, self._backends[name]) for name in working])
+                return Answer(value, [name for name in profiles if name not in working])
+            except _DownError as down:
+                working.remove(down.args[0])
+        raise ProblemError(503, f"The index of {', '.join(profiles)} is not answering. Try again in a moment.")
+
+
+class _DownError(Exception):
+    """Holds the profile's name, and not the cause, which would tell a visitor where the cluster is."""
+
+
+class _Watched:
+    """Stands in for a back end. It has threads of its own, so that a hung cluster cannot use up the others'."""
+
+    def __init__(self, profile: str, backend: Backend) -> None:
+        self._profile = profile
+        self._backend = backend
+        self._threads = ThreadPoolExecutor(THREADS_PER_PROFILE)
+        self._next_try: float | None = None  # None while it is well
+
+    def take_turn(self) -> bool:
+        """While it is down, only one request in a while waits to see whether it is back."""
+        if (next_try := self._next_try) is not None:
+            if time.monotonic() < next_try:
+                return False
+            self._next_try = time.monotonic() + ANSWER_SECONDS
+        return True
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._backend.close()
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        return partial(self._call, getattr(self._backend, method))
+
+    def _call(self, method: Callable[..., _T], *arguments: object, **options: object) -> _T:
+        call = self._threads.submit(method, *arguments, **options)
+        try:
+            value = call.result(ANSWER_SECONDS)
+        except (BackendError, TimeoutError) as error:
+            call.cancel()
+            if self._next_try is None:
+                tell(f"{self._profile} cannot be searched. {str(error) or f'No answer came in {ANSWER_SECONDS} s.'}")
+            self._next_try = time.monotonic() + REST_SECONDS
+            raise _DownError(self._profile) from None
+        if self._next_try is not None:
+            self._next_try = None
+            tell(f"{self._profile} can be searched again.")
+        return value

@@ -1,0 +1,104 @@
+"""The API's description, in OpenAPI 3.1."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any
+
+from searchbot.index.ranking import MAX_FACET_VALUES, MAX_HITS
+from searchbot.query.parser import MAX_CHARACTERS
+from searchbot.web.state import MAX_SELECTIONS
+
+DEFAULT_LIMIT = 10
+MAX_LIMIT = 100
+
+Schema = dict[str, Any]
+
+_TEXT = {"type": "string"}
+_TEXT_OR_NULL = {"type": ["string", "null"]}
+_TEXTS = {"type": "array", "items": _TEXT}
+_COUNT = {"type": "integer", "minimum": 0}
+_HIT = {
+    "type": "object",
+    "description": "A document, with any fields that a pipeline added. Its text is plain: escape it for HTML.",
+    "required": ["url", "profile", "index", "title", "snippet"],
+    "properties": {
+        **dict.fromkeys(("url", "profile", "index", "title", "abstract", "content", "content_type"), _TEXT),
+        **dict.fromkeys(("host", "language"), _TEXT_OR_NULL),
+        **dict.fromkeys(("published", "modified", "indexed_at"), _TEXT_OR_NULL | {"description": "ISO 8601."}),
+        **dict.fromkeys(("size", "priority"), _COUNT),
+        "headings": _TEXTS,
+        "categories": {"type": "object", "additionalProperties": _TEXTS},
+        "snippet": _TEXT | {"description": "The text around the match, or else the abstract."},
+    },
+}
+_RESULTS = {
+    "type": "object",
+    "required": ["total", "hits", "facets"],
+    "properties": {
+        "total": _COUNT,
+        "hits": {"type": "array", "items": {"$ref": "#/components/schemas/Hit"}},
+        "facets": {
+            "type": "object",
+            "description": f"For each category, its {MAX_FACET_VALUES} most frequent values with their counts.",
+            "additionalProperties": {"type": "object", "additionalProperties": _COUNT},
+        },
+        "unavailable": _TEXTS | {"description": "Profiles left out because their index is down. Absent if none is."},
+    },
+}
+
+
+def description(profiles: Sequence[str]) -> Schema:
+    common = [
+        _parameter("q", _TEXT | {"maxLength": MAX_CHARACTERS}, "The query, as typed into the search page."),
+        _parameter("profile", _TEXTS | {"items": {"enum": list(profiles)}}, "Where to search. Default: everywhere."),
+    ]
+    of_search = [
+        _parameter("facet", _TEXTS | {"maxItems": MAX_SELECTIONS}, "NAME=VALUE. Any value of a name, and all names."),
+        _parameter("index", _TEXT, "Only documents routed to this index."),
+        _parameter("sort", {"enum": ["relevance", "date"], "default": "relevance"}, "By date, the newest is first."),
+        _parameter("limit", _COUNT | {"maximum": MAX_LIMIT, "default": DEFAULT_LIMIT}, "Hits to return."),
+        _parameter("offset", _COUNT | {"default": 0}, f"Hits to skip. With limit, at most {MAX_HITS:,}."),
+        _parameter("open_facets", {"type": "boolean", "default": False}, "A category's counts ignore its own facet."),
+    ]
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "searchbot", "version": version("searchbot")},
+        "servers": [{"url": ".."}],
+        "paths": {
+            "/api/search": _operation("search", "Find documents.", common + of_search, "Results"),
+            "/api/complete": _operation("complete", "Complete an unfinished query.", common, "Completions"),
+            "/api/did-you-mean": _operation("didYouMean", "Correct a query's spelling.", common, "Suggestion"),
+        },
+        "components": {
+            "schemas": {
+                "Hit": _HIT,
+                "Results": _RESULTS,
+                "Completions": _object_with("completions", _TEXTS),
+                "Suggestion": _object_with("suggestion", _TEXT_OR_NULL),
+                "Problem": _object_with("error", _TEXT),
+            }
+        },
+    }
+
+
+def _parameter(name: str, schema: Schema, meaning: str) -> Schema:
+    return {"name": name, "in": "query", "schema": schema, "description": meaning}
+
+
+def _operation(name: str, summary: str, parameters: list[Schema], answer: str) -> Schema:
+    responses = {
+        "200": _response("The answer.", answer),
+        "400": _response("A parameter or the query is wrong.", "Problem"),
+        "403": _response("The server does not answer to this host name.", "Problem"),
+        "503": _response("None of the chosen profiles' indices answers.", "Problem"),
+    }
+    return {"get": {"operationId": name, "summary": summary, "parameters": parameters, "responses": responses}}
+
+
+def _response(meaning: str, schema: str) -> Schema:
+    content = {"application/json": {"schema": {"$ref": f"#/components/schemas/{schema}"}}}
+    return {"description": meaning, "content": content}
+
+
+def _object_with(name: str, schema: Schema) -> Schema:
+    return {"type": "object", "required": [name], "properties": {name: schema}}

@@ -1,0 +1,1 @@
+"""What only the owner sees: crawl history, the report and explanations."""

@@ -1,0 +1,109 @@
+"""The owner's pages. Each reads today's rules and a snapshot of the ledger, and never fetches."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from aiohttp import web
+
+from searchbot.exit_codes import EXPECTED_ERRORS
+from searchbot.ledger import Ledger
+from searchbot.profile.loader import Profile, Setup, load_profile
+from searchbot.report.explanation import Explanation
+from searchbot.report.sections import Row, build_sections
+from searchbot.rules.urls import normalize
+from searchbot.web.owner.charts import draw_charts, figures
+from searchbot.web.owner.marking import mark, visible_text
+from searchbot.web.problems import ProblemError
+from searchbot.web.templating import Templates
+
+RUNS_SHOWN = 30
+ROWS_SHOWN = 100
+
+Values = dict[str, object]
+Reader = Callable[[Profile, Ledger], Values]
+
+
+class Excerpt(NamedTuple):
+    name: str
+    title: str
+    rows: list[Row]
+    total: int
+
+
+class OwnerViews:
+    def __init__(self, setups: Mapping[str, Setup], templates: Templates) -> None:
+        self._setups = setups
+        self._templates = templates
+        self._one_at_a_time = asyncio.Lock()  # a large report takes time that searches need
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/owner", self._add_slash),
+            web.get("/owner/", partial(self._show, "history", _history)),
+            web.get("/owner/report", partial(self._show, "report", _report)),
+            web.get("/owner/explain", self._explain),
+        ]
+
+    async def _add_slash(self, request: web.Request) -> web.Response:
+        raise web.HTTPFound(f"owner/?{request.rel_url.raw_query_string}".removesuffix("?"))
+
+    async def _explain(self, request: web.Request) -> web.Response:
+        return await self._show("explain", partial(_explanation, request.query.get("url", "").strip()), request)
+
+    async def _show(self, view: str, reader: Reader, request: web.Request) -> web.Response:
+        name = request.query.get("profile") or next(iter(self._setups))
+        if name not in self._setups:
+            raise ProblemError(400, f"profile must be one of: {', '.join(self._setups)}.")
+        setup = self._setups[name]
+        try:
+            async with self._one_at_a_time:
+                status, values = 200, await asyncio.to_thread(_read, setup, reader)
+        except (ProblemError, *EXPECTED_ERRORS) as error:
+            status, values = error.status if isinstance(error, ProblemError) else 503, {"problem": str(error)}
+        values.update(view=view, profile=name, reference=setup.reference, profiles=list(self._setups))
+        return self._templates.page(request, f"owner/{view}", status, typed=request.query.get("url", ""), **values)
+
+
+def _read(setup: Setup, reader: Reader) -> Values:
+    profile = load_profile(setup.reference)
+    with closing(Ledger(profile.location.state, profile.name)) as ledger:
+        return reader(profile, ledger)
+
+
+def _history(_: Profile, ledger: Ledger) -> Values:
+    runs = ledger.runs.recent(RUNS_SHOWN)
+    return {"runs": [(run, figures(run)) for run in runs], "charts": draw_charts(runs[::-1]) if runs else []}
+
+
+def _report(profile: Profile, ledger: Ledger) -> Values:
+    excerpts = []
+    for section in build_sections(profile, ledger) if ledger.runs.recent(1) else ():
+        if section.name != "crawls":  # they have a page of their own
+            shown = list(islice(rows := iter(section.rows), ROWS_SHOWN))
+            excerpts.append(Excerpt(section.name, section.title, shown, len(shown) + sum(1 for _ in rows)))
+    return {"sections": excerpts}
+
+
+def _explanation(typed: str, profile: Profile, ledger: Ledger) -> Values:
+    if not typed:
+        return {"lines": [], "passages": []}
+    url = _address(typed, profile, ledger)
+    explanation = Explanation(profile, ledger, url)
+    lines, passages = explanation.lines(), []
+    if "Title" in dict(lines):  # the page gives a document, whose text comes last
+        passages = mark(visible_text(profile, ledger, url), lines.pop()[1])
+    return {"lines": lines, "passages": passages, "unfetched": explanation.needs_fetch}
+
+
+def _address(typed: str, profile: Profile, ledger: Ledger) -> str:
+    if ledger.urls.find(typed):  # files and database rows too
+        return typed
+    admission = profile.admission
+    base = admission.start_urls[0] if typed.startswith("/") and admission.start_urls else None
+    if (url := normalize(typed, base)) is None:
+        raise ProblemError(400, "That is no web address or crawled file. Write it in full, as in https://www.abc.com/")
+    return url if url in admission.starts else admission.identify(url)

@@ -1,0 +1,47 @@
+"""A request that cannot be answered gets a status and a sentence: JSON under /api/, a page elsewhere."""
+
+import logging
+from http import HTTPStatus
+
+from aiohttp import web
+from aiohttp.typedefs import Handler, Middleware
+
+from searchbot.query.parser import QueryError
+from searchbot.web.templating import Templates
+
+_SENTENCES = {404: "There is nothing at this address.", 405: "This server is read-only. Use GET."}
+
+
+class ProblemError(Exception):
+    """The message is for a visitor, and holds nothing about the server."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def explaining_problems(templates: Templates) -> Middleware:
+    @web.middleware
+    async def explain(request: web.Request, handler: Handler) -> web.StreamResponse:
+        try:
+            return await handler(request)
+        except ProblemError as problem:
+            status, message = problem.status, str(problem)
+        except QueryError as error:
+            status, message = 400, str(error)
+        except web.HTTPClientError as error:
+            status, message = error.status, _SENTENCES.get(error.status, error.reason)
+        except web.HTTPRedirection:
+            raise
+        except Exception:
+            logging.getLogger(__name__).exception("Cannot answer %r", request.path_qs)
+            status, message = 500, "Something went wrong. The server's log tells its owner what."
+        if request.path.startswith("/api/"):
+            response = web.json_response({"error": message}, status=status)
+        else:
+            response = templates.page(request, "problem", status, heading=HTTPStatus(status).phrase, message=message)
+        if status == HTTPStatus.METHOD_NOT_ALLOWED:
+            response.headers["Allow"] = "GET, HEAD"
+        return response
+
+    return explain

@@ -1,0 +1,57 @@
+"""The page of results."""
+
+from contextlib import suppress
+from functools import partial
+
+from aiohttp import web
+
+from searchbot.index.merge import did_you_mean, search_all
+from searchbot.query.parser import QueryError
+from searchbot.web.finder import Finder
+from searchbot.web.gate import Gate
+from searchbot.web.navigation import MAX_PAGE, PAGE_SIZE, category_tree, last_page, nearby_pages
+from searchbot.web.problems import ProblemError
+from searchbot.web.state import State, whole_number
+from searchbot.web.templating import Templates
+
+
+class SearchPage:
+    def __init__(self, finder: Finder, templates: Templates, gate: Gate) -> None:
+        self._finder = finder
+        self._templates = templates
+        self._gate = gate
+
+    def routes(self) -> list[web.RouteDef]:
+        return [web.get("/", self._show)]
+
+    async def _show(self, request: web.Request) -> web.Response:
+        state = State(request.query.get("q", ""))
+        # A problem is shown under the search box, with what was typed still in it.
+        try:
+            state = State.of(request, self._finder.profiles)
+            status, values = 200, await self._find(state, whole_number(request, "page", 1, range(1, MAX_PAGE + 1)))
+        except (ProblemError, QueryError) as error:
+            status, values = error.status if isinstance(error, ProblemError) else 400, {"problem": str(error)}
+        values.update(state=state, profiles=self._finder.profiles, is_owner=self._gate.is_owner(request))
+        return self._templates.page(request, "search", status, **values)
+
+    async def _find(self, state: State, page: int) -> dict[str, object]:
+        offset = (page - 1) * PAGE_SIZE
+        search = state.search(PAGE_SIZE, offset, open_facets=True)
+        results, unavailable = await self._finder.ask(state.profiles, partial(search_all, search=search))
+        if page > (last := last_page(results.total)):  # a bookmark from when there were more results
+            raise web.HTTPFound(state.link(last))
+        suggestion = None
+        if state.text and not results.total:
+            with suppress(ProblemError):
+                suggestion, _ = await self._finder.ask(state.profiles, partial(did_you_mean, text=state.text))
+        return {
+            "results": results,
+            "unavailable": unavailable,
+            "suggestion": suggestion,
+            "categories": category_tree(state, results.facets),
+            "offset": offset,
+            "page": page,
+            "last_page": last,
+            "nearby_pages": nearby_pages(page, last),
+        }

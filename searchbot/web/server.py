@@ -1,0 +1,95 @@
+"""Put the routes together, and listen until told to stop."""
+
+import asyncio
+import logging
+import os
+import signal
+import socket
+from contextlib import closing
+from pathlib import Path
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+
+from searchbot.exit_codes import UsageError
+from searchbot.terminal import tell
+from searchbot.web.api import Api
+from searchbot.web.assets import Assets
+from searchbot.web.finder import Finder
+from searchbot.web.gate import Gate, is_loopback
+from searchbot.web.owner.views import OwnerViews
+from searchbot.web.problems import explaining_problems
+from searchbot.web.search_page import SearchPage
+from searchbot.web.settings import Settings
+from searchbot.web.templating import Templates
+
+SECONDS_TO_FINISH = 2
+
+
+def serve(settings: Settings) -> None:
+    logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
+    with _listen(settings.host, settings.port) as listener, closing(Finder(settings.setups)) as finder:
+        asyncio.run(_serve_until_stopped(settings, listener, finder))
+
+
+def _application(settings: Settings, finder: Finder, *, on_loopback: bool) -> web.Application:
+    gate = Gate(settings, on_loopback=on_loopback)
+    assets = Assets(Path(__file__).with_name("static"), settings.css)
+    templates = Templates(settings, assets.version)
+    application = web.Application(middlewares=[explaining_problems(templates), gate.admit])
+    application.on_response_prepare.append(gate.add_headers)
+    application.add_routes(
+        [
+            *SearchPage(finder, templates, gate).routes(),
+            *Api(finder).routes(),
+            *assets.routes(),
+            *(OwnerViews(settings.setups, templates).routes() if settings.owner_view else ()),
+        ]
+    )
+    return application
+
+
+async def _serve_until_stopped(settings: Settings, listener: socket.socket, finder: Finder) -> None:
+    stopped = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+    address, port = listener.getsockname()[:2]
+    application = _application(settings, finder, on_loopback=is_loopback(address))
+    runner = web.AppRunner(application, access_log=None, shutdown_timeout=SECONDS_TO_FINISH)
+    await runner.setup()
+    try:
+        await web.SockSite(runner, listener).start()
+        _announce(settings, address, port)
+        await stopped.wait()
+    finally:
+        await runner.cleanup()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((socket.getaddrinfo(host, port, family)[0][4][0], port), family=family)
+    except (socket.gaierror, UnicodeError):
+        raise UsageError(f"{host!r} is not an address. Give --host one of this machine's, or 0.0.0.0.") from None
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise UsageError(f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host.") from None
+
+
+def _announce(settings: Settings, address: str, port: int) -> None:
+    local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    url = f"http://[{local}]:{port}/" if ":" in local else f"http://{local}:{port}/"
+    tell(f"Search {', '.join(settings.setups)} at {url}")
+    if settings.owner_view and is_loopback(local):
+        tell(f"The owner's view is at {url}owner/")
+    if not is_loopback(address):
+        tell(f"There is no login: whoever can reach port {port} of this machine can read every document.")
+    for setup in settings.setups.values():
+        if not (setup.cluster or setup.location.state.exists()):
+            tell(f"{setup.name} has not been crawled here yet. Run: searchbot crawl {setup.reference}")
+    tell("Ctrl-C stops it.")
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """aiohttp answers malformed HTTP with a 400, and would log a traceback too."""
+    return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))

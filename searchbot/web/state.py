@@ -1,0 +1,81 @@
+"""A search as a query string. The address holds all of the page's state."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+from urllib.parse import urlencode
+
+from aiohttp import web
+
+from searchbot.index.backend import Search
+from searchbot.query.parser import parse_query
+from searchbot.web.problems import ProblemError
+
+MAX_SELECTIONS = 50
+MAX_INDEX_NAME = 255
+
+Selection = tuple[str, str]  # a category and one of its values
+
+
+@dataclass(frozen=True)
+class State:
+    text: str = ""
+    profiles: tuple[str, ...] = ()  # none means all
+    selections: tuple[Selection, ...] = ()
+    index: str | None = None
+    sort: Literal["relevance", "date"] = "relevance"
+
+    @classmethod
+    def of(cls, request: web.Request, served: Collection[str]) -> Self:
+        query = request.query
+        profiles = tuple(dict.fromkeys(n for names in query.getall("profile", []) for n in names.split(",") if n))
+        if not set(profiles) <= set(served):
+            raise ProblemError(400, f"profile must be one of: {', '.join(served)}.")
+        selections = tuple(dict.fromkeys(_selection(text) for text in query.getall("facet", []) if text))
+        if len(selections) > MAX_SELECTIONS:
+            raise ProblemError(400, f"Choose at most {MAX_SELECTIONS} category values.")
+        if (sort := query.get("sort") or "relevance") not in ("relevance", "date"):
+            raise ProblemError(400, "sort must be relevance or date.")
+        if len(index := query.get("index", "").lower()) > MAX_INDEX_NAME:
+            raise ProblemError(400, f"index must have at most {MAX_INDEX_NAME} characters.")
+        text = query.get("q", "").strip()
+        return cls(text, profiles, selections, index or None, "date" if sort == "date" else "relevance")
+
+    def search(self, limit: int, offset: int, *, open_facets: bool) -> Search:
+        facets: dict[str, list[str]] = {}
+        for name, value in self.selections:
+            facets.setdefault(name, []).append(value)
+        query = parse_query(self.text)
+        return Search(query, facets, self.index, limit, offset=offset, sort=self.sort, open_facets=open_facets)
+
+    def parameters(self) -> list[tuple[str, str]]:
+        """All but the text, which a form holds in a field of its own."""
+        return [
+            *(("profile", name) for name in self.profiles),
+            *(("facet", f"{name}={value}") for name, value in self.selections),
+            *([("index", self.index)] if self.index else []),
+            *([("sort", self.sort)] if self.sort != "relevance" else []),
+        ]
+
+    def link(self, page: int = 1) -> str:
+        return "?" + urlencode([("q", self.text), *self.parameters(), *([("page", page)] if page > 1 else [])])
+
+    def but(self, **changes: object) -> Self:
+        return replace(self, **changes)  # type: ignore[arg-type]
+
+    def without(self, selection: Selection) -> Self:
+        return replace(self, selections=tuple(other for other in self.selections if other != selection))
+
+
+def whole_number(request: web.Request, name: str, default: int, allowed: range) -> int:
+    text = request.query.get(name) or str(default)
+    if not (text.isdecimal() and len(text) < 10 and int(text) in allowed):
+        raise ProblemError(400, f"{name} must be a whole number from {allowed[0]:,} to {allowed[-1]:,}.")
+    return int(text)
+
+
+def _selection(text: str) -> Selection:
+    name, _, value = (part.strip() for part in text.partition("="))
+    if not (name and value):
+        raise ProblemError(400, "Write facet as NAME=VALUE, as in Author=Smith.")
+    return name, value
