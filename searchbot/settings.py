@@ -1,5 +1,7 @@
 """Scrapy's settings for the project. The spider adds those that follow from a profile."""
 
+from scrapy.settings import default_settings as _scrapy
+
 from searchbot.rules.page_robots import AGENT
 
 BOT_NAME = AGENT
@@ -13,11 +15,11 @@ ITEM_PIPELINES = {
     "searchbot.pipelines.route.RoutePipeline": 20,
     "searchbot.pipelines.index.IndexPipeline": 990,
 }
-DOWNLOADER_MIDDLEWARES = {
-    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
-    "searchbot.access.cookies.SiteCookiesMiddleware": 700,
-}
+DOWNLOADER_MIDDLEWARES = {"searchbot.access.cookies.SiteCookiesMiddleware": 700}
 EXTENSIONS = {"searchbot.extensions.progress.Progress": 0}
+# Left out, not set to None, since Scrapy imports even what is switched off.
+DOWNLOADER_MIDDLEWARES_BASE = {k: v for k, v in _scrapy.DOWNLOADER_MIDDLEWARES_BASE.items() if ".cookies." not in k}
+EXTENSIONS_BASE = {k: v for k, v in _scrapy.EXTENSIONS_BASE.items() if ".telnet." not in k and ".remote_" not in k}
 
 DOWNLOAD_VERIFY_CERTIFICATES = True
 TELNETCONSOLE_ENABLED = False

@@ -10,7 +10,7 @@ from searchbot.access.cookies import SESSION
 from searchbot.access.credentials import read_credentials
 from searchbot.access.errands import Errand
 from searchbot.access.login import Login
-from searchbot.access.signs import is_logout
+from searchbot.rules.logout import is_logout
 from searchbot.rules.urls import origin_of, path_of
 from searchbot.spiders.site import SiteSpider
 
@@ -36,7 +36,7 @@ class LoginMiddleware:
         if origin not in self._credentials or (isinstance(request, Errand) and request.is_anonymous):
             return None
         if not isinstance(request, Errand) and (login := self._logins.get(origin)):
-            if is_logout(request.url):
+            if "fetch" not in request.meta and is_logout(request.url):  # the crawl's own are skipped by rule
                 return _not_to_be_indexed(request)
             request.meta[SESSION] = await login.session_for(request.url)
         request.headers.update(self._credentials[origin].headers)

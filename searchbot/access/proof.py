@@ -58,6 +58,7 @@ class Proof:
             response = await self._crawler.engine.download_async(Errand(url, session))
         except Exception:  # an outage says nothing about the login
             return None
-        if response.status in (*GONE, *REDIRECTS) or self._signs.refusal(response):
+        # A stranger may be sent to choose a language, which shows nothing about the login.
+        if self._signs.refusal(response) or (session and response.status in (*GONE, *REDIRECTS)):
             return False
         return True if response.status == 200 else None

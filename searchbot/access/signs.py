@@ -19,12 +19,6 @@ _PASSWORD_TYPE = re.compile(rb"""=\s*["']?(?i:password)""")
 _LOGIN_WORD = re.compile(
     r"(?<![a-z])(?:(?:log|sign)[-_]?[io]n|sso|saml2?|oauth2?|auth(?:orize|enticate)?(?![a-z]))", re.IGNORECASE
 )
-# A whole part of the path or query, so that /help/how-to-log-out stays a page.
-_LOGOUT = re.compile(r"[/?&=](?:do|user)?[-_]?(?:log|sign)[-_]?(?:out|off)(?:\.\w+)?(?:[/?&=;]|$)", re.IGNORECASE)
-
-
-def is_logout(url: str) -> bool:
-    return bool(_LOGOUT.search(url, len("https://")))
 
 
 def redirect_target(response: Response) -> str | None:

@@ -35,6 +35,9 @@ def run(arguments: Namespace) -> int:
         )
     url = url if url in profile.admission.starts else profile.admission.identify(url)
     with closing(Ledger(profile.location.state, profile.name)) as ledger:
+        for old, new, _ in reversed(profile.rewrites):  # the link that a result shows
+            if isinstance(old, str) and url.startswith(new) and not ledger.urls.find(url):
+                url = old + url.removeprefix(new)
         explanation = Explanation(profile, ledger, url)
         if arguments.offline or not explanation.needs_fetch:
             show(explanation.text())

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import logging
 import os
 import re
@@ -58,7 +59,11 @@ class Command(crawl.Command):
             raise UsageError(f"There is no spider {name!r}. Run: scrapy crawl site -a profile={name}")
         crawler = self._create_crawler(name)
         task = process.crawl(crawler, **{key.replace("-", "_"): value for key, value in arguments.items()})
+        # What is loaded lives as long as the process: looking through it for garbage only costs time, also at exit.
+        gc.freeze()
+        gc.set_threshold(20_000)
         process.start()
+        gc.freeze()
         if not (isinstance(task, asyncio.Task) and task.done()):
             return INCOMPLETE  # forced to stop
         task.result()

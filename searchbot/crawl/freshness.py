@@ -5,27 +5,30 @@ from searchbot.ledger.encoding import digest_values, now
 from searchbot.ledger.urls import Outcome, Visit
 from searchbot.profile.loader import Profile
 from searchbot.profile.render_options import RenderOptions
+from searchbot.rules.rendering import was_rendered
 
 # Sitemaps are often stale, so their word holds only this long.
 LASTMOD_DAYS = 7
 
-_FETCHING = "way of fetching"
+_RENDERING = "way of rendering"
 
 
 class Freshness:
-    def __init__(self, ledger: Ledger, profile: Profile, run: int) -> None:
+    def __init__(self, ledger: Ledger, profile: Profile, *, crawling: bool) -> None:
         self._ledger = ledger
+        self._lastmod_trusted_since = ledger.runs.first_since(now(LASTMOD_DAYS))
         way = digest_values(profile.options.model_dump(mode="json", include=set(RenderOptions.model_fields)))
-        known = ledger.runs.fact(_FETCHING)
-        self._same_way_since: int = known[1] if known and known[0] == way else run
-        ledger.runs.set_fact(_FETCHING, [way, self._same_way_since])
-        self._lastmod_trusted_since = max(self._same_way_since, ledger.runs.first_since(now(LASTMOD_DAYS)))
+        self.rendering_was_edited = ledger.runs.fact(_RENDERING) not in (None, way)
+        if crawling:
+            ledger.runs.set_fact(_RENDERING, way)
+            if self.rendering_was_edited:  # a 304 would not show what a browser now makes of a page
+                ledger.responses.forget_validators()
 
     def conditions(self, visit: Visit) -> dict[str, str]:
         """The headers that ask for the page only if it changed."""
         head = self._ledger.responses.head(visit.id)
-        # A 304 would not show that an X-Robots-Tag was taken away, or what a browser now makes of the page.
-        if head is None or head.robots or visit.checked_run < self._same_way_since:
+        # A 304 would not show that an X-Robots-Tag was taken away.
+        if head is None or head.robots:
             return {}
         validators = {"If-None-Match": head.etag, "If-Modified-Since": head.last_modified}
         return {name: value for name, value in validators.items() if value}
@@ -34,7 +37,8 @@ class Freshness:
         """Whether a sitemap gives the same lastmod as when the page was fetched."""
         unchanged = visit.lastmod is not None and visit.lastmod == visit.checked_lastmod
         recent = visit.outcome == Outcome.PAGE and visit.checked_run >= self._lastmod_trusted_since
-        return unchanged and recent and not visit.named and self._ledger.responses.head(visit.id) is not None
+        head = self._ledger.responses.head(visit.id) if unchanged and recent and not visit.named else None
+        return head is not None and not was_rendered(head.content_type)
 
 
 def settled_lastmod(lastmod: str | None) -> str | None:

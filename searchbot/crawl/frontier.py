@@ -70,14 +70,9 @@ class Frontier:
         """Those of a robots.txt. They have no parent that could cut them off, and with them all pages they list."""
         self._arrive([arrival(url, Role.SITEMAP, NO_PARENT, 0) for url in urls])
 
-    def reach_rows(self, database: Visit, urls: Sequence[str]) -> list[str]:
-        """Returns the URLs that are now due."""
+    def reach_rows(self, database: Visit, urls: Sequence[str]) -> list[Visit]:
         self._arrive([arrival(url, Role.ROW, database.id, 0) for url in urls])
-        return [
-            url
-            for url, visit in self._ledger.urls.reached(urls, self._run).items()
-            if visit.due and visit.role == Role.ROW
-        ]
+        return [visit for visit in self._ledger.urls.reached(urls, self._run).values() if visit.role == Role.ROW]
 
     def revisit_if_behind(self, visit: Visit, target: str) -> None:
         """A site that sets a cookie on a detour sends the crawler back, and answers the second time."""

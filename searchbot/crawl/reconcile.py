@@ -22,7 +22,7 @@ def reconcile(ledger: Ledger, backend: Backend) -> None:
         return
     ledger.outbox.forget_deliveries()
     for position, (document_id, document) in enumerate(backend.scan()):
-        url = document["url"]
+        url = document.get("source_url") or document["url"]
         visit = ledger.urls.find(url)
         url_id = visit.id if visit else 0
         known = ledger.outbox.knows(document["index"], document_id)

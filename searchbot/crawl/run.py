@@ -50,6 +50,7 @@ class Run:
         self.has_failed = False
         self.abort: Callable[[], None] = lambda: None
         self._allow_deletions = allow_deletions
+        self.skips_unaffected = False
         self._runaways = 0
         self._rules: str | None = None
         self._tasks: set[asyncio.Task[None]] = set()
@@ -77,7 +78,7 @@ class Run:
         ledger.findings.take_baseline()
         self._documents_before = sum(ledger.outbox.count_by_index(delivered=True).values())
         self.id = ledger.runs.begin("crawl" if crawling else "apply")
-        self.freshness = Freshness(ledger, self.profile, self.id)
+        self.freshness = Freshness(ledger, self.profile, crawling=crawling)
         ledger.commit()
 
     def start(self, index_after: float) -> None:
@@ -86,14 +87,12 @@ class Run:
             self.delivery.stop()
         self._sending = self.spawn(self.delivery.keep_sending(index_after if self.mode is Mode.CRAWL else 0))
 
-    async def begin_walk(self, *, plain: bool) -> None:
-        """`plain` says that nothing of the user's sees the items, so that they need not be made."""
+    async def begin_walk(self, *, plain: bool, has_feeds: bool) -> None:
+        """`plain` says that no pipeline of the user's sees the items. With no feed either, few need to be made."""
         self._rules = all_but_labels(self.profile) if plain else None
-        if (
-            not self._rules
-            or self.mode is Mode.CRAWL
-            or self.ledger.runs.fact(_LAST_WALK) != [self.id - 1, self._rules]
-        ):
+        same_rules = plain and self.ledger.runs.fact(_LAST_WALK) == [self.id - 1, self._rules]
+        self.skips_unaffected = self.mode is not Mode.CRAWL or (same_rules and not has_feeds)
+        if self.mode is Mode.CRAWL or has_feeds or not same_rules:
             self.frontier.seed()
             return
         self.ledger.urls.carry_over(self.id - 1, self.id)

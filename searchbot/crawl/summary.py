@@ -77,6 +77,8 @@ class Summary:
         if waiting := sum(tally.urls for tally in self.tallies if tally.kind == NOT_FETCHED):
             yield f"  {counted(waiting, 'allowed URL')} {'waits' if waiting == 1 else 'wait'} for the next crawl"
             yield from _indented(fate.url for fate in run.ledger.findings.fates(run.id, NOT_FETCHED))
+        if run.freshness.rendering_was_edited:
+            yield "  The edit to render or browser waits for the next crawl"
         if rehearsing:
             yield f"Nothing was changed. To do it: searchbot apply {self._profile}"
 

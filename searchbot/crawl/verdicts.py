@@ -29,7 +29,7 @@ def judge(profile: Profile, url: str, role: str, head: Head, page: Extracted, *,
     closed = next((f"matches {rule.line}" for rule in matching if rule.drop != "page"), None)
     if not dropped and not named and page.untitled and profile.options.skip_untitled:
         dropped = f"untitled: {profile.file.line('skip_untitled')}"
-    dropped = dropped or _unfit(profile, url, head, page) or (NOINDEX if wishes.noindex else None)
+    dropped = dropped or (NOINDEX if wishes.noindex else None) or _unfit(profile, url, head, page)
     return Verdict(dropped, "a single page" if role == Role.SINGLE else closed, wishes.nofollow)
 
 

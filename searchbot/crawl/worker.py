@@ -1,5 +1,6 @@
 """One extraction process: jobs on standard input, replies on standard output."""
 
+import gc
 import logging
 import os
 import pickle
@@ -9,7 +10,7 @@ from contextlib import suppress
 
 import msgspec
 
-from searchbot.crawl.workers import LENGTH, Job
+from searchbot.crawl.jobs import LENGTH, Job
 from searchbot.extract.page import extract
 from searchbot.extract.result import UnreadableError
 from searchbot.rules.pattern import RunawayPatternError
@@ -32,11 +33,13 @@ def reply_to(job: Job) -> bytes | str | RunawayPatternError:
 
 def main() -> None:
     logging.disable()
+    gc.freeze()
+    gc.set_threshold(50_000)
     with suppress(ValueError, OSError):  # the system's own limit is lower already
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
     jobs, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # a library that prints must not garble a reply
-    with suppress(BrokenPipeError, EOFError, pickle.UnpicklingError), replies:  # the crawl was killed
+    with suppress(ConnectionError, EOFError, pickle.UnpicklingError), replies:  # the crawl was killed
         while len(header := jobs.read(LENGTH.size)) == LENGTH.size:
             reply = pickle.dumps(reply_to(pickle.loads(jobs.read(*LENGTH.unpack(header)))))
             replies.write(LENGTH.pack(len(reply)) + reply)

@@ -18,8 +18,15 @@ from searchbot.rules.regions import TextRules
 
 OPENING_LENGTH = 2000
 
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
+_XML_ENCODING = re.compile(r"""<\?xml[^>]*encoding\s*=\s*["']((?!utf-?16)[\w:.-]+)""", re.IGNORECASE)
+# Read as HTML, these would swallow the rest of the page.
+_EMPTY_XML_ELEMENT = re.compile(rb"<(script|style|title|textarea|iframe|template|noscript)(\s[^<>]*)?/>")
+
 
 def extract_html(body: bytes, content_type: str, url: str, rules: TextRules) -> Extracted:
+    if "xhtml" in content_type.lower() or (not content_type and body.startswith(b"<?xml")):
+        body = _EMPTY_XML_ELEMENT.sub(rb"<\1\2></\1>", body)
     document = _parse(body, content_type)
     page, source = Extracted(), ""
     if rules.regions or rules.source_rules or markers.has_source_markers(body):
@@ -46,11 +53,11 @@ def extract_html(body: bytes, content_type: str, url: str, rules: TextRules) -> 
 
 
 def _parse(body: bytes, content_type: str) -> Document:
-    charset = re.search(r"""charset\s*=\s*["']?([\w:.-]+)""", content_type, re.IGNORECASE)
+    declared = _CHARSET.search(content_type) or _XML_ENCODING.match(body[:200].decode("latin-1"))
     try:
-        return turbohtml.parse(body, encoding=charset[1] if charset else None, positions=False)
+        return turbohtml.parse(body, encoding=declared[1] if declared else None, detect_encoding=True, positions=False)
     except LookupError:  # browsers ignore a label that they do not know
-        return turbohtml.parse(body, positions=False)
+        return turbohtml.parse(body, detect_encoding=True, positions=False)
 
 
 def _describe(page: Extracted, document: Document, url: str) -> None:
@@ -70,5 +77,7 @@ def _text(trimmed: Trimmed, rules: TextRules) -> PageText:
 
 
 def _missing(wanted: Sequence[str], lines: Sequence[str]) -> list[str]:
-    text = "\n".join(lines) if wanted else ""
-    return [line for line in wanted if line not in text]
+    if not wanted:
+        return []
+    text, whole = "\n".join(lines), set(lines)
+    return [line for line in wanted if line not in whole and line not in text]

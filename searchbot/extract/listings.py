@@ -5,7 +5,7 @@ import re
 import zlib
 
 from searchbot.extract.result import Extracted, UnreadableError
-from searchbot.rules.urls import normalize
+from searchbot.rules.urls import normalize, with_prefix
 
 # The sitemap protocol allows 50 MB.
 MAX_LISTING_BYTES = 100_000_000
@@ -14,6 +14,10 @@ _XML_ROOT = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:\s|<\?[^>]*>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>)*+"
     rb"<(?:\w+:)?(?:(?:urlset|sitemapindex|rss|feed)[\s>]|RDF\s[^>]*purl\.org/rss/)",
     re.DOTALL,
+)
+# The parser would drop them, and every &amp; after the first.
+_BARE_AMPERSAND = re.compile(
+    rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)", re.DOTALL
 )
 
 
@@ -36,10 +40,11 @@ def read_list(body: bytes) -> Extracted:
     from w3lib.encoding import html_to_unicode
 
     text = html_to_unicode(None, _gunzip(body))[1]
-    if text.lstrip().startswith("<"):
-        raise UnreadableError("it is a web page, not a list of URLs")
-    lines = (line.strip() for line in text.splitlines())
-    return Extracted(is_listing=True, links=[line for line in lines if line and not line.startswith("#")])
+    lines = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
+    # An error message in a list's place must not count as a list without the pages.
+    if text.lstrip().startswith(("<", "{", "[")) or (lines and all(" " in with_prefix(line, None) for line in lines)):
+        raise UnreadableError("it is no list of URLs")
+    return Extracted(is_listing=True, links=lines)
 
 
 def read_xml_listing(body: bytes, url: str) -> Extracted:
@@ -48,7 +53,11 @@ def read_xml_listing(body: bytes, url: str) -> Extracted:
     listing = Extracted(is_listing=True)
     tags = [f"{{*}}{name}" for name in ("url", "sitemap", "item", "entry")]
     entries = etree.iterparse(
-        io.BytesIO(body.lstrip()), tag=tags, resolve_entities=False, no_network=True, recover=True
+        io.BytesIO(_BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", body.lstrip())),
+        tag=tags,
+        resolve_entities=False,
+        no_network=True,
+        recover=True,
     )
     try:
         for _, entry in entries:
@@ -57,6 +66,7 @@ def read_xml_listing(body: bytes, url: str) -> Extracted:
                 e.get("href") for e in entry.iterfind(f"{namespace}link") if e.get("rel", "alternate") == "alternate"
             )
             written = entry.findtext(f"{namespace}loc") or next(alternates, None) or entry.findtext(f"{namespace}link")
+            written = written or next((e.text for e in entry.iterfind("guid") if e.get("isPermaLink") != "false"), None)
             if written and (link := normalize(written, entry.base if entry.base and "://" in entry.base else url)):
                 (listing.sitemaps if str(entry.tag).endswith("sitemap") else listing.links).append(link)
                 if lastmod := (entry.findtext(f"{namespace}lastmod") or "").strip():

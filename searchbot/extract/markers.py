@@ -12,19 +12,23 @@ from searchbot.rules.regions import Span
 _NO_WORDS = "div.nospy, div.nospytext"
 _ELASTIC = "[data-elastic-exclude], [data-elastic-include]"
 _GOOGLE = re.compile(r"<!--\s*google(off|on)\s*:\s*(\w+)\s*-->", re.IGNORECASE)
+_GOOGLEOFF = re.compile(rb"<!--\s*(?i:googleoff)")
 _SERVER_CODE = re.compile(r"<%(?:[^%<]|%(?!>)|<(?!%))*+%>")
 
 
 def has_source_markers(body: bytes) -> bool:
     """A quick look that spares most pages the second parse. UTF-16 hides the markers from it."""
-    return b"<%" in body or b"\0" in body[:4] or b"googleoff" in body or b"GOOGLEOFF" in body or b"GoogleOff" in body
+    return b"<%" in body or b"\0" in body[:4] or _GOOGLEOFF.search(body) is not None
 
 
 def without_source_markers(source: str) -> str:
     """Server code that leaked into the page, and what googleoff comments keep out of the index."""
     source = _SERVER_CODE.sub(" ", source)
-    for start, stop, _ in reversed(list(_switched_off(source, "all"))):
-        source = source[:start] + re.sub(r"(?i)<(a|area)(?=\s)", r"<\1 spy=ignore", source[start:stop]) + source[stop:]
+    pieces, position = [], 0
+    for start, stop, _ in _switched_off(source, "all"):
+        pieces += [source[position:start], re.sub(r"(?i)<(a|area)(?=\s)", r"<\1 spy=ignore", source[start:stop])]
+        position = stop
+    source = "".join(pieces) + source[position:]
     return blank_text(source, [*_switched_off(source, "all"), *_switched_off(source, "index")])
 
 

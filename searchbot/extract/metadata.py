@@ -61,6 +61,8 @@ def _markup_kind(document: Document) -> str | None:
 def language(document: Document, meta: Meta) -> str | None:
     root = document.root
     declared = (root and (root.attr("lang") or root.attr("xml:lang"))) or first(meta, _LANGUAGE)
+    if not declared and (element := document.select_one("body[lang], body > [lang]:is(div, main, article, section)")):
+        declared = element.attr("lang") or ""
     code = re.match(r"\s*([a-z]{2,3})(?![a-z])", declared.lower())
     return code[1] if code else None
 

@@ -19,6 +19,8 @@ def extract(body: bytes, content_type: str, url: str, rules: TextRules, role: st
     if is_xml_listing(body):
         return read_xml_listing(body, url)
     page = (extract_html if role == Role.ROW else extract_by_type)(body, content_type, url, rules)
+    if role == Role.ROW:  # its title is a value, and holds no site's name
+        page.title = page.full_title or page.title
     page.cut = page.cut or len(page.content) > MAX_TEXT_LENGTH
     page.title, page.content = page.title[:MAX_TITLE_LENGTH], page.content[:MAX_TEXT_LENGTH]
     page.headings = [heading[:MAX_TITLE_LENGTH] for heading in page.headings[:MAX_HEADINGS]]

@@ -10,8 +10,9 @@ from searchbot.rules.urls import host_of
 
 _SEPARATOR = re.compile(r"\s+(?:[-–—·•»«>/~]|--|::)\s+|\s*[|｜]\s*|:\s+")
 _SITE_NAME_TAGS = ("og:site_name", "application-name", "jsonld:publisher")
-_HOME_LINK = "a:is([href='/'], [rel~=home], [href$='index.html'], [href='./'])"
-_NAME_PLATES = f"{_HOME_LINK}, .logo, #logo, .site-title, .site-name, .navbar-brand"
+_NAME_PLATES = "a[href='/'], a[rel~=home], .logo, #logo, .site-title, .site-name, .navbar-brand"
+# A heading there may be the site's name as well as the page's.
+_BANNERS = f"{_NAME_PLATES}, nav, [role=banner], #header, #hd, :is(header, .header):not(main *, article *)"
 _MAX_CANDIDATES = 10
 
 
@@ -21,30 +22,33 @@ def full_title(document: Document) -> str:
 
 
 def without_site_name(title: str, document: Document, meta: Mapping[str, Sequence[str]], url: str) -> str:
+    """The whole title, unless the page shows which end is the site's."""
     splits = [(title[: found.start()], title[found.end() :], found[0]) for found in _SEPARATOR.finditer(title[:500])]
     splits = [(before, after, mark) for before, after, mark in splits if _key(before) and _key(after)]
     if not splits:
         return title
     host = host_of(url).removeprefix("www.")
-    plates = document.select(_NAME_PLATES)[:_MAX_CANDIDATES]
-    declared = [host, *host.split(".")[:-1], *(value for tag in _SITE_NAME_TAGS for value in meta.get(tag, ()))]
-    names = {_key(name) for name in [*declared, *map(_plate_text, plates)]}
-    headings = document.select(f"h1:not(:has({_HOME_LINK}), {_HOME_LINK} *)")[:_MAX_CANDIDATES]
-    subjects = {_key(text) for text in [*(heading.text for heading in headings), *meta.get("og:title", ())]} - names
+    declared = [host, *host.split(".")[-2:-1], *(value for tag in _SITE_NAME_TAGS for value in meta.get(tag, ()))]
+    names = {_key(name) for name in [*declared, *map(_plate_text, document.select(_NAME_PLATES)[:_MAX_CANDIDATES])]}
+    headings = document.select("h1, h2")[:_MAX_CANDIDATES]
+    free = [heading for heading in headings if not heading.closest(_BANNERS)]
+    subjects = {_key(text) for text in [*(heading.text for heading in free), *meta.get("og:title", ())]} - names
 
     for before, after, _ in splits:
-        if _key(after) in names:
+        if _key(after) in names and _key(before) not in names:
             return before
     for before, after, _ in reversed(splits):
-        if _key(before) in names:
+        if _key(before) in names and _key(after) not in names:
             return after
     if _key(title) in {_key(heading.text) for heading in headings}:
         return title
     # Otherwise the site's name is what stands beside the heading. A colon more often starts a subtitle.
-    sides = [side for before, after, mark in splits if ":" not in mark or "::" in mark for side in (before, after)]
-    return max((side for side in sides[::2] if _key(side) in subjects), key=len, default="") or max(
-        (side for side in sides[1::2] if _key(side) in subjects), key=len, default=title
-    )
+    fitting = [
+        before if _key(before) in subjects else after
+        for before, after, mark in splits
+        if (_key(before) in subjects) != (_key(after) in subjects) and mark.strip() != ":"
+    ]
+    return max(fitting, key=len, default=title)
 
 
 def _plate_text(element: Element) -> str:

@@ -7,7 +7,7 @@ from turbohtml import Element, Node, Text
 
 # Some hidden parts do get shown: tabs, folded panels, and what React streams in after the rest of the page.
 INVISIBLE = (
-    "head, title, script, style, template, applet, noframes, noembed, iframe, svg, textarea, datalist, "
+    "head, title, script, style, template, applet, noframes, noembed, iframe, svg, textarea, datalist, rt, rp, "
     "[hidden]:not([hidden=until-found], [role=tabpanel], [role=region], div[id^='S:'])"
 )
 BLOCKS = frozenset(

@@ -1,11 +1,10 @@
 """The SQLite file: its lock, its format version and its failures."""
 
+import fcntl
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
-
-from filelock import FileLock, Timeout
+from typing import Any, BinaryIO
 
 FORMAT_VERSION = 1
 FILE_NAME = "ledger.sqlite"
@@ -23,10 +22,10 @@ class Database:
     def __init__(self, folder: Path, *, writable: bool) -> None:
         self.path = folder / FILE_NAME
         self.failure: LedgerError | None = None
-        self._lock = FileLock(folder / "lock", blocking=False)
+        self._lock: BinaryIO | None = None
         try:
             self._connection = self._open_to_write() if writable else self._open_to_read()
-        except Timeout:
+        except BlockingIOError:
             raise LedgerError(
                 f"Another crawl or apply of the profile {folder.name} is running. Wait for it to end, or stop it."
             ) from None
@@ -36,7 +35,8 @@ class Database:
     def _open_to_write(self) -> sqlite3.Connection:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.path.parent.chmod(0o700)
-        self._lock.acquire()
+        self._lock = self.path.with_name("lock").open("wb")
+        fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         self.path.touch(mode=0o600)
         connection = sqlite3.connect(self.path, timeout=30)
         connection.executescript("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
@@ -99,7 +99,8 @@ class Database:
     def close(self) -> None:
         """Drops whatever was not committed."""
         self._connection.close()
-        self._lock.release()
+        if self._lock:
+            self._lock.close()
 
     def _usable(self) -> sqlite3.Connection:
         if self.failure:

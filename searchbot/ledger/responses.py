@@ -64,6 +64,10 @@ class Responses:
             sql = "INSERT INTO bodies VALUES (?, ?) ON CONFLICT (url_id) DO UPDATE SET body = excluded.body"
             self._db.execute(sql, url_id, compress(body))
 
+    def forget_validators(self) -> None:
+        self._db.execute("UPDATE responses SET etag = NULL, last_modified = NULL")
+        self._db.execute("UPDATE urls SET checked_lastmod = NULL")
+
     def discard(self, url_id: int) -> None:
         self._db.execute("DELETE FROM responses WHERE url_id = ?", url_id)
         self._db.execute("DELETE FROM bodies WHERE url_id = ?", url_id)

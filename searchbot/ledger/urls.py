@@ -18,7 +18,7 @@ class Outcome(StrEnum):
     BROKEN = "broken"
     DISALLOWED = "robots.txt"
     OTHER_TYPE = "file type"
-    GONE_ROW = "deleted"
+    DELETED = "deleted"
     FAILED = "failed"  # no evidence either way
 
 

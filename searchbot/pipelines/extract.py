@@ -1,9 +1,10 @@
 """Trimming and boilerplate removal, unless the ledger has their result already."""
 
 from searchbot.crawl.documents import decode_extract, extract_stamp, text_rules_for
+from searchbot.crawl.jobs import Job
 from searchbot.crawl.run import Mode
 from searchbot.crawl.verdicts import NOINDEX
-from searchbot.crawl.workers import ExtractionError, Job
+from searchbot.crawl.workers import ExtractionError
 from searchbot.items import Page
 from searchbot.ledger.responses import Head, Stored
 from searchbot.ledger.urls import Outcome, Visit

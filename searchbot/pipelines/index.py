@@ -25,6 +25,8 @@ class IndexPipeline(RunPipeline):
         if fault := index_name_fault(document["index"]):
             raise ValueError(f"an index name {fault}")
         document["profile"] = run.profile.name
+        if document["url"] != visit.url:
+            document["source_url"] = visit.url
         saved = run.ledger.pages.save(visit.id, visit.url, document, self._extras(page, page.extracted, document))
         run.ledger.urls.set_dropped(visit, None)
         if saved.canonical:

@@ -19,7 +19,7 @@ class RoutePipeline(RunPipeline):
             self.run.runaway(error)
             raise NoDocument(str(error)) from None
         item.stamp = document_stamp(item.stamp, document)
-        if self.run.mode is not Mode.CRAWL and self._is_unaffected(item):
+        if self.run.skips_unaffected and self._is_unaffected(item):
             raise NoDocument("unaffected")
         return document
 

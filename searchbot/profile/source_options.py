@@ -42,6 +42,7 @@ class DatabaseSection(Section):
     title: Text | None = None
     text: Annotated[Many[Text], Field(min_length=1)]
     html: bool = False
+    timeout: Annotated[float, Field(gt=0)] = 600  # seconds without a row
     categories: dict[str, Text] = {}  # each category's column
 
     @field_validator("categories", mode="before")
@@ -56,6 +57,8 @@ class DatabaseSection(Section):
         fields = [field for _, field, _, _ in Formatter().parse(template) if field is not None]
         if not (fields and all(re.fullmatch(r"[\w ]+", field) for field in fields) and resolve(template)):
             raise ValueError("write a web address with columns in braces, as in https://www.abc.com/products/{id}")
+        if "{" in template.partition("#")[2]:
+            raise ValueError("what follows # does not tell addresses apart. Put the column before it")
         return template
 
 

@@ -53,14 +53,17 @@ def _list(section: ListSection, role: Role, list_role: Role, line: Line, locatio
     for entry in rule_lines(location.path(section.source)):
         text = with_prefix(entry.text, section.prefix)
         entry = Line(section.source, entry.number, "a list")
-        if not re.match("[a-z]+:", text, re.IGNORECASE) and not location.path(text).parent.exists():
-            raise RuleError(entry, "this is no full address. Write it in full, or give the list a prefix.")
+        # /about in a list is far more likely a page than a folder.
+        if not re.match("(https?|file):", text, re.IGNORECASE):
+            raise RuleError(entry, "this is no full URL. Start it with https:// or file:, or give the list a prefix.")
         yield _start(text, role, entry, location)
 
 
 def _start(text: str, role: Role, line: Line, location: Location) -> tuple[str, Start]:
     url = address_or_path(text, line, location)
     if is_file(url) and url.endswith("/"):
+        if url == "file:///":
+            raise RuleError(line, "/ is this whole computer. Name a folder, or write a site's address in full.")
         if role is Role.SINGLE:
             raise RuleError(line, "a folder is no single page. Put it in start_urls.")
         role = Role.FOLDER

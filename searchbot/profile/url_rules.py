@@ -1,6 +1,6 @@
 """From a profile's options to the rules about URLs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from searchbot.profile.locations import Location
 from searchbot.profile.model import Options
@@ -16,10 +16,23 @@ from searchbot.rules.scope import Scope
 from searchbot.rules.shown_url import Rewrite
 from searchbot.rules.url_conditions import FilePatterns, UrlConditions, UrlTest, UrlText
 from searchbot.rules.url_filter import FilterRule, UrlFilter
-from searchbot.rules.urls import directory_of, is_file, site_of, with_lower_case_path
+from searchbot.rules.urls import directory_of, file_url, is_file, site_of, with_lower_case_path
 
-# Hidden files and folders, and Office's lock files.
-_NEVER_WANTED = (".*", "~$*")
+# Hidden files and folders, Office's lock files, and searchbot's own.
+_NEVER_WANTED = (".*", "~$*", "profile.y*ml", "ledger.sqlite*")
+# They hold passwords more often than prose.
+_SETTINGS_FILES = (
+    "*.env",
+    "*.ini",
+    "*.cfg",
+    "*.conf",
+    "*.config",
+    "*.properties",
+    "*.toml",
+    "*.yml",
+    "*.yaml",
+    "*.key",
+)
 
 
 def read_admission(
@@ -32,22 +45,29 @@ def read_admission(
     if not starts:
         remedy = "Add a line such as start_urls: [https://www.abc.com/]"
         raise RuleError(file.line("start_urls")._replace(text="start_urls"), f"there is nowhere to start. {remedy}")
-    files = options.files or FilesSection()
-    place = f" in {file.line('files').place}" if options.files else ""
     return Admission(
         starts=starts,
         scope=_scope(starts, options),
         url_filter=UrlFilter(filter_rules, options.url_filter_mode),
         conditions=UrlConditions(*(list(_url_tests(file, options, key)) for key in ("exclude", "require"))),
         field_rules=list(_field_rules(file, options)),
-        file_patterns=FilePatterns(files.include, [*files.exclude, *_NEVER_WANTED], place),
+        file_patterns=_file_patterns(file, options, location, starts),
         files=options.file_rules(),
         depth_limit=None if options.max_depth is None else DepthLimit(options.max_depth, file.line("max_depth")),
         start_directories=Directories(_directories(starts), file.line("stay_below_start"))
         if options.stay_below_start
         else None,
         case_insensitive=options.case_insensitive_paths,
+        logs_in=bool(options.auth or options.cookies or options.headers),
     )
+
+
+def _file_patterns(file: YamlFile, options: Options, location: Location, starts: Iterable[str]) -> FilePatterns:
+    files = options.files or FilesSection()
+    unwanted = [*files.exclude, *_NEVER_WANTED, *(() if "include" in files.model_fields_set else _SETTINGS_FILES)]
+    own = [file_url(folder, is_folder=True) for folder in (location.state, location.folder)]
+    own = [folder for folder in own if not any(start.startswith(folder) for start in starts)]
+    return FilePatterns(files.include, unwanted, tuple(own), f" in {file.line('files').place}" if options.files else "")
 
 
 def _scope(starts: dict[str, Start], options: Options) -> Scope:

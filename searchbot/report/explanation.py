@@ -13,9 +13,10 @@ from searchbot.crawl.documents import (
     link_changes,
     text_rules_for,
 )
+from searchbot.crawl.jobs import Job
 from searchbot.crawl.leads import Leads
 from searchbot.crawl.verdicts import judge
-from searchbot.crawl.workers import ExtractionError, Job, Workers
+from searchbot.crawl.workers import ExtractionError, Workers
 from searchbot.extract.result import Extracted
 from searchbot.ledger import Ledger
 from searchbot.ledger.responses import Stored

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from searchbot.rules.endless_series import MAX_SUSPICION
 from searchbot.rules.field_rules import FieldRule
 from searchbot.rules.file_types import FileRules
+from searchbot.rules.logout import is_logout
 from searchbot.rules.pattern import Line
 from searchbot.rules.roles import Role, Start
 from searchbot.rules.scope import Scope
@@ -50,6 +51,7 @@ class Admission:
     depth_limit: DepthLimit | None
     start_directories: Directories | None  # to stay below
     case_insensitive: bool
+    logs_in: bool
 
     @property
     def start_urls(self) -> list[str]:
@@ -80,8 +82,10 @@ class Admission:
 
     def _by_place(self, url: str) -> Skip | None:
         if is_file(url):
-            rejection = self.file_patterns.rejection(url.removeprefix(self.scope.root_of(url)))
+            rejection = self.file_patterns.rejection(url, self.scope.root_of(url))
             return Skip(FILTERED, rejection) if rejection else None
+        if self.logs_in and is_logout(url):
+            return Skip("logout", "it would end the login; name it in single_pages if it is a page")
         if self.identify(url) != url:
             return Skip("duplicate", "the same path in other letter case")
         directories = self.start_directories and self.start_directories.by_site.get(site_of(url))

@@ -67,7 +67,7 @@ def column_rule(column: str, category: str, line: Line) -> MetaRule:
 
 def check_groups(pattern: Pattern, template: str) -> None:
     for number in filter(None, _GROUP_REFERENCE.findall(template)):
-        if int(number) > pattern.compiled.groups:
+        if int(number) > pattern.groups:
             cause = rf"the pattern has no group {number}. Put that part in brackets, or write \$ for a dollar sign."
             raise RuleError(pattern.line, cause)
 

@@ -55,5 +55,4 @@ def parse_match(match: str, line: Line) -> tuple[Pattern, ...]:
 def _whole_words(term: str, line: Line) -> Pattern:
     before = f"(?<!{_WORD_CHARACTER})" if regex.match(_WORD_CHARACTER, term[0]) else ""
     after = f"(?!{_WORD_CHARACTER})" if regex.match(_WORD_CHARACTER, term[-1]) else ""
-    source = before + Pattern.literal(term, line).source + after
-    return Pattern(source, line, regex.compile(source, regex.IGNORECASE), reads_decoded_urls=False)
+    return Pattern.literal(term, line, before, after)

@@ -1,6 +1,9 @@
 """A user's pattern, with the line it stands on."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -9,6 +12,11 @@ import regex
 from searchbot.rules.java_regex import JavaRegexError, compile_java
 
 PATTERN_SECONDS = 1.0
+
+# Most lines of a long file are this plain and are never tried, so they are compiled only when they are.
+_PLAIN = r"(?:(?:[\w/:=&%,;~@.-]|\\[./?dw]|\[\^?(?:[/?_.]|a-z|A-Z|0-9)+\])[*+?]?)"
+_SURELY_VALID = re.compile(rf"\^?(?:{_PLAIN}|\((?:\?:)?{_PLAIN}+(?:\|{_PLAIN}+)*\)\??)*+\$?", re.ASCII)
+_SURELY_VALID_LENGTH = 300
 
 
 class Line(NamedTuple):
@@ -44,25 +52,38 @@ class RunawayPatternError(RuleError):
 class Pattern:
     source: str
     line: Line
-    compiled: regex.Pattern[str]
-    reads_decoded_urls: bool
+    make: Callable[[], regex.Pattern[str]] = field(compare=False, repr=False)
+    reads_decoded_urls: bool = False
 
     @classmethod
     def java(cls, source: str, line: Line, *, ignore_case: bool = False, dot_all: bool = False) -> "Pattern":
         if not source:
             raise RuleError(line, "the pattern is empty. Write . to match everything.")
-        try:
-            compiled = compile_java(source, ignore_case=ignore_case, dot_all=dot_all)
-        except JavaRegexError as error:
-            raise RuleError(line, str(error)) from None
+        make = partial(compile_java, source, ignore_case=ignore_case, dot_all=dot_all)
         # URLs are percent-encoded, so a pattern with é or a space can only mean the decoded form.
-        return cls(source, line, compiled, reads_decoded_urls=not source.isascii() or " " in source)
+        pattern = cls(source, line, make, reads_decoded_urls=not source.isascii() or " " in source)
+        if len(source) > _SURELY_VALID_LENGTH or not _SURELY_VALID.fullmatch(source):
+            try:
+                _ = pattern.compiled
+            except JavaRegexError as error:
+                raise RuleError(line, str(error)) from None
+        return pattern
 
     @classmethod
-    def literal(cls, text: str, line: Line) -> "Pattern":
+    def literal(cls, text: str, line: Line, before: str = "", after: str = "") -> "Pattern":
         """Text in any letter case, where any run of white space stands for any other."""
-        source = r"\s+".join(map(regex.escape, text.split()))
-        return cls(source, line, regex.compile(source, regex.IGNORECASE), reads_decoded_urls=False)
+        source = before + r"\s+".join(map(regex.escape, text.split())) + after
+        return cls(source, line, partial(regex.compile, source, regex.IGNORECASE))
+
+    @cached_property
+    def compiled(self) -> regex.Pattern[str]:
+        return self.make()
+
+    @property
+    def groups(self) -> int:
+        return (
+            len(re.findall(r"\((?!\?)", self.source)) if _SURELY_VALID.fullmatch(self.source) else self.compiled.groups
+        )
 
     def search(self, text: str, start: int = 0) -> regex.Match[str] | None:
         try:

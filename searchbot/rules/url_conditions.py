@@ -59,10 +59,13 @@ class FilePatterns:
 
     include: Sequence[str]
     exclude: Sequence[str]
+    own_folders: tuple[str, ...]
     place: str
 
-    def rejection(self, relative_url: str) -> str | None:
-        path = unquote(relative_url).lower()
+    def rejection(self, url: str, root: str) -> str | None:
+        if url.startswith(self.own_folders):
+            return "the profile's own folder"
+        path = unquote(url.removeprefix(root)).lower()
         names = path.rstrip("/").split("/")
         if pattern := next((p for p in self.exclude if _matches(p, path, names)), None):
             return f"matches {pattern} of files.exclude{self.place}"

@@ -94,7 +94,8 @@ def _lower_case(part: re.Match[str]) -> str:
 
 
 def with_prefix(entry: str, prefix: str | None) -> str:
-    """An entry of a list, made whole if it is a short one."""
+    """A line of a list without its comment or further columns, made whole if it is a short one."""
+    entry = re.split(r"\t|\s+#", entry)[0].strip().strip('"')
     if not prefix or re.match("(https?|file):", entry, re.IGNORECASE):
         return entry
     return prefix + (entry.removeprefix("/") if prefix.endswith("/") else entry)

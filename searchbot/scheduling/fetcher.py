@@ -76,8 +76,10 @@ class Fetcher:
             return self._redirect(fetch, answers.header(response, "Location"))
         if answers.is_transient(status):
             return self._retry(fetch, f"HTTP {status}", response, silent=status in answers.OVERLOADED)
+        if status == 404 and is_file(visit.url) and visit.orphan:
+            run.record(visit, Outcome.DELETED, "the file is gone")
         # A list or a named sitemap that is gone is a fault to mend, not a wish to drop all that it named.
-        if status in answers.GONE and visit.role not in LISTS and not (visit.role == Role.SITEMAP and visit.named):
+        elif status in answers.GONE and visit.role not in LISTS and not (visit.role == Role.SITEMAP and visit.named):
             run.record(visit, Outcome.BROKEN, response.flags[0] if is_file(visit.url) else f"HTTP {status}")
         elif status in _PAGE_STATUSES:
             run.record(visit, Outcome.OTHER_TYPE, refusal)

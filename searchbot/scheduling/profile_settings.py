@@ -40,7 +40,8 @@ def apply_profile_settings(settings: Settings, profile: Profile, *, users_pipeli
         priority="spider",
     )
     for name, replaced in _REPLACED_MIDDLEWARE.items():
-        settings[f"{name}_BASE"].update(dict.fromkeys(replaced), priority="spider")
+        for middleware in replaced:
+            settings[f"{name}_BASE"].pop(middleware, None)
     # A user's components come on top of searchbot's own, instead of switching those off.
     for name in ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "DOWNLOAD_HANDLERS", "EXTENSIONS"):
         theirs = settings.getdict(name) if users_pipelines or name != "ITEM_PIPELINES" else {}

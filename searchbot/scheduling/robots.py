@@ -60,6 +60,8 @@ class Robots:
                 if isinstance(error, answers.FetchError) and url not in self._run.profile.admission.scope and redirects:
                     logger.warning("A robots.txt redirects to %s, which is not fetched, and counts as empty.", url)
                     return NO_RULES
+                if isinstance(error, answers.FetchError):
+                    return str(error)
                 failure = answers.describe_error(error)
             else:
                 target = resolve(answers.header(response, "Location"), url)

@@ -27,6 +27,7 @@ class Database:
     def __init__(self, profile: Profile, position: int) -> None:
         """Does not connect yet."""
         self._section: DatabaseSection = profile.options.databases[position]
+        self.timeout = self._section.timeout
         self._place = f"{profile.file.path}:{profile.file.line('databases', position).number}"
         try:
             url = sqlalchemy.make_url(self._section.url.get_secret_value())
@@ -43,17 +44,18 @@ class Database:
             remedy = "Install searchbot with the extra mysql or postgresql, or install the driver with pip."
             raise ProfileError(f"{self._place}: the driver {error.name} is missing. {remedy}") from None
 
-    def batches(self) -> Generator[dict[str, bytes], None, None]:
-        """Each row's URL and page. Nothing is ever committed."""
+    def batches(self) -> Generator[list[tuple[str | None, bytes]], None, None]:
+        """Each row's URL and page. The first batch is empty, and comes once connected. Nothing is ever committed."""
         try:
             with self._engine.connect() as connection:
+                yield []
                 options = {"stream_results": True, "no_parameters": True}
                 result = connection.exec_driver_sql(self._section.query, execution_options=options)
                 columns = [column.lower() for column in result.keys()]  # noqa: SIM118
                 self._check_columns(columns)
                 for rows in result.partitions(BATCH_ROWS):
                     values = (dict(zip(columns, map(_text, row), strict=True)) for row in rows)
-                    yield {url: self._page(row) for row in values if (url := self._url(row))}
+                    yield [(self._url(row), self._page(row)) for row in values]
         except SQLAlchemyError as error:
             cause = " ".join(str(getattr(error, "orig", None) or error).split())[:300]
             password = self._engine.url.password

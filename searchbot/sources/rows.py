@@ -1,7 +1,7 @@
 """Streams databases' rows into a run, a batch at a time."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
+import logging
 
 from searchbot.crawl.run import Run
 from searchbot.items import Page
@@ -10,7 +10,10 @@ from searchbot.ledger.responses import Head
 from searchbot.ledger.urls import Outcome, Visit
 from searchbot.profile.errors import ProfileError
 from searchbot.profile.starts import DATABASE_URL
+from searchbot.sources.daemon_thread import DaemonThread
 from searchbot.sources.databases import Database, QueryFailedError
+
+logger = logging.getLogger(__name__)
 
 
 class Rows:
@@ -19,21 +22,22 @@ class Rows:
         positions = range(len(run.profile.options.databases))
         self._databases = {DATABASE_URL.format(n + 1): Database(run.profile, n) for n in positions}
         self._waiting: dict[str, bytes] = {}
+        self._unusable = 0
         self._taken = asyncio.Event()
         self._fully_read: set[int] = set()
         self._one_at_a_time = asyncio.Lock()
 
     async def stream(self, visit: Visit) -> None:
-        run, loop = self._run, asyncio.get_running_loop()
-        batches = self._databases[visit.url].batches()
-        thread = ThreadPoolExecutor(1)  # drivers want a connection to stay with its thread
+        run, database = self._run, self._databases[visit.url]
+        batches, seconds = database.batches(), run.profile.options.timeout
+        thread = DaemonThread()  # drivers want a connection to stay with its thread
         try:
             async with self._one_at_a_time:
-                while (batch := await loop.run_in_executor(thread, next, batches, None)) is not None:
-                    self._waiting = {url: batch[url] for url in run.frontier.reach_rows(visit, list(batch))}
-                    while self._waiting:
-                        self._taken.clear()
-                        await self._taken.wait()
+                while (batch := await asyncio.wait_for(thread.call(lambda: next(batches, None)), seconds)) is not None:
+                    seconds = database.timeout
+                    await self._hand_over(visit, batch)
+        except TimeoutError:
+            run.record(visit, Outcome.FAILED, f"no answer within {seconds:g} s")
         except QueryFailedError as error:
             run.record(visit, Outcome.FAILED, str(error))
         except ProfileError as error:
@@ -44,8 +48,19 @@ class Rows:
             run.record(visit, Outcome.PAGE)
             run.ledger.urls.set_dropped(visit, "listing: database")
         finally:
-            thread.submit(batches.close)
-            thread.shutdown(wait=False)
+            if self._unusable:
+                logger.warning("Rows left out for an incomplete or repeated address: %s", self._unusable)
+                self._unusable = 0
+            thread.end_with(batches.close)
+
+    async def _hand_over(self, database: Visit, batch: list[tuple[str | None, bytes]]) -> None:
+        pages = {url: page for url, page in reversed(batch) if url}
+        reached = self._run.frontier.reach_rows(database, list(pages))
+        self._unusable += len(batch) - sum(bool(row.due or row.skip) for row in reached)
+        self._waiting = {row.url: pages[row.url] for row in reached if row.due}
+        while self._waiting:
+            self._taken.clear()
+            await self._taken.wait()
 
     def take(self, visit: Visit) -> Page | None:
         """The row as it was just read. One that a whole result lacks is recorded as gone."""
@@ -57,5 +72,5 @@ class Rows:
                 visit, Head(digest_bytes(body), len(body), "text/html; charset=utf-8", "", None, None, None), body
             )
         if visit.parent in self._fully_read:
-            self._run.record(visit, Outcome.GONE_ROW, "the query no longer gives it")
+            self._run.record(visit, Outcome.DELETED, "the query no longer gives it")
         return None

@@ -46,9 +46,11 @@ class SiteSpider(Spider):
     def _open(self, crawler: Crawler, reference: str, *, allow_deletions: bool) -> None:
         profile, settings = self.adapt(load_profile(reference)), crawler.settings
         users_pipelines = settings.getdict("ITEM_PIPELINES").keys() - defaults.ITEM_PIPELINES.keys()
-        self._plain = not users_pipelines and (self.mode is Mode.CRAWL or not settings.getdict("FEEDS"))
+        self._plain = not users_pipelines
         apply_profile_settings(settings, profile, users_pipelines=self.runs_users_pipelines)
         workers = Workers(settings.getint("SEARCHBOT_WORKERS"), settings.getfloat("SEARCHBOT_EXTRACT_TIMEOUT"))
+        if self.mode is Mode.CRAWL and not profile.location.state.exists():
+            workers.warm_up()
         patience = settings.getfloat("SEARCHBOT_INDEX_PATIENCE")
         self.run = Run(profile, self.mode, workers, patience=patience, allow_deletions=allow_deletions)
         self.run.abort = self._abort
@@ -72,7 +74,7 @@ class SiteSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         """Requests come from the ledger, through the scheduler."""
-        await self.run.begin_walk(plain=self._plain)
+        await self.run.begin_walk(plain=self._plain, has_feeds=bool(self.settings.getdict("FEEDS")))
         return
         yield
 

@@ -2,7 +2,7 @@
 
 from tests.access.portal import FORM, REFUSALS, Portal, login_page
 from tests.access.secrets_kept import assert_unseen
-from tests.support.site import Reply, hub_and_leaves, page
+from tests.support.site import Reply, hub_and_leaves, page, redirect
 
 
 def configure(project, portals):
@@ -92,3 +92,28 @@ def test_a_password_goes_to_no_other_origin_by_form_action_or_redirect(serve, pr
     assert other.hits == []
     assert f"the login form would go to {other.url}" in result.stderr
     assert f"the login form is redirected to {other.url}" in result.stderr
+
+
+def test_a_public_page_that_sends_strangers_to_choose_a_language_proves_no_login(serve, project):
+    def home(hit):
+        return page("Home", links=["/0", "/1"]) if "lang=de" in hit.headers.get("cookie", "") else redirect("/language")
+
+    site = serve(hub_and_leaves(2) | {"/": home})
+    project.configure(site, cookies="sid=abc; lang=de").crawl()
+    site.pages |= {"/0": 403, "/1": 403}
+
+    project.crawl(code=1)
+
+    assert project.paths() == ["/", "/0", "/1"]
+
+
+def test_a_sitemap_and_a_list_are_read_behind_the_login(serve, project):
+    portal = Portal(serve, {"/": page("Home"), "/list": "/a", "/a": page("A"), "/b": page("B")})
+    url = portal.site.url
+    portal.site.pages["/map"] = lambda hit: f"{url}/b" if "cookie" in hit.headers else 403
+
+    project.configure(
+        portal.site, auth={"form": FORM}, start_url_lists=[f"{url}/list"], sitemaps=[f"{url}/map"]
+    ).crawl()
+
+    assert project.paths() == ["/", "/a", "/b"]

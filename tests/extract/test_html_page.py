@@ -86,6 +86,8 @@ def test_trimmed_words_are_in_no_field_however_broken_the_markup(parts, keeps, b
         ("<p>Привет<b>no</b>".encode("koi8-r"), "text/html; charset=KOI8-R"),
         ("<meta charset=windows-1251><p>Привет<!--a-->no".encode("cp1251"), "text/html; charset=nonsense"),
         ("<p>Привет<!--a-->no".encode("utf-16"), "text/html; charset=latin1"),
+        ('<?xml version="1.0" encoding="koi8-r"?><script src="a"/><p>Привет'.encode("koi8-r"), "application/xhtml+xml"),
+        ("<p>Привет<b>как дела, как здоровье и что нового в вашем городе</b>".encode("cp1251"), "text/html"),
         ("<p>Привет<!--a-->no".encode(), "text/html"),
     ],
 )
@@ -113,6 +115,7 @@ def test_links_are_resolved_against_the_base_and_listed_once():
         ("a<!--googleoff: index--><a href=/1>no</a><!--googleon: index-->b", "a b", ["/1"]),
         ("a<!-- googleoff: all --><a href=/1>no</a><!--googleon:all-->b<!--googleoff: anchor--> c", "a b c", []),
         ("<p data-elastic-exclude>no<b data-elastic-include>a<i data-elastic-exclude>no</i></b>no", "a", []),
+        ("a<!--Googleoff: Index-->no<!--GOOGLEON: index--> <ruby>東<rt>とう</rt></ruby>京", "a 東京", []),
         ("a<script>no</script><style>no</style><applet>no</applet><noframes>no</noframes><% x > no %> b", "a b", []),
         ('<meta http-equiv="Refresh" content="30; URL=/1">a', "a", ["/1"]),
         ("<frameset><frame src=/1><noframes>no</noframes></frameset>", "", ["/1"]),
@@ -139,6 +142,11 @@ def test_included_text_survives_boilerplate_removal():
         ("os — Interfaces — Docs 3.11", "<h1>os — Interfaces<a href=#>¶</a></h1>", "os — Interfaces"),
         ("Acme | About us", "<h1><a href=/>Acme</a></h1>", "About us"),
         ("予算｜株式会社", '<a href="/"><img alt="株式会社"></a>', "予算"),
+        ("Install - Handbook", "<nav><a href=../install/index.html>Install</a></nav><h1>Install</h1>", "Install"),
+        ("Pricing | Acme", "<a href=./>Pricing</a>", "Pricing | Acme"),
+        ("Hours - Library", "<header><h1>Library</h1></header>", "Hours - Library"),
+        ("Hours - Library", "<header><h1>Library</h1></header><h2>Hours</h2>", "Hours"),
+        ("Hours - Library", "<h1>Library</h1><h2>Hours</h2>", "Hours - Library"),
         ("War - and peace", "<h1>War - and peace</h1>", "War - and peace"),
         ("Budget: what changes", "<h1>Budget</h1>", "Budget: what changes"),
         ("Profit - loss", "<h1>Other</h1>", "Profit - loss"),
@@ -171,3 +179,11 @@ def test_json_ld_gives_tags_dates_and_an_author_but_no_text():
 )
 def test_the_markup_kind_is_a_tag(start, kind):
     assert extract(f"{start}<p>Text").meta.get("markup") == kind
+
+
+def test_a_recipe_for_cookies_and_the_headers_of_two_cards_are_content():
+    cards = "".join(f"<div class=card><div class=header>Team {n}</div>Room {n}</div>" for n in (1, 2))
+
+    page = extract(f"<h1>Title</h1><div id=cookies>Butter</div>{cards}", boilerplate="auto")
+
+    assert page.content == "Title\nButter\nTeam 1\nRoom 1\nTeam 2\nRoom 2"

@@ -97,6 +97,7 @@ def test_files_mean_the_same_however_they_are_saved(load, save):
         ("profile.yml", START + "exclude_by_field: [{field: text, match: '\"open'}]", 2, "in two quotes"),
         ("profile.yml", START + "url_rewrites: [{pattern: a, to: $1}]", 2, "no group 1"),
         ("profile.yml", START + "databases: [{url: secret, query: q, url_template: x, text: t}]", 2, "in braces"),
+        ("profile.yml", "start_urls: /", 1, "this whole computer"),
         (FILTER, "# a\n\n/news/", 3, "Start it with +"),
         (FILTER, "-*.pdf", 1, r"\.pdf$"),
         (FILTER, "+/news/\n-.*", 2, "first-match"),
@@ -160,3 +161,11 @@ def test_the_manual_names_every_key():
     reference = "".join(file.read_text() for file in (Path(__file__).parents[2] / "docs").glob("*.md"))
 
     assert [key for key in Options.model_fields if f"`{key}`" not in reference] == []
+
+
+def test_a_list_takes_comments_and_columns_but_no_bare_paths(load):
+    files = {"profile.yml": "start_url_lists: urls.txt", "urls.txt": "http://h/a # home\nhttp://h/b\tTitle\n"}
+
+    assert load(files).admission.start_urls == ["http://h/a", "http://h/b"]
+    with pytest.raises(ProfileError, match=r"urls\.txt:3: this is no full URL"):
+        load(files | {"urls.txt": files["urls.txt"] + "/about"})

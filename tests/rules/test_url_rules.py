@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from searchbot.rules.field_rules import parse_match
+from searchbot.rules.java_regex import compile_java
 from searchbot.rules.literal_heads import exclude_each_other, matches_whatever_follows, shadows
 from searchbot.rules.page_robots import page_wishes
 from searchbot.rules.pattern import Line, Pattern, RuleError
@@ -226,3 +227,11 @@ def test_any_file_name_survives_as_a_url(name):
 
     assert file_path(url) == Path("/docs") / name
     assert normalize(url, "file:///docs/") == url
+
+
+@settings(seeded, max_examples=1500)
+@given(joined(*"a.*+?|()^$-", "(?:", "\\d", "\\.", "[^/]", "[a-z&]", "[&&]", "[_.0-9]", size=7))
+def test_a_pattern_that_is_compiled_late_is_valid_and_has_the_groups_it_claimed(source):
+    with suppress(RuleError):
+        late = pattern(source)
+        assert late.groups == compile_java(source).groups

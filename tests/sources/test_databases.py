@@ -1,5 +1,7 @@
 """Rows of SQLite and of a real MariaDB."""
 
+import socket
+
 import pytest
 import sqlalchemy
 
@@ -49,6 +51,7 @@ def test_rows_are_indexed_and_follow_updates_deletions_and_rule_edits(database_u
         "content": "1 < 2\nnext",
         "categories": {"Made by": ["Acme"]},
     }
+    assert "incomplete or repeated address: 1" in log
     assert "db-secret" not in log
 
     execute(database_url, "DELETE FROM products WHERE id = 'gone'", "UPDATE products SET body = 'New' WHERE id = 'n1'")
@@ -80,3 +83,13 @@ def test_a_wrong_database_is_explained(project, tmp_path):
     assert "secret" not in project.configure(databases=source("secret@host")).crawl(code=2).stderr
     assert "unable to open" in project.configure(databases=source("sqlite:///missing.db")).crawl(code=1).stderr
     assert not (project.profile / "missing.db").exists()
+
+
+def test_a_silent_database_costs_only_its_own_rows(serve, project):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        databases = source(f"mysql://127.0.0.1:{silent.getsockname()[1]}/x")
+
+        result = project.configure(serve({"/": page("Home")}), timeout=1, databases=databases).crawl(code=1)
+
+    assert "no answer within 1 s" in result.stderr
+    assert project.paths() == ["/"]

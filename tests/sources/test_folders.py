@@ -104,6 +104,17 @@ def test_url_rewrites_change_the_link_and_not_the_document(share, elastic_projec
     assert "1 page is changed" in result.stdout
     shown = [("https://files.abc.com/pub/scans/a%20b.pdf", "files.abc.com")]
     assert [(document["url"], document["host"]) for document in project.documents()] == shown
+    assert "Status      indexed" in project.command("explain", "https://files.abc.com/pub/scans/a%20b.htm").stdout
     shutil.rmtree(project.state)
-    project.crawl()
+    shutil.rmtree(folder)
+    project.crawl(code=1)
     assert [(document["url"], document["host"]) for document in project.documents()] == shown
+
+
+def test_a_folder_that_holds_the_project_gives_none_of_its_files_or_other_settings(project):
+    for name in ("notes.txt", "id.env", "conf.yml"):
+        (project.folder / name).write_text("password words")
+
+    project.configure(start_urls=[str(project.folder)]).crawl()
+
+    assert titles(project) == ["notes"]

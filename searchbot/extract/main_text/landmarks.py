@@ -38,7 +38,7 @@ _BY_NAME = {
     "|breadcrumbs?",
     _Claim.FRAME: "(site|page|global|main)?[-_]?(header|footer)|masthead|hd|ft",
     _Claim.ASIDE: "(site|page|main|left|right)?[-_]?side-?bar([-_](left|right))?",
-    _Claim.NOTICE: ".*(cookie|consent|gdpr)s?[-_]*(banner|bar|notice|consent|popup|dialog|law).*|cookies?",
+    _Claim.NOTICE: ".*(cookie|consent|gdpr)s?[-_]*(banner|bar|notice|consent|popup|dialog|law).*",
     _Claim.LINKS: ".*(nav|menu|crumb|sidebar|banner|skip|pagination).*|path|.*lang(uages?)?",
 }
 _NAME = re.compile("|".join(f"(?P<{claim.name}>{pattern})" for claim, pattern in _BY_NAME.items()))
@@ -124,7 +124,8 @@ class _Page:
         if box.role in ("banner", "contentinfo"):
             return True
         # Posts and cards have headers and footers of their own, and chapters have sidebars.
-        return not in_section and (is_links or self._repeats[box.tag, box.classes] < _REPEATED or bool(box.id))
+        is_repeated = self._repeats[box.tag, box.classes] >= (2 if box.classes else _REPEATED)
+        return not in_section and (is_links or not is_repeated or bool(box.id))
 
     def _context(self, index: int) -> tuple[int, bool]:
         """The innermost box, from this one outwards, that claims to be content; and whether any is a section."""
