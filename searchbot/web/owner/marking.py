@@ -8,7 +8,8 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from searchbot.crawl.documents import decode_extract, text_rules_for
-from searchbot.crawl.workers import ExtractionError, Job, Workers
+from searchbot.crawl.jobs import Job
+from searchbot.crawl.workers import ExtractionError, Workers
 from searchbot.ledger import Ledger
 from searchbot.profile.loader import Profile
 
