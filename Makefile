@@ -1,12 +1,16 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+BENCHMARK ?= crawl
 
-# What the tests and benchmarks need besides Python. Any Java that is already there will do for OpenSearch.
-DEBIAN_PACKAGES = chromium curl mariadb-server tesseract-ocr nginx-light postgresql-doc-15 python-django-doc python3.11-doc \
+# What the tests need besides Python. Any Java that is already there will do for OpenSearch.
+TEST_PACKAGES = chromium curl mariadb-server tesseract-ocr nginx-light postgresql-doc-15 \
 	$(if $(shell command -v java),,default-jre-headless)
+# What only the benchmarks need.
+BENCHMARK_PACKAGES = apache2-doc openjdk-17-doc python-django-doc python3.11-doc \
+	$(if $(filter formats,$(BENCHMARK)),libreoffice-writer libreoffice-calc libreoffice-impress)
 
-.PHONY: demo test lint benchmark debian-packages
+.PHONY: demo test lint benchmark debian-packages benchmark-packages
 
 # An empty value keeps the demo's pages out of the user's cluster.
 EMBEDDED := SEARCHBOT_ELASTICSEARCH_URL=
@@ -32,8 +36,8 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict searchbot
 
-benchmark: debian-packages $(VENV)/installed-dev
-	$(BIN)/python -m benchmarks.crawl $(ARGS)
+benchmark: benchmark-packages $(VENV)/installed-benchmark
+	$(BIN)/python -m benchmarks.$(BENCHMARK) $(ARGS)
 
 # As constraints, the pins fix versions without adding packages.
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt
@@ -46,6 +50,10 @@ $(VENV)/installed-dev: pyproject.toml requirements.txt | $(BIN)/pip
 	$(PIP_INSTALL) --editable '.[dev]'
 	@touch $(VENV)/installed $@
 
+$(VENV)/installed-benchmark: pyproject.toml requirements.txt | $(BIN)/pip
+	$(PIP_INSTALL) --editable '.[dev,benchmark]'
+	@touch $(VENV)/installed $(VENV)/installed-dev $@
+
 # pip arrives last, so a half-made environment is made again.
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
@@ -57,7 +65,9 @@ $(BIN)/pip:
 # Slim container images drop /usr/share/doc, which is all that the documentation packages hold.
 APT_INSTALL := apt-get install --yes --no-install-recommends -o 'Dpkg::Options::=--path-include=/usr/share/doc/*'
 
-debian-packages:
+debian-packages: DEBIAN_PACKAGES = $(TEST_PACKAGES)
+benchmark-packages: DEBIAN_PACKAGES = $(TEST_PACKAGES) $(BENCHMARK_PACKAGES)
+debian-packages benchmark-packages:
 	@missing=; \
 	for package in $(DEBIAN_PACKAGES); do \
 		dpkg-query --show --showformat='$${Status}' $$package 2>/dev/null | grep -q 'ok installed' \

@@ -9,13 +9,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.generated_site import write_site
-from benchmarks.measure import SEARCHBOT, Measurement, measure
+from benchmarks.arguments import positive
+from benchmarks.generated_site import generated, write_site
+from benchmarks.measure import SEARCHBOT, measure
 from benchmarks.nginx import serving
-
-HEADER = """\
-| Edit | Pages | Time | Pages a second | Memory |
-|---|--:|--:|--:|--:|"""
+from benchmarks.throughput import throughput_header, throughput_row
 
 
 class Rules(NamedTuple):
@@ -32,11 +30,9 @@ RELABELLED = MOVED._replace(edition="second")
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.apply", description=__doc__)
-    parser.add_argument("--pages", metavar="N", type=int, default=10_000, help="default: 10000")
+    parser.add_argument("--pages", metavar="N", type=positive, default=10_000, help="default: 10000")
     parser.add_argument("--keep", metavar="DIR", type=Path, help="keep the crawled state here, and reuse it")
     arguments = parser.parse_args(argv)
-    if arguments.pages < 1:
-        parser.error("--pages must be 1 or more")
     with tempfile.TemporaryDirectory(prefix="searchbot-benchmark-") as scratch:
         profile = (arguments.keep or Path(scratch)).resolve() / f"pages-{arguments.pages}" / "config" / "generated"
         _prepare(profile, arguments.pages)
@@ -59,27 +55,25 @@ def _prepare(profile: Path, pages: int) -> None:
 
 def _crawl(profile: Path, pages: int) -> None:
     print(f"Generating and crawling {pages:,} pages...", file=sys.stderr)
-    with tempfile.TemporaryDirectory(prefix="searchbot-benchmark-") as folder:
-        write_site(Path(folder), pages)
-        with serving(Path(folder)) as site:
-            options = {"start_urls": [site], "concurrency": 16, "delay": 0, "boilerplate": "off"}
-            (profile / "profile.yml").write_text(json.dumps(options))
-            measure(SEARCHBOT, "crawl", profile)
+    with generated(write_site, pages) as folder, serving(folder) as site:
+        options = {"start_urls": [site], "concurrency": 16, "delay": 0, "boilerplate": "off"}
+        (profile / "profile.yml").write_text(json.dumps(options))
+        measure(SEARCHBOT, "crawl", profile)
 
 
 def _time_edits(profile: Path, pages: int) -> None:
-    print(HEADER, flush=True)
+    print(throughput_header("Edit"), flush=True)
     _write_rules(profile, MOVED)
     rehearsal = measure(SEARCHBOT, "apply", profile, "--dry-run")
     if f"({pages:,} moved)" not in rehearsal.output:
         raise SystemExit(f"The dry run did not plan to move {pages:,} pages:\n{rehearsal.output}")
     _require_indexed(profile, pages, CRAWLED)
-    print(_row("Routing, `--dry-run`", pages, rehearsal), flush=True)
+    print(throughput_row("Routing, `--dry-run`", pages, rehearsal), flush=True)
     for edit, rules in (("Routing", MOVED), ("Category", RELABELLED), ("None", RELABELLED)):
         _write_rules(profile, rules)
         run = measure(SEARCHBOT, "apply", profile)
         _require_indexed(profile, pages, rules)
-        print(_row(edit, pages, run), flush=True)
+        print(throughput_row(edit, pages, run), flush=True)
 
 
 def _write_rules(profile: Path, rules: Rules) -> None:
@@ -97,10 +91,6 @@ def _require_indexed(profile: Path, pages: int, rules: Rules) -> None:
         found = answer["total"], answer["facets"].get("Edition")
         if found != (pages, {rules.edition: pages}):
             raise SystemExit(f"Expected {pages:,} pages with {rules}, but a search gives {found}.")
-
-
-def _row(edit: str, pages: int, run: Measurement) -> str:
-    return f"| {edit} | {pages:,} | {run.seconds:.1f} s | {pages / run.seconds:,.0f} | {run.peak_megabytes:.0f} MB |"
 
 
 if __name__ == "__main__":

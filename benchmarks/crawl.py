@@ -1,111 +1,95 @@
-"""Time whole crawls, until searchable, by searchbot and by the usual recipe."""
+"""Time whole crawls, until searchable, by searchbot, by the usual recipe and by Crawlee."""
 
 import argparse
-import json
-import secrets
 import sys
-import tempfile
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 
 from elasticsearch import Elasticsearch
 
-from benchmarks.generated_site import write_site
-from benchmarks.measure import SEARCHBOT, Measurement, measure
+from benchmarks.arguments import positive
+from benchmarks.generated_site import generated, write_site
+from benchmarks.measure import measure
 from benchmarks.nginx import serving
+from benchmarks.profile import CONCURRENCY, PAGE_LINK, temporary_profile
+from benchmarks.real_sites import site_folder
 from benchmarks.same_pages import require_same_pages
+from benchmarks.warm_up import add_warm_up_option
 from searchbot.index.connection import Connection
 from searchbot.index.elastic.client import open_client
 from tests.support.opensearch import running_opensearch
 
-SITES = {
-    "postgresql": Path("/usr/share/doc/postgresql-doc-15/html"),
-    "python": Path("/usr/share/doc/python3.11/html"),
-    "django": Path("/usr/share/doc/python-django-doc/html"),
-}
-CONCURRENCY = 16
-# The contenders differ in which other files they would fetch and read, so both get the pages only.
-PAGE_LINK = r"(\.html|/)(#|$)"
+DEFAULT_SITES = ("postgresql", "python", "django")
 MAX_PAGES = 10_000  # what one search can list
 HEADER = """\
-| Site | Pages | Recipe | searchbot | Times as fast | Recrawl | Recipe memory | searchbot memory | Memory ratio |
-|---|--:|--:|--:|--:|--:|--:|--:|--:|"""
+| Site | Pages | searchbot | Recipe | Times as fast | Crawlee | Times as fast | Recrawl | Share of first crawl \
+| searchbot memory | Recipe memory | Crawlee memory |
+|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|"""
+TARGETS = "| Target | | | | 8 in total, 4 on each | | 6 in total | | 0.33 or less | | | |"
 
 
 @dataclass(frozen=True)
-class Round:
+class Result:
+    """The figures are by run: searchbot, recrawl, recipe and, unless it is left out, crawlee."""
+
     pages: int
-    recipe: Measurement
-    crawl: Measurement
-    recrawl: Measurement
+    seconds: dict[str, float]
+    megabytes: dict[str, float]
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.crawl", description=__doc__)
-    parser.add_argument("sites", metavar="SITE", nargs="*", help=f"{', '.join(SITES)} (the default), or a folder")
-    parser.add_argument("--rounds", metavar="N", type=int, default=1, help="report the median of N (default: 1)")
-    parser.add_argument("--warm-up", metavar="PAGES", type=int, default=500, help="0 is none (default: 500)")
+    parser.add_argument("sites", metavar="SITE", nargs="*", help=f"{', '.join(DEFAULT_SITES)} (default), or a folder")
+    parser.add_argument("--rounds", metavar="N", type=positive, default=1, help="report the median of N (default: 1)")
+    parser.add_argument("--no-crawlee", dest="crawlee", action="store_false", help="leave Crawlee out")
+    add_warm_up_option(parser, pages=500)
     arguments = parser.parse_args(argv)
-    if arguments.rounds < 1:
-        parser.error("--rounds must be 1 or more")
-    folders = {site: SITES.get(site, Path(site)) for site in arguments.sites or SITES}
-    for site, folder in folders.items():
-        if not (folder / "index.html").is_file():
-            remedy = "Run: make debian-packages" if site in SITES else f"Name a folder or one of: {', '.join(SITES)}"
-            parser.error(f"there is no {folder / 'index.html'}. {remedy}")
+    if arguments.crawlee and not find_spec("crawlee"):
+        parser.error("Crawlee is not installed. Run `make benchmark`, or add --no-crawlee.")
+    folders = {site: site_folder(site) for site in arguments.sites or DEFAULT_SITES}
     with running_opensearch() as cluster:
         if arguments.warm_up > 0:
-            _warm_up(cluster, arguments.warm_up)
+            print("Warming up...", file=sys.stderr)
+            with generated(write_site, arguments.warm_up) as folder:
+                _run_round(cluster, folder, arguments.crawlee)
         print(HEADER, flush=True)
+        results = []
         for site, folder in folders.items():
-            print(_row(site, [_run_round(cluster, folder) for _ in range(arguments.rounds)]), flush=True)
+            results.append(_median([_run_round(cluster, folder, arguments.crawlee) for _ in range(arguments.rounds)]))
+            print(_row(site, results[-1]), flush=True)
+        print(_row("Total", _total(results)), TARGETS, sep="\n")
 
 
-def _warm_up(cluster: str, pages: int) -> None:
-    """Otherwise the first contender would pay for Java's compiler and Python's bytecode cache."""
-    print("Warming up...", file=sys.stderr)
-    with tempfile.TemporaryDirectory(prefix="searchbot-benchmark-") as folder:
-        write_site(Path(folder), pages)
-        _run_round(cluster, Path(folder))
-
-
-def _run_round(cluster: str, folder: Path) -> Round:
-    name = f"benchmark_{secrets.token_hex(5)}"
-    recipe_index = f"{name}_recipe"
+def _run_round(cluster: str, folder: Path, with_crawlee: bool) -> Result:
+    limits = (f"--follow={PAGE_LINK}", f"--concurrency={CONCURRENCY}")
+    runs = {}
     with (
         serving(folder) as site,
-        tempfile.TemporaryDirectory(prefix="searchbot-benchmark-") as project,
+        temporary_profile(cluster, site) as profile,
         closing(open_client(Connection(cluster))) as engine,
     ):
-        profile = _write_profile(Path(project, name), site, cluster)
-        try:
-            recipe = measure(
-                *(sys.executable, "-m", "benchmarks.recipe", site, cluster, recipe_index),
-                *(f"--follow={PAGE_LINK}", f"--concurrency={CONCURRENCY}"),
-            )
-            recipe_urls = _searchable_urls(engine, recipe_index)
-            crawl = measure(SEARCHBOT, "crawl", profile)
-            crawled_urls = _searchable_urls(engine, name)
-            require_same_pages(folder, recipe_urls, crawled_urls)
-            recrawl = measure(SEARCHBOT, "crawl", profile)
-            if _searchable_urls(engine, name) != crawled_urls:
-                raise SystemExit(f"The recrawl of {folder} changed which pages are indexed.")
-        finally:
-            for index in engine.indices.get_alias(index=f"{name}_*"):
-                engine.indices.delete(index=index)
-    return Round(len(crawled_urls), recipe, crawl, recrawl)
-
-
-def _write_profile(folder: Path, site: str, cluster: str) -> Path:
-    options = {"start_urls": [site], "concurrency": CONCURRENCY, "delay": 0, "elasticsearch": {"url": cluster}}
-    folder.mkdir()
-    (folder / "profile.yml").write_text(json.dumps(options))
-    (folder / "regex-urlfilter.txt").write_text(f"+{PAGE_LINK}\n")
-    (folder / "index-name-mapping.txt").write_text(f".*->{folder.name}\n")
-    return folder
+        profile.follow_pages_only()
+        recipe_index = f"{profile.name}_recipe"
+        runs["recipe"] = measure(sys.executable, "-m", "benchmarks.recipe", site, cluster, recipe_index, *limits)
+        recipe_urls = _searchable_urls(engine, recipe_index)
+        runs["searchbot"] = profile.run("crawl")
+        crawled_urls = _searchable_urls(engine, profile.name)
+        require_same_pages(folder, "the recipe", recipe_urls, crawled_urls)
+        runs["recrawl"] = profile.run("crawl")
+        if _searchable_urls(engine, profile.name) != crawled_urls:
+            raise SystemExit(f"The recrawl of {folder} changed which pages are indexed.")
+        if with_crawlee:
+            runs["crawlee"] = measure(sys.executable, "-m", "benchmarks.crawlee_crawl", site, *limits)
+            require_same_pages(folder, "Crawlee", set(runs["crawlee"].output.splitlines()), crawled_urls)
+    return Result(
+        len(crawled_urls),
+        {name: run.seconds for name, run in runs.items()},
+        {name: run.peak_megabytes for name, run in runs.items()},
+    )
 
 
 def _searchable_urls(engine: Elasticsearch, index: str) -> set[str]:
@@ -117,16 +101,31 @@ def _searchable_urls(engine: Elasticsearch, index: str) -> set[str]:
     return {hit["_source"]["url"] for hit in hits}
 
 
-def _row(site: str, rounds: Sequence[Round]) -> str:
-    recipe = median(each.recipe.seconds for each in rounds)
-    crawl = median(each.crawl.seconds for each in rounds)
-    recrawl = median(each.recrawl.seconds for each in rounds)
-    recipe_memory = median(each.recipe.peak_megabytes for each in rounds)
-    crawl_memory = median(each.crawl.peak_megabytes for each in rounds)
-    return (
-        f"| {site} | {rounds[0].pages:,} | {recipe:.1f} s | {crawl:.1f} s | {recipe / crawl:.2f} | {recrawl:.1f} s "
-        f"| {recipe_memory:.0f} MB | {crawl_memory:.0f} MB | {crawl_memory / recipe_memory:.2f} |"
+def _median(rounds: Sequence[Result]) -> Result:
+    return Result(
+        rounds[0].pages,
+        {name: median(each.seconds[name] for each in rounds) for name in rounds[0].seconds},
+        {name: median(each.megabytes[name] for each in rounds) for name in rounds[0].megabytes},
     )
+
+
+def _total(sites: Sequence[Result]) -> Result:
+    return Result(
+        sum(site.pages for site in sites),
+        {name: sum(site.seconds[name] for site in sites) for name in sites[0].seconds},
+        {name: max(site.megabytes[name] for site in sites) for name in sites[0].megabytes},
+    )
+
+
+def _row(site: str, result: Result) -> str:
+    seconds, megabytes = result.seconds, result.megabytes
+    cells = [site, f"{result.pages:,}", f"{seconds['searchbot']:.1f} s"]
+    for name in ("recipe", "crawlee", "recrawl"):
+        cells += (
+            [f"{seconds[name]:.1f} s", f"{seconds[name] / seconds['searchbot']:.2f}"] if name in seconds else [""] * 2
+        )
+    cells += [f"{megabytes[name]:.0f} MB" if name in megabytes else "" for name in ("searchbot", "recipe", "crawlee")]
+    return f"| {' | '.join(cells)} |"
 
 
 if __name__ == "__main__":

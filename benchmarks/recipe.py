@@ -101,6 +101,8 @@ def main() -> None:
             "CONCURRENT_REQUESTS_PER_DOMAIN": arguments.concurrency,
             "DOWNLOADER_MIDDLEWARES": {OwnSiteOnly: 0},
             "ITEM_PIPELINES": {BulkPipeline: 100},
+            # A cookie with a domain makes Scrapy download the public suffix list.
+            "COOKIES_ENABLED": False,
             "ROBOTSTXT_OBEY": True,
             "LOG_LEVEL": "WARNING",
             "TELNETCONSOLE_ENABLED": False,

@@ -1,4 +1,4 @@
-"""Whether two crawls of a folder indexed the same pages."""
+"""Whether two crawls of a folder got the same pages."""
 
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -6,15 +6,15 @@ from urllib.parse import unquote, urlsplit
 EXAMPLES = 5
 
 
-def require_same_pages(folder: Path, recipe_urls: set[str], searchbot_urls: set[str]) -> None:
+def require_same_pages(folder: Path, rival: str, rival_urls: set[str], searchbot_urls: set[str]) -> None:
     """searchbot keeps one of several identical pages, so it may lack a URL if it has another with the same bytes."""
-    if not recipe_urls:
-        raise SystemExit(f"The recipe indexed nothing of {folder}.")
-    if extra := searchbot_urls - recipe_urls:
-        raise SystemExit(f"Only searchbot indexed {_describe(extra)}")
+    if not rival_urls:
+        raise SystemExit(f"No page of {folder} reached {rival}.")
+    if extra := searchbot_urls - rival_urls:
+        raise SystemExit(f"Unlike {rival}, searchbot got {_describe(extra)}")
     kept = {_body(folder, url) for url in searchbot_urls}
-    if lost := {url for url in recipe_urls - searchbot_urls if _body(folder, url) not in kept}:
-        raise SystemExit(f"Only the recipe indexed {_describe(lost)}")
+    if lost := {url for url in rival_urls - searchbot_urls if _body(folder, url) not in kept}:
+        raise SystemExit(f"Only {rival} got {_describe(lost)}")
 
 
 def _body(folder: Path, url: str) -> bytes:

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from benchmarks import apply, crawl
+from benchmarks import apply, conditions, crawl, scale, untuned
 from benchmarks.generated_site import write_site
 from benchmarks.measure import measure
 from benchmarks.same_pages import require_same_pages
@@ -41,21 +41,38 @@ def server_answering(answer):
             server.shutdown()
 
 
-def test_the_crawl_benchmark_compares_a_site_that_has_two_addresses_for_a_page(
-    tmp_path, cluster_url, monkeypatch, capsys
-):
+@pytest.fixture
+def shared_engine(cluster_url, monkeypatch):
     monkeypatch.setenv(CLUSTER_VARIABLE, cluster_url)
+
+
+def test_the_crawl_benchmark_compares_a_site_that_has_two_addresses_for_a_page(tmp_path, shared_engine, capsys):
     write_site(tmp_path, 5)
     with (tmp_path / "index.html").open("a") as home:
         home.write('<a href="/index.html#top">Top</a>')
-    crawl.main([str(tmp_path), "--warm-up=0"])
-    assert [row[:2] for row in table(capsys)] == [[str(tmp_path), "5"]]
+    crawl.main([str(tmp_path), "--warm-up=0", "--no-crawlee"])
+    assert [row[:2] for row in table(capsys)] == [[str(tmp_path), "5"], ["Total", "5"], ["Target", ""]]
 
 
 def test_the_apply_benchmark_times_each_edit(capsys):
     apply.main(["--pages=5"])
     edits = ["Routing, `--dry-run`", "Routing", "Category", "None"]
     assert [row[:2] for row in table(capsys)] == [[edit, "5"] for edit in edits]
+
+
+def test_the_scale_benchmark_compares_two_sizes(capsys):
+    scale.main(["--pages", "3", "12", "--embedded", "--warm-up=0"])
+    assert [row[0] for row in table(capsys)] == ["3", "12", "Ratio", "Target"]
+
+
+def test_the_conditions_benchmark_runs_the_rows_that_are_named(shared_engine, capsys):
+    conditions.main(["latency", "--latency-pages=12", "--warm-up=0"])
+    assert [row[2] for row in table(capsys)] == ["640 possible"] * 2
+
+
+def test_the_untuned_benchmark_finds_the_last_word_of_each_pdf(shared_engine, capsys):
+    untuned.main(["pdfs", "--pdfs=2", "--warm-up=0"])
+    assert [row[:2] for row in table(capsys)] == [["Folder of 10-page PDFs", "2"]]
 
 
 def test_the_recipe_follows_neither_a_link_nor_a_redirect_to_another_port(cluster_url, unique):
@@ -71,16 +88,18 @@ def test_the_recipe_follows_neither_a_link_nor_a_redirect_to_another_port(cluste
 @pytest.mark.parametrize(
     ("recipe", "searchbot", "complaint"),
     [
-        (["", "other.html"], [""], "Only the recipe indexed 1 .*other.html"),
-        ([""], ["", "other.html"], "Only searchbot indexed 1 .*other.html"),
-        ([], [], "indexed nothing"),
+        (["", "other.html"], [""], "Only the recipe got 1 .*other.html"),
+        ([""], ["", "other.html"], "searchbot got 1 .*other.html"),
+        ([], [], "No page of"),
     ],
 )
 def test_crawls_that_got_different_pages_are_not_compared(tmp_path, recipe, searchbot, complaint):
     (tmp_path / "index.html").write_text("Home")
     (tmp_path / "other.html").write_text("Other")
     with pytest.raises(SystemExit, match=complaint):
-        require_same_pages(tmp_path, {SITE + path for path in recipe}, {SITE + path for path in searchbot})
+        require_same_pages(
+            tmp_path, "the recipe", {SITE + path for path in recipe}, {SITE + path for path in searchbot}
+        )
 
 
 def test_memory_includes_child_processes():
