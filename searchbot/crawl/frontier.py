@@ -12,6 +12,7 @@ from searchbot.crawl.leads import FIRST, LAST, Leads, arrival
 from searchbot.crawl.verdicts import Verdict, judge
 from searchbot.extract.result import Extracted
 from searchbot.ledger import Ledger
+from searchbot.ledger.encoding import now
 from searchbot.ledger.responses import Head
 from searchbot.ledger.urls import NO_PARENT, Arrival, Visit
 from searchbot.profile.loader import Profile
@@ -19,6 +20,7 @@ from searchbot.rules.pattern import RunawayPatternError
 from searchbot.rules.roles import LISTS, Role
 
 UNDECIDED = "undecided"
+RECENT_HOURS = 1  # what an interrupted crawl fetched within this time is not downloaded again
 
 _REMEMBERED_URLS = 100_000
 _UNKNOWN_DEPTH = 1 << 30
@@ -91,7 +93,8 @@ class Frontier:
         return found
 
     def look_again(self, since: int) -> bool:
-        self._ledger.urls.make_due_for_second_look(since, self._run)
+        recent = self._ledger.runs.first_since(now(days_ago=RECENT_HOURS / 24))
+        self._ledger.urls.make_due_for_second_look(since, recent, self._run)
         return self._wake_due_sites()
 
     def _wake_due_sites(self) -> bool:

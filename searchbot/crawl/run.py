@@ -15,9 +15,11 @@ from searchbot.crawl.freshness import Freshness, settled_lastmod
 from searchbot.crawl.frontier import Frontier
 from searchbot.crawl.reconcile import rebuild_outdated, reconcile, remember_generations
 from searchbot.crawl.relabel import all_but_labels, relabel
+from searchbot.crawl.titles import Titles
 from searchbot.crawl.workers import Workers
 from searchbot.exit_codes import DONE, EXPECTED_ERRORS, INCOMPLETE, exit_code_of
 from searchbot.ledger import Ledger
+from searchbot.ledger.link_texts import gather_link_texts
 from searchbot.ledger.urls import Outcome, Visit
 from searchbot.profile.loader import Profile
 from searchbot.terminal import printable
@@ -63,6 +65,7 @@ class Run:
             self._prepare_ledger()
             self._resources = stack.pop_all()
         self.frontier = Frontier(self.ledger, profile, self.id, self.runaway)
+        self.titles = Titles(self.ledger)
         self.delivery = Delivery(self.ledger, self.backend)
 
     def _prepare_ledger(self) -> None:
@@ -122,8 +125,12 @@ class Run:
             )
             self.ledger.runs.mark_complete(self.id)
             self.ledger.runs.set_fact(_LAST_WALK, None if self._runaways else [self.id, self._rules])
-            if self.mode is not Mode.DRY_RUN:
-                self.ledger.refresh_link_texts()
+            self.ledger.commit()
+            if self.ledger.pages_changed:
+                self.titles.learn()
+                self.ledger.outbox.follow_pages()
+                gather_link_texts(self.ledger.database)
+                self.ledger.note_pages_compared()
         else:
             self.ledger.outbox.follow_pages()
             self.ledger.outbox.hold_collapsed()

@@ -1,4 +1,4 @@
-"""A page's title without the name of its site. Each page is judged alone, so the order of a crawl does not matter."""
+"""A page's title without the name of its site, as far as the page alone shows which part that is."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from turbohtml import Document, Element
 
 from searchbot.extract.visible_text import one_line
+from searchbot.rules.site_names import SEPARATOR
 from searchbot.rules.urls import host_of
 
-_SEPARATOR = re.compile(r"\s+(?:[-–—·•»«>/~]|--|::)\s+|\s*[|｜]\s*|:\s+")
 _SITE_NAME_TAGS = ("og:site_name", "application-name", "jsonld:publisher")
 _NAME_PLATES = "a[href='/'], a[rel~=home], .logo, #logo, .site-title, .site-name, .navbar-brand"
 # A heading there may be the site's name as well as the page's.
@@ -23,7 +23,7 @@ def full_title(document: Document) -> str:
 
 def without_site_name(title: str, document: Document, meta: Mapping[str, Sequence[str]], url: str) -> str:
     """The whole title, unless the page shows which end is the site's."""
-    splits = [(title[: found.start()], title[found.end() :], found[0]) for found in _SEPARATOR.finditer(title[:500])]
+    splits = [(title[: found.start()], title[found.end() :], found[0]) for found in SEPARATOR.finditer(title[:500])]
     splits = [(before, after, mark) for before, after, mark in splits if _key(before) and _key(after)]
     if not splits:
         return title

@@ -4,14 +4,13 @@ from pathlib import Path
 
 from searchbot.ledger.database import Database
 from searchbot.ledger.findings import Findings
-from searchbot.ledger.link_texts import gather_link_texts
 from searchbot.ledger.outbox import Outbox
 from searchbot.ledger.pages import Pages
 from searchbot.ledger.responses import Responses
 from searchbot.ledger.runs import Runs
 from searchbot.ledger.urls import Urls
 
-_STALE_LINK_TEXTS = "link texts are stale"
+_PAGES_CHANGED = "pages changed"
 
 
 class Ledger:
@@ -29,17 +28,20 @@ class Ledger:
     def commit(self) -> None:
         """Pages and outbox always agree on disk."""
         self.outbox.follow_pages()
-        if self.pages.links_changed:
-            self.runs.set_fact(_STALE_LINK_TEXTS, True)
-            self.pages.links_changed = False
+        if self.pages.texts_changed:
+            self.runs.set_fact(_PAGES_CHANGED, True)
+            self.pages.texts_changed = False
         if not self._rehearsal:
             self.database.commit()
 
-    def refresh_link_texts(self) -> None:
-        self.commit()
-        if self.runs.fact(_STALE_LINK_TEXTS):
-            gather_link_texts(self.database)
-            self.runs.set_fact(_STALE_LINK_TEXTS, False)
+    @property
+    def pages_changed(self) -> bool:
+        """Since what pages say of each other, by their links and titles, was last worked out."""
+        return bool(self.runs.fact(_PAGES_CHANGED))
+
+    def note_pages_compared(self) -> None:
+        self.pages.texts_changed = False
+        self.runs.set_fact(_PAGES_CHANGED, False)
 
     def close(self) -> None:
         self.database.close()

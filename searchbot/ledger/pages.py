@@ -24,6 +24,7 @@ class Extras(NamedTuple):
 
     stamp: str = ""
     canonical: str | None = None
+    title: str = ""
     full_title: str = ""
     emphasis: Sequence[str] = ()
     link_texts: Mapping[str, Sequence[str]] = {}
@@ -49,13 +50,14 @@ class PageRow(NamedTuple):
 
 
 _COLUMNS = ", ".join(PageRow._fields)
+_TITLED = "pages CROSS JOIN urls ON id = url_id WHERE full_title != '' AND role != 'row'"
 
 
 class Pages:
     def __init__(self, database: Database) -> None:
         self._db = database
         self.changed_families: set[Family] = set()
-        self.links_changed = False
+        self.texts_changed = False
 
     def get(self, url_id: int) -> PageRow | None:
         row = self._db.row(f"SELECT {_COLUMNS} FROM pages WHERE url_id = ?", url_id)
@@ -94,7 +96,8 @@ class Pages:
             url_id, url, document["index"], fingerprint, fingerprint, extras.canonical, None, extras.stamp,
             text_digest, document["indexed_at"], digest_bytes(link_texts), categories,
         )  # fmt: skip
-        self._db.execute(f"REPLACE INTO pages ({_COLUMNS}) VALUES (?{', ?' * (len(page) - 1)})", *page)
+        sql = f"REPLACE INTO pages ({_COLUMNS}, title, full_title) VALUES ({'?, ' * len(page)}?, ?)"
+        self._db.execute(sql, *page, extras.title, extras.full_title)
         self._db.execute(
             "REPLACE INTO sources VALUES (?, ?, ?, ?)",
             url_id,
@@ -103,13 +106,36 @@ class Pages:
             compress(msgspec.json.encode(text)),
         )
         self.changed_families.update((row.index_name, row.family) for row in (old, page) if row)
-        self.links_changed |= not old or (old.family, old.links_digest) != (page.family, page.links_digest)
+        self.texts_changed |= not old or (old.family, old.links_digest) != (page.family, page.links_digest)
         return page
 
     def relabel(self, page: PageRow, index: str, categories: dict[str, list[str]], stamp: str) -> None:
         sql = "UPDATE pages SET index_name = ?, categories = ?, stamp = ?, indexed_at = ? WHERE url_id = ?"
         self._db.execute(sql, index, msgspec.json.encode(categories), stamp, now(), page.url_id)
         self.changed_families.update([(page.index_name, page.family), (index, page.family)])
+
+    def full_titles(self) -> Iterator[tuple[str, str]]:
+        """The distinct titles of web pages, each after its site."""
+        sql = f"SELECT DISTINCT site, full_title FROM {_TITLED} ORDER BY site, full_title"
+        return ((site, title) for site, title in self._db.stream(sql))
+
+    def titles(self, site: str) -> Iterator[tuple[int, str]]:
+        after = 0
+        sql = f"SELECT url_id, title FROM {_TITLED} AND site = ? AND url_id > ? ORDER BY url_id LIMIT 500"
+        while rows := self._db.rows(sql, site, after):
+            after = rows[-1][0]
+            yield from rows
+
+    def retitle(self, url_id: int, old: str, new: str) -> None:
+        """Unless a user's pipeline has given it a title of its own."""
+        if (text := self.source(url_id)).get("title") == old:
+            text["title"] = new
+            self._db.execute(
+                "UPDATE sources SET source = ? WHERE url_id = ?", compress(msgspec.json.encode(text)), url_id
+            )
+            self._change(
+                "UPDATE pages SET text_digest = ?, indexed_at = ? WHERE url_id = ?", digest_values(text), now(), url_id
+            )
 
     def with_extracts(self) -> Iterator[list[tuple[PageRow, str, bytes]]]:
         """Batches of the pages that are staying, each with its role and extract."""
@@ -125,7 +151,7 @@ class Pages:
         if family != page.family:
             self._db.execute("UPDATE pages SET family = ? WHERE url_id = ?", family, page.url_id)
             self.changed_families.update([(page.index_name, page.family), (page.index_name, family)])
-            self.links_changed = True
+            self.texts_changed = True
         return page._replace(family=family)
 
     def set_leaving(self, url_id: int, evidence: str | None) -> None:
@@ -157,7 +183,7 @@ class Pages:
 
     def delete_leaving(self, *, spare_doomed: bool) -> None:
         self._change(f"DELETE FROM pages WHERE leaving IS NOT NULL {f'AND NOT ({_DOOMED})' if spare_doomed else ''}")
-        if self.links_changed:
+        if self.texts_changed:
             self._db.execute("DELETE FROM sources WHERE url_id NOT IN (SELECT url_id FROM pages)")
 
     def with_canonical(self) -> Iterator[PageRow]:
@@ -170,7 +196,7 @@ class Pages:
     def _change(self, sql: str, *parameters: object) -> None:
         families = self._db.rows(f"{sql} RETURNING index_name, family", *parameters)
         self.changed_families.update(families)
-        self.links_changed |= bool(families)
+        self.texts_changed |= bool(families)
 
 
 _DOOMED = "leaving IS NOT NULL AND family NOT IN (SELECT family FROM pages WHERE leaving IS NULL)"

@@ -45,7 +45,11 @@ class Runs:
         return first
 
     def first_since(self, moment: str) -> int:
-        return int(self._db.value("SELECT min(id) FROM runs WHERE started_at >= ?", moment))
+        return int(
+            self._db.value(
+                "SELECT coalesce(min(id), (SELECT max(id) FROM runs)) FROM runs WHERE started_at >= ?", moment
+            )
+        )
 
     def recent(self, limit: int) -> list[PastRun]:
         runs = map(PastRun._make, self._db.rows("SELECT * FROM runs ORDER BY id DESC LIMIT ?", limit))

@@ -71,7 +71,9 @@ CREATE TABLE pages (
         (leaving IS NOT NULL) || (canonical IS NOT NULL) || (url LIKE 'http:%') || (100000 + length(url)) || url
     ),
     links_digest TEXT NOT NULL,
-    categories BLOB NOT NULL
+    categories BLOB NOT NULL,
+    title TEXT NOT NULL,                    -- as extracted
+    full_title TEXT NOT NULL                -- as the page has it
 );
 CREATE INDEX families ON pages (index_name, family, rank);
 CREATE INDEX canonicals ON pages (canonical, fingerprint) WHERE canonical IS NOT NULL;

@@ -137,14 +137,15 @@ class Urls:
     def make_due(self, url_id: int) -> None:
         self._db.execute("UPDATE urls SET due = 1 WHERE id = ?", url_id)
 
-    def make_due_for_second_look(self, since: int, run: int) -> None:
-        """What earlier runs fetched and this one can check without a download."""
+    def make_due_for_second_look(self, since: int, recent: int, run: int) -> None:
+        """The pages that interrupted runs fetched, but from the `recent` one on only those that need no download."""
         self._db.execute(
             """UPDATE urls SET due = 2 WHERE run = ? AND skip IS NULL AND checked_run >= ? AND checked_run < run
-            AND outcome = 'page' AND EXISTS (
-                SELECT 1 FROM responses WHERE url_id = urls.id AND coalesce(etag, last_modified) IS NOT NULL)""",
+            AND outcome = 'page' AND role != 'row' AND (checked_run < ? OR EXISTS (
+                SELECT 1 FROM responses WHERE url_id = urls.id AND coalesce(etag, last_modified) IS NOT NULL))""",
             run,
             since,
+            recent,
         )
 
     def due_sites(self) -> list[str]:

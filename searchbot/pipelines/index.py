@@ -47,7 +47,12 @@ class IndexPipeline(RunPipeline):
             emphases = [text for text in emphases if text in content]
             link_texts = {url: [text for text in texts if text in content] for url, texts in link_texts.items()}
         return Extras(
-            page.stamp, None if canonical == page.visit.url else canonical, extracted.full_title, emphases, link_texts
+            page.stamp,
+            None if canonical == page.visit.url else canonical,
+            extracted.title,
+            extracted.full_title or extracted.title,
+            emphases,
+            link_texts,
         )
 
 

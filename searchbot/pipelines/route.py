@@ -18,6 +18,7 @@ class RoutePipeline(RunPipeline):
         except RunawayPatternError as error:
             self.run.runaway(error)
             raise NoDocument(str(error)) from None
+        document["title"] = self.run.titles.shorten(item.visit.site, document["title"])
         item.stamp = document_stamp(item.stamp, document)
         if self.run.skips_unaffected and self._is_unaffected(item):
             raise NoDocument("unaffected")

@@ -15,6 +15,7 @@ from searchbot.crawl.documents import (
 )
 from searchbot.crawl.jobs import Job
 from searchbot.crawl.leads import Leads
+from searchbot.crawl.titles import Titles
 from searchbot.crawl.verdicts import judge
 from searchbot.crawl.workers import ExtractionError, Workers
 from searchbot.extract.result import Extracted
@@ -129,7 +130,7 @@ class Explanation:
         yield from self._canonical()
         stamp = document_stamp(extract_stamp(head, self._rules, self._role), document)
         yield "Status", self._status(stamp, verdict.dropped)
-        yield "Title", document["title"]
+        yield "Title", Titles(self._ledger).shorten(self._visit.site if self._visit else "", document["title"])
         yield "Abstract", document["abstract"]
         yield "Text", document["content"]
 

@@ -142,3 +142,17 @@ def test_scrapy_shell_and_stats_work(serve, project):
 
     assert project.run("scrapy", "shell", site.url, "-c", "response.css('title::text').get()").stdout == "Home\n"
     assert "'searchbot/indexed/abc': 2" in project.crawl("-L", "INFO").stderr
+
+
+def test_the_name_that_a_site_repeats_leaves_its_titles_and_returns_when_it_is_rare(serve, project):
+    names = ["Budget", "Profit - loss", "Staff"]
+    pages = {f"/{n}": page(f"{name} - Acme Corp", "Text") for n, name in enumerate(names)}
+    site = serve({"/": page("Acme Corp", links=pages), **pages})
+
+    project.configure(site).crawl()
+    assert list(project.field("title").values()) == ["Acme Corp", *names]
+    assert "no change" in project.crawl("-o", "items.jsonl").stderr
+
+    site.pages["/2"] = page("Staff", "Text")
+    project.crawl()
+    assert project.field("title")["/0"] == "Budget - Acme Corp"

@@ -3,7 +3,9 @@
 import resource
 import secrets
 import signal
+import sqlite3
 import time
+from contextlib import closing
 
 import psutil
 import pytest
@@ -204,3 +206,15 @@ def test_a_resumed_crawl_deletes_nothing_on_what_the_interrupted_one_saw(serve, 
     project.crawl()
 
     assert len(project.paths()) == 9
+
+
+def test_a_crawl_that_goes_on_a_day_later_downloads_the_earlier_pages_again(serve, project):
+    site = serve(hub_and_leaves(8), etags=False)
+    project.configure(site, concurrency=1).crawl("-s", "CLOSESPIDER_PAGECOUNT=4")
+    with closing(sqlite3.connect(project.state / "ledger.sqlite")) as ledger, ledger:
+        ledger.execute("UPDATE runs SET started_at = '2020-01-01T00:00:00Z'")
+    site.pages["/0"] = page("Changed")
+
+    project.crawl()
+
+    assert project.field("title")["/0"] == "Changed"
