@@ -14,8 +14,10 @@ from searchbot.rules.java_regex import JavaRegexError, compile_java
 PATTERN_SECONDS = 1.0
 
 # Most lines of a long file are this plain and are never tried, so they are compiled only when they are.
-_PLAIN = r"(?:(?:[\w/:=&%,;~@.-]|\\[./?dw]|\[\^?(?:[/?_.]|a-z|A-Z|0-9)+\])[*+?]?)"
-_SURELY_VALID = re.compile(rf"\^?(?:{_PLAIN}|\((?:\?:)?{_PLAIN}+(?:\|{_PLAIN}+)*\)\??)*+\$?", re.ASCII)
+_CLASS = r"\[\^?(?:a-z|A-Z|0-9|&(?!&)|[/?_.=])++-?\]"
+_PLAIN = rf"(?:[\w/:=&%,;~@.-]++|\\[./?:_dw-]|{_CLASS})(?:[*+?]|\{{[1-9]\}})?"
+_GROUP = rf"\((?:\?:)?(?:{_PLAIN})++(?:\|(?:{_PLAIN})++)*+\)\??"
+_SURELY_VALID = re.compile(rf"(?:\(\?i\))?\^?(?:{_PLAIN}|{_GROUP})*+\$?", re.ASCII)
 _SURELY_VALID_LENGTH = 300
 
 

@@ -55,7 +55,7 @@ class IndexedRules(Generic[Rule]):
         needs = [{gram for text in required_texts(rule.pattern) for gram in _grams(text)} for rule in self._rules]
         frequency = Counter(gram for grams in needs for gram in grams)
         for position, grams in enumerate(needs):
-            rarest = min(sorted(grams), key=frequency.__getitem__, default=None)
+            rarest = min(grams, key=frequency.__getitem__, default=None)
             (self._by_gram.setdefault(rarest, []) if rarest else self._always).append(position)
 
     def candidates(self, url: str) -> Sequence[Rule]:

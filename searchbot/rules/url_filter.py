@@ -50,8 +50,11 @@ class UrlFilter:
 
     def _refuse_if_nothing_passes(self) -> None:
         required = {pattern.source: pattern for accepts, pattern in self.rules if accepts}
+        suspects = {rule.pattern.line for rule in self.rules.candidates("https://")}
         for pattern in (pattern for accepts, pattern in self.rules if not accepts):
-            everything = all(matches_whatever_follows(pattern, scheme) for scheme in ("http://", "https://", "file://"))
+            everything = pattern.line in suspects and all(
+                matches_whatever_follows(pattern, scheme) for scheme in ("http://", "https://", "file://")
+            )
             if everything or pattern.source in required:
                 cause = "in mode all, this line rejects every URL, so the file can accept nothing. Remove it."
                 raise RuleError(pattern.line, f"{cause} {_OTHER_MODE}")

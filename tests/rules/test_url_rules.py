@@ -230,7 +230,7 @@ def test_any_file_name_survives_as_a_url(name):
 
 
 @settings(seeded, max_examples=1500)
-@given(joined(*"a.*+?|()^$-", "(?:", "\\d", "\\.", "[^/]", "[a-z&]", "[&&]", "[_.0-9]", size=7))
+@given(joined(*"a.*+?|()^$-", "(?:", "\\d", "\\.", "[^/]", "[a-z&]", "[&&]", "[_.0-9-]", "(?i)", "{4}", "\\-", size=7))
 def test_a_pattern_that_is_compiled_late_is_valid_and_has_the_groups_it_claimed(source):
     with suppress(RuleError):
         late = pattern(source)
