@@ -1,14 +1,12 @@
 """Search a profile's documents."""
 
 import json
-import sys
 import textwrap
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import ExitStack, closing
 
 from searchbot.exit_codes import DONE
 from searchbot.index.backend import Results, Search
-from searchbot.index.merge import search_all
 from searchbot.query.parser import parse_query
 from searchbot.terminal import counted, show, tell
 
@@ -18,42 +16,48 @@ FACET_VALUES_SHOWN = 8
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("profiles", metavar="PROFILE[,PROFILE...]", help="names under config/, or paths")
-    parser.add_argument("query", metavar="QUERY", nargs="*", help='words and "phrases"; none matches all')
+    parser.add_argument("query", metavar="QUERY", nargs="*", help='words, "phrases" and operators; none matches all')
     parser.add_argument(
         "--facet", metavar="NAME=VALUE", type=_facet, action="append", default=[], help="only this category value"
     )
     parser.add_argument("--index", metavar="NAME", type=str.lower, help="only documents routed to this index")
     parser.add_argument("--limit", metavar="N", type=_limit, default=10, help="hits to show (default: 10)")
+    parser.add_argument("--offset", metavar="N", type=_limit, default=0, help="hits to skip")
+    parser.add_argument("--sort", choices=["relevance", "date"], default="relevance", help="date is newest first")
     parser.add_argument("--json", action="store_true", help="print total, hits and facets as JSON")
 
 
 def run(arguments: Namespace) -> int:
-    from searchbot.backends import open_backend
+    from searchbot.backends import open_searcher
+    from searchbot.index.merge import did_you_mean, search_all
     from searchbot.profile.loader import load_setup
 
     facets: dict[str, list[str]] = {}
     for name, value in arguments.facet:
         facets.setdefault(name, []).append(value)
-    search = Search(parse_query(" ".join(arguments.query)), facets, arguments.index, arguments.limit)
+    text = " ".join(arguments.query)
+    search = Search(parse_query(text), facets, arguments.index, arguments.limit, arguments.offset, arguments.sort)
     setups = {setup.name: setup for setup in map(load_setup, map(str.strip, arguments.profiles.split(",")))}
     with ExitStack() as stack:
-        results = search_all([stack.enter_context(closing(open_backend(setup))) for setup in setups.values()], search)
+        searchers = [stack.enter_context(closing(open_searcher(setup))) for setup in setups.values()]
+        results = search_all(searchers, search)
+        if not (results.total or arguments.json) and (correction := did_you_mean(searchers, text)):
+            tell(f"Did you mean: {correction}")
     if arguments.json:
-        hits = [{**hit.document, "snippet": hit.snippet} for hit in results.hits]
-        json.dump({"total": results.total, "hits": hits, "facets": results.facets}, sys.stdout)
-        print()
+        print(json.dumps(results.as_json()))
     else:
-        _show_results(results)
+        _show_results(results, search.offset)
     for setup in setups.values() if not results.total else ():
         if not setup.location.state.exists():
             tell(f"{setup.name} has not been crawled here yet. Run: searchbot crawl {setup.reference}")
     return DONE
 
 
-def _show_results(results: Results) -> None:
-    shown = f", the first {len(results.hits):,} shown" if 0 < len(results.hits) < results.total else ""
+def _show_results(results: Results, offset: int) -> None:
+    ranks = f"{offset + 1:,} to {offset + len(results.hits):,}" if offset else f"the first {len(results.hits):,}"
+    shown = f", {ranks} shown" if 0 < len(results.hits) < results.total else ""
     show(counted(results.total, "result") + shown)
-    for rank, hit in enumerate(results.hits, 1):
+    for rank, hit in enumerate(results.hits, offset + 1):
         show(f"\n{rank:>2}. {hit.document.get('title')}\n    {hit.document['url']}")
         if hit.snippet:
             show(textwrap.fill(hit.snippet, 100, initial_indent="    ", subsequent_indent="    "))

@@ -32,7 +32,7 @@ class Change(NamedTuple):
     # The routed name; one id may stand in two indices while its page moves.
     index: str  # type: ignore[assignment]  # hides tuple.index
     id: str
-    source: bytes | None  # the document as one line of JSON; None deletes it
+    source: bytes | None  # the document and its ranking signals as one line of JSON; None deletes it
 
 
 class Holding(NamedTuple):
@@ -49,6 +49,7 @@ class Search:
     offset: int = 0
     sort: Literal["relevance", "date"] = "relevance"
     open_facets: bool = False  # a category's counts ignore its own selection
+    is_bare: bool = False  # no facet counts and no snippets
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,14 @@ class Results:
         return {"total": self.total, "hits": hits, "facets": self.facets}
 
 
-class Backend(Protocol):
+class Searcher(Protocol):
+    def search(self, search: Search) -> Results:
+        """Any number of threads may search at once. Raises QueryError if the search is too large for the engine."""
+
+    def close(self) -> None: ...
+
+
+class Backend(Searcher, Protocol):
     @property
     def location(self) -> str:
         """Where documents go, in words for the user."""
@@ -95,7 +103,3 @@ class Backend(Protocol):
 
     def rebuild(self, index: str, documents: Iterable[Change]) -> None:
         """Replace an index by one with today's mappings, these documents and other profiles', with no outage."""
-
-    def search(self, search: Search) -> Results: ...
-
-    def close(self) -> None: ...

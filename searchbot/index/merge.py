@@ -1,31 +1,33 @@
 """Search several profiles at once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from searchbot.index.backend import Backend, Results, Search
-from searchbot.index.ranking import hits_wanted, top_facets
+from searchbot.index.backend import Hit, Results, Search, Searcher
+from searchbot.index.fields import epoch_seconds
+from searchbot.index.ranking import page_of, top_facets
+from searchbot.index.suggestions import complete, did_you_mean
+
+__all__ = ["complete", "did_you_mean", "search_all"]
 
 
-def search_all(backends: Iterable[Backend], search: Search) -> Results:
+def search_all(backends: Sequence[Searcher], search: Search) -> Results:
     """Sum totals and facets, and interleave hits by rank: scores of different indices are not comparable."""
-    answers = [backend.search(replace(search, offset=0, limit=search.offset + search.limit)) for backend in backends]
+    if len(backends) == 1:
+        return backends[0].search(search)
+    page = page_of(search)
+    answers = [backend.search(replace(search, offset=0, limit=page.stop)) for backend in backends]
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for answer in answers:
         for name, values in answer.facets.items():
             counts[name].update(values)
     ranked = [(rank, hit) for answer in answers for rank, hit in enumerate(answer.hits)]
-    ranked.sort(key=lambda entry: (entry[0], -entry[1].score))
-    hits = [hit for _, hit in ranked[search.offset : hits_wanted(search.offset + search.limit)]]
+    ranked.sort(key=lambda entry: (_age(entry[1]) if search.sort == "date" else 0, entry[0], -entry[1].score))
+    hits = [hit for _, hit in ranked[page.start : page.stop]]
     return Results(sum(answer.total for answer in answers), hits, top_facets(counts))
 
 
-def did_you_mean(backends: Sequence[Backend], text: str) -> str | None:
-    """The search with its unknown words corrected, if that finds something."""
-    return None
-
-
-def complete(backends: Sequence[Backend], text: str, limit: int = 8) -> list[str]:
-    """The search with its last word completed, best first."""
-    return []
+def _age(hit: Hit) -> float:
+    date = hit.document.get("published") or hit.document.get("modified")
+    return -epoch_seconds(date) if date else float("inf")

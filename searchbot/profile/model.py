@@ -14,6 +14,7 @@ from pydantic import (
 from searchbot.profile.access_options import AccessOptions
 from searchbot.profile.file_options import FileOptions
 from searchbot.profile.render_options import RenderOptions
+from searchbot.profile.search_options import SearchOptions
 from searchbot.profile.sections import Host, Many, Section, Text, Word
 from searchbot.profile.selection_options import SelectionOptions
 from searchbot.profile.source_options import SourceOptions
@@ -63,7 +64,7 @@ class AbstractSection(Section):
     words: Annotated[int, Field(ge=0, le=200)] = 40
 
 
-class Options(SourceOptions, SelectionOptions, AccessOptions, RenderOptions, FileOptions):
+class Options(SourceOptions, SelectionOptions, AccessOptions, RenderOptions, FileOptions, SearchOptions):
     hosts: Many[Host] = []
     max_depth: Annotated[int, Field(ge=0)] | None = None
     max_pages: Annotated[int, Field(ge=1)] | None = None

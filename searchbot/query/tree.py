@@ -1,6 +1,8 @@
 """The syntax tree of a search. Its leaves hold text as typed; each back end analyses that like a document's."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TypeAlias
 
 
@@ -9,13 +11,69 @@ class Word:
     """Text without spaces. If punctuation divides it (`max_wal_size`), its parts must stand together."""
 
     text: str
+    field: str | None = None  # None is any
 
 
 @dataclass(frozen=True)
 class Phrase:
-    """Quoted words, which must stand together and in order."""
+    """Quoted words, which must stand together, in order and in the same form."""
 
     text: str
+    field: str | None = None
+
+
+@dataclass(frozen=True)
+class Prefix:
+    text: str
+    field: str | None = None
+
+
+@dataclass(frozen=True)
+class Similar:
+    """Any word within so many edits. It cannot be typed: it serves spelling suggestions."""
+
+    text: str
+    edits: int
+
+
+@dataclass(frozen=True)
+class Label:
+    """`site:`, `filetype:` or `lang:`."""
+
+    name: str
+    value: str
+
+
+@dataclass(frozen=True)
+class Category:
+    """`Author:Smith`. Where there is no such category it is only text, as in `error:timeout`."""
+
+    name: str
+    value: str
+
+
+@dataclass(frozen=True)
+class Period:
+    field: str
+    start: datetime | None
+    end: datetime | None  # the first moment after it
+
+
+@dataclass(frozen=True)
+class Not:
+    part: "Query"
+
+
+@dataclass(frozen=True)
+class Synonym:
+    """What stands in for the words typed, and counts for less."""
+
+    part: "Query"
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    parts: tuple["Query", ...]
 
 
 @dataclass(frozen=True)
@@ -25,5 +83,18 @@ class AllOf:
     parts: tuple["Query", ...] = ()
 
 
-Query: TypeAlias = Word | Phrase | AllOf
+Text: TypeAlias = Word | Phrase | Prefix
+Query: TypeAlias = Text | Similar | Label | Category | Period | Not | Synonym | AnyOf | AllOf
 MATCH_ALL = AllOf()
+
+
+def wanted_texts(query: Query) -> Iterator[Text]:
+    """The text that a hit may hold, in the order typed."""
+    match query:
+        case Word() | Phrase() | Prefix():
+            yield query
+        case Synonym(part):
+            yield from wanted_texts(part)
+        case AllOf(parts) | AnyOf(parts):
+            for part in parts:
+                yield from wanted_texts(part)

@@ -6,6 +6,7 @@ import pytest
 from searchbot.index.connection import Connection
 from searchbot.index.elastic import ElasticBackend
 from searchbot.index.embedded import EmbeddedBackend
+from searchbot.index.vocabulary import PLAIN
 from tests.index.documents import MAPPINGS, Profile
 
 
@@ -18,8 +19,10 @@ def mappings(tmp_path):
 def open_elastic(cluster_url, unique, mappings):
     with ExitStack() as opened:
 
-        def open_profile(name="Abc", url=cluster_url, patience=20, **settings):
-            backend = ElasticBackend(name + unique, Connection(url, **settings), mappings, patience=patience)
+        def open_profile(name="Abc", url=cluster_url, patience=20, vocabulary=PLAIN, **settings):
+            backend = ElasticBackend(
+                name + unique, Connection(url, **settings), mappings, vocabulary, patience=patience
+            )
             return Profile(opened.enter_context(closing(backend)), name + unique, unique)
 
         yield open_profile
@@ -29,8 +32,9 @@ def open_elastic(cluster_url, unique, mappings):
 def open_embedded(tmp_path):
     with ExitStack() as opened:
 
-        def open_profile(name="Abc"):
-            return Profile(opened.enter_context(closing(EmbeddedBackend(name, tmp_path / name))), name, "abc")
+        def open_profile(name="Abc", vocabulary=PLAIN):
+            backend = EmbeddedBackend(name, tmp_path / name, vocabulary)
+            return Profile(opened.enter_context(closing(backend)), name, "abc")
 
         yield open_profile
 

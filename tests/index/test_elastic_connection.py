@@ -25,7 +25,7 @@ def test_requests_use_plain_media_types_and_stay_within_the_profiles_names(open_
     media_types = {request.headers["content-type"] for request in proxy.requests if request.body}
     assert media_types == {"application/json", "application/x-ndjson"}
     general = {request.path.partition("?")[0] for request in proxy.requests if unique not in request.path}
-    assert general == {"/_bulk", "/_aliases", "/_search/scroll"}
+    assert general == {"/_bulk", "/_aliases", "/_search/scroll", "/_scripts/searchbot"}
 
 
 @pytest.mark.parametrize(

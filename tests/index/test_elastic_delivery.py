@@ -91,3 +91,11 @@ def test_an_answer_from_only_some_shards_is_an_error(impatient, proxy):
     for use in (impatient.search, impatient.counts, lambda: list(impatient.backend.scan())):
         with pytest.raises(BackendError, match="some shards"):
             use()
+
+
+def test_lacking_the_privilege_to_store_the_template_costs_no_document(abc, proxy):
+    refusal = (403, {"error": {"type": "security_exception", "reason": "unauthorized"}})
+    proxy.intercept = lambda request: refusal if request.path.startswith("/_scripts") else None
+    abc.store(abc.put("a"))
+    assert abc.found() == ["a"]
+    assert 403 in {request.status for request in proxy.requests}

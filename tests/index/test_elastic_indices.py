@@ -107,11 +107,11 @@ def test_an_index_with_its_own_file_is_outdated_only_by_a_change_of_meaning(open
     resaved = json.dumps(content, indent=1, sort_keys=True)
     (mappings / "default.json").write_text(resaved, encoding="utf-8-sig", newline="\r\n")
     assert abc.backend.outdated() == []
-    content["mappings"]["properties"]["title"]["analyzer"] = "english"
+    content["mappings"]["properties"]["title"] = {"type": "text", "analyzer": "english"}
     (mappings / f"{abc.news}.json").write_text(json.dumps(content), encoding="utf-16")
     assert abc.backend.outdated() == [abc.news]
     abc.backend.rebuild(abc.news, [abc.put("a", title="running")])
-    assert (abc.found("run"), abc.backend.outdated()) == (["a"], [])
+    assert (abc.found('"run"'), abc.backend.outdated()) == (["a"], [])
 
 
 @pytest.mark.parametrize(

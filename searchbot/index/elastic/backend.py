@@ -1,5 +1,6 @@
 """The `Backend` interface on a cluster."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -9,24 +10,40 @@ from elasticsearch import Elasticsearch
 from searchbot.index.backend import Change, Document, Holding, Results, Search
 from searchbot.index.connection import Connection
 from searchbot.index.elastic.bulk import BulkSender
-from searchbot.index.elastic.catalog import Catalog, NameUnusableError
+from searchbot.index.elastic.catalog import Catalog, NameUnusableError, Version
 from searchbot.index.elastic.cluster import Cluster
 from searchbot.index.elastic.mappings import mapping_for
 from searchbot.index.elastic.preflight import check_setup
 from searchbot.index.elastic.reading import refresh_whole, scan_sources, search_whole
 from searchbot.index.elastic.rebuild import Rebuild
-from searchbot.index.elastic.searching import read_results, request_body
+from searchbot.index.elastic.template import store_template
+from searchbot.index.elastic.word_settings import shared_characters
+from searchbot.index.rest.searcher import ElasticSearcher
+from searchbot.index.vocabulary import PLAIN, Vocabulary
+
+logger = logging.getLogger(__name__)
 
 
 class ElasticBackend:
     """`patience` is how many seconds a call waits for a cluster that is away or busy. `check` never waits."""
 
-    def __init__(self, profile: str, connection: Connection, mappings: Path, *, patience: float = 20.0) -> None:
+    def __init__(
+        self,
+        profile: str,
+        connection: Connection,
+        mappings: Path,
+        vocabulary: Vocabulary = PLAIN,
+        *,
+        patience: float = 20.0,
+    ) -> None:
         self._profile = profile
         self._connection = connection
         self._mappings = mappings
         self._cluster = Cluster(connection, patience)
-        self._catalog = Catalog(self._cluster, profile)
+        self._catalog = Catalog(self._cluster, profile, vocabulary)
+        self._vocabulary = vocabulary
+        self._searcher = ElasticSearcher(profile, connection, vocabulary, patience)
+        self._has_stored_template = False
         self._bulk = BulkSender(self._cluster)
 
     @property
@@ -44,8 +61,12 @@ class ElasticBackend:
         last = {(change.index, change.id): position for position, change in enumerate(changes)}
         final = {position: changes[position] for position in last.values()}
         with self._cluster.explaining_failures():
+            if not self._has_stored_template:
+                store_template(self._cluster)
+                self._has_stored_template = True
             writable, refusals = self._prepare_indices(final.values())
-            causes = dict(self._bulk.send(entry for entry in final.items() if entry[1].index in writable))
+            accepted = (entry for entry in final.items() if entry[1].index in writable)
+            causes = dict(self._bulk.send(accepted, self._catalog.own_vocabulary))
         return {
             position: cause
             for position, change in enumerate(changes)
@@ -53,6 +74,7 @@ class ElasticBackend:
         }
 
     def refresh(self) -> None:
+        self._searcher.forget_layout()
         with self._cluster.explaining_failures():
             if self._catalog.own():
                 refresh_whole(self._cluster, self._catalog.profile_alias)
@@ -79,30 +101,27 @@ class ElasticBackend:
 
     def outdated(self) -> list[str]:
         with self._cluster.explaining_failures():
-            return [
-                name
-                for name, version in sorted(self._catalog.own().items())
-                if version.fingerprint != mapping_for(self._mappings, name).fingerprint
-            ]
+            versions = sorted(self._catalog.own().items())
+        for _, version in versions:
+            self._warn_of_other_characters(version)
+        return [
+            name
+            for name, version in versions
+            if version.fingerprint != mapping_for(self._mappings, name).fingerprint
+            or not self._catalog.has_own_words(version)
+        ]
 
     def rebuild(self, index: str, documents: Iterable[Change]) -> None:
         with self._cluster.explaining_failures():
             self._catalog.own()  # raises if the profile's alias is taken
             Rebuild(self._cluster, self._catalog, self._bulk, index).run(mapping_for(self._mappings, index), documents)
+        self._searcher.forget_layout()
 
     def search(self, search: Search) -> Results:
-        def attempt(client: Elasticsearch) -> Results:
-            versions = [version for name, version in self._catalog.own().items() if search.index in (None, name)]
-            if not versions:
-                return Results(0, [], {})
-            categories = sorted({category for version in versions for category in version.categories})
-            body = request_body(search, self._catalog.profile_filter, categories)
-            return read_results(search_whole(client, search.index or self._catalog.profile_alias, body), categories)
-
-        with self._cluster.explaining_failures():
-            return self._cluster.call(attempt)
+        return self._searcher.search(search)
 
     def close(self) -> None:
+        self._searcher.close()
         self._cluster.close()
 
     def _prepare_indices(self, changes: Iterable[Change]) -> tuple[set[str], dict[str, str]]:
@@ -114,9 +133,21 @@ class ElasticBackend:
         refusals = {}
         for name in sorted(gains_documents.keys() - writable):
             try:
-                if self._catalog.find(name) or gains_documents[name]:
+                if (shared := self._catalog.find(name)) or gains_documents[name]:
                     self._catalog.ensure(name, mapping_for(self._mappings, name))
+                    if shared and not self._catalog.has_own_words(shared):
+                        self.rebuild(name, [])
+                    if shared:
+                        self._warn_of_other_characters(shared)
                     writable.add(name)
             except NameUnusableError as error:
                 refusals[name] = str(error)
         return writable, refusals
+
+    def _warn_of_other_characters(self, version: Version) -> None:
+        if shared_characters(self._catalog.vocabularies_after(version).values()) != self._vocabulary.characters:
+            logger.warning(
+                "%s is shared with a profile that has other join_characters or split_characters, and both apply to "
+                "all its documents. Give the profiles the same characters, or route them to different indices.",
+                version.name,
+            )

@@ -2,7 +2,7 @@
 
 import json
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -10,6 +10,8 @@ from elasticsearch import ApiError
 
 from searchbot.index.backend import Change
 from searchbot.index.elastic.cluster import Backoff, Cluster, describe_failure
+from searchbot.index.elastic.enrichment import enrich
+from searchbot.index.vocabulary import Vocabulary
 
 _REQUEST_BYTES = 5_000_000  # some hosts allow only 10 MiB
 _REPLY_FIELDS = "items.*.status,items.*.error"
@@ -25,9 +27,11 @@ class BulkSender:
         self._cluster = cluster
         self._request_bytes = _REQUEST_BYTES
 
-    def send(self, changes: Iterable[tuple[int, Change]]) -> Iterator[tuple[int, str]]:
+    def send(
+        self, changes: Iterable[tuple[int, Change]], vocabularies: Mapping[str, Vocabulary]
+    ) -> Iterator[tuple[int, str]]:
         """Yield the position and cause of each rejection. No document may have two changes: retries reorder them."""
-        operations = (_Operation(position, _encode(change)) for position, change in changes)
+        operations = (_Operation(position, _encode(change, vocabularies)) for position, change in changes)
         waiting: deque[_Operation] = deque()
         backoff = None
         while batch := self._take_batch(waiting, operations):
@@ -84,12 +88,12 @@ class BulkSender:
             waiting.extendleft(reversed(batch))
 
 
-def _encode(change: Change) -> bytes:
+def _encode(change: Change, vocabularies: Mapping[str, Vocabulary]) -> bytes:
     target = json.dumps({"_index": change.index, "_id": change.id}).encode()
     if change.source is None:
         return b'{"delete":%b}\n' % target
     # A line break would shift every later line of the request; in JSON it is only white space.
-    return b'{"index":%b}\n%b\n' % (target, change.source.replace(b"\n", b" "))
+    return b'{"index":%b}\n%b\n' % (target, enrich(change.source, vocabularies).replace(b"\n", b" "))
 
 
 def _outcome(item: dict[str, dict[str, Any]]) -> dict[str, Any]:

@@ -5,13 +5,16 @@ import secrets
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 from elasticsearch import ApiError, BadRequestError, NotFoundError
 
 from searchbot.index.backend import BackendSetupError
 from searchbot.index.elastic.cluster import Cluster, cause_of
 from searchbot.index.elastic.mappings import MappingFile
+from searchbot.index.elastic.word_settings import with_words
+from searchbot.index.rest.conventions import MARK, profile_alias, profile_filter
+from searchbot.index.vocabulary import PLAIN, Vocabulary
 
-_MARK = "searchbot"  # the key in `_meta`
 _VALID_NAME = re.compile(r'[^-_+.\s\\/*?"<>|,#:][^\s\\/*?"<>|,#:]*')
 _LONGEST_NAME_BYTES = 220  # the engine's 255, less searchbot's suffixes
 
@@ -29,7 +32,7 @@ class Version:
     uuid: str
     fingerprint: str
     aliases: dict[str, dict[str, Any]]
-    categories: list[str]
+    vocabularies: dict[str, Vocabulary]  # by profile; only those that are not plain
 
     @property
     def is_serving(self) -> bool:
@@ -46,10 +49,20 @@ def new_version_name(name: str) -> str:
 
 
 class Catalog:
-    def __init__(self, cluster: Cluster, profile: str) -> None:
+    def __init__(self, cluster: Cluster, profile: str, vocabulary: Vocabulary = PLAIN) -> None:
         self._cluster = cluster
-        self.profile_alias = f"searchbot-{profile.lower()}"
-        self.profile_filter = {"term": {"profile": profile}}
+        self._profile = profile
+        self.own_vocabulary = {} if vocabulary == PLAIN else {profile: vocabulary}
+        self.profile_alias = profile_alias(profile)
+        self.profile_filter = profile_filter(profile)
+
+    def has_own_words(self, version: Version) -> bool:
+        return version.vocabularies.get(self._profile) == self.own_vocabulary.get(self._profile)
+
+    def vocabularies_after(self, version: Version) -> dict[str, Vocabulary]:
+        """A successor keeps the words of the other profiles, so none of them needs to rebuild it again."""
+        sharing = (name for name in version.vocabularies if profile_alias(name) in version.aliases)
+        return {name: version.vocabularies[name] for name in sharing if name != self._profile} | self.own_vocabulary
 
     def own(self) -> dict[str, Version]:
         """The indices behind the profile's alias, by routed name."""
@@ -81,7 +94,7 @@ class Catalog:
             try:
                 # An alias has one write index at most, so of two simultaneous creations the second fails whole.
                 aliases: dict[str, Any] = {name: {"is_write_index": True}, self.profile_alias: shown}
-                self.create(new_version_name(name), name, mapping, aliases)
+                self.create(new_version_name(name), name, mapping, aliases, self.own_vocabulary)
                 return
             except (ApiError, BackendSetupError):
                 if not (version := self.find(name)):
@@ -89,9 +102,14 @@ class Catalog:
         action = {"add": {"index": version.index, "alias": self.profile_alias, **shown}}
         self._cluster.call(lambda client: client.indices.update_aliases(actions=[action]))
 
-    def create(self, index: str, name: str, mapping: MappingFile, aliases: dict[str, Any]) -> None:
-        meta = {**mapping.mappings.get("_meta", {}), _MARK: {"name": name, "fingerprint": mapping.fingerprint}}
-        body = {"settings": mapping.settings, "mappings": {**mapping.mappings, "_meta": meta}, "aliases": aliases}
+    def create(
+        self, index: str, name: str, mapping: MappingFile, aliases: dict[str, Any], vocabularies: dict[str, Vocabulary]
+    ) -> None:
+        words = msgspec.json.encode(vocabularies).decode()
+        mark = {"name": name, "fingerprint": mapping.fingerprint, "vocabularies": words}
+        meta = {**mapping.mappings.get("_meta", {}), MARK: mark}
+        settings = with_words(mapping.settings, vocabularies.values())
+        body = {"settings": settings, "mappings": {**mapping.mappings, "_meta": meta}, "aliases": aliases}
         try:
             self._cluster.call(lambda client: client.indices.create(index=index, body=body))
         except BadRequestError as error:
@@ -154,11 +172,10 @@ def is_about_mappings(error: BadRequestError) -> bool:
 
 def _as_version(index: str, details: dict[str, Any]) -> Version | None:
     mappings = details.get("mappings", {})
-    match mappings.get("_meta", {}).get(_MARK):
+    match mappings.get("_meta", {}).get(MARK):
         # A user's clone of an index carries the mark too, but not the name.
         case {"name": str(name), "fingerprint": str(fingerprint)} if index.startswith(version_pattern(name)[:-1]):
-            categories = mappings.get("properties", {}).get("categories", {}).get("properties", {})
-            facets = [category for category, field in categories.items() if field.get("type") == "keyword"]
+            words = msgspec.json.decode(mappings["_meta"][MARK].get("vocabularies", "{}"), type=dict[str, Vocabulary])
             uuid = details["settings"].get("index", {}).get("uuid", index)
-            return Version(index, name, uuid, fingerprint, details.get("aliases", {}), facets)
+            return Version(index, name, uuid, fingerprint, details.get("aliases", {}), words)
     return None

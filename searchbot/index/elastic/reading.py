@@ -6,6 +6,8 @@ from typing import Any
 from elasticsearch import Elasticsearch, NotFoundError, helpers
 
 from searchbot.index.elastic.cluster import Cluster, PartialAnswerError
+from searchbot.index.fields import INDEX_ONLY
+from searchbot.index.rest.conventions import is_whole
 
 _SCAN_PAGE = 200  # documents, of up to a few megabytes each
 
@@ -16,7 +18,7 @@ def search_whole(client: Elasticsearch, target: str, body: dict[str, Any]) -> di
         answer: dict[str, Any] = client.search(index=target, body={**body, "track_total_hits": True}).body
     except NotFoundError as error:
         raise PartialAnswerError(f"{target} changed during the search") from error
-    if answer["_shards"]["successful"] < answer["_shards"]["total"] or answer["timed_out"]:
+    if not is_whole(answer):
         raise PartialAnswerError(f"some shards of {target} do not answer")
     return answer
 
@@ -24,7 +26,9 @@ def search_whole(client: Elasticsearch, target: str, body: dict[str, Any]) -> di
 def scan_sources(cluster: Cluster, target: str, query: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
     # Not retried: asking a scroll again would skip the page that was lost.
     try:
-        for hit in helpers.scan(cluster.client, {"query": query}, index=target, size=_SCAN_PAGE):
+        for hit in helpers.scan(
+            cluster.client, {"query": query, "_source": {"excludes": INDEX_ONLY}}, index=target, size=_SCAN_PAGE
+        ):
             yield hit["_id"], hit["_source"]
     except helpers.ScanError as error:
         raise PartialAnswerError(f"some shards of {target} do not answer") from error

@@ -23,13 +23,16 @@ class Rebuild:
         self._name = name
         self._index = new_version_name(name)
         self._filling = f"{self._index}_filling"  # bulk requests go through aliases only
+        self._vocabularies = catalog.own_vocabulary
         self._of_others = {"bool": {"must_not": catalog.profile_filter}}
 
     def run(self, mapping: MappingFile, documents: Iterable[Change]) -> None:
         self._catalog.ensure(self._name, mapping)
         for leftover in self._catalog.leftovers(self._name):
             self._drop(leftover.index)
-        self._catalog.create(self._index, self._name, mapping, {self._filling: {}})
+        if serving := self._catalog.find(self._name):
+            self._vocabularies = self._catalog.vocabularies_after(serving)
+        self._catalog.create(self._index, self._name, mapping, {self._filling: {}}, self._vocabularies)
         try:
             self._fill(documents)
             old = self._copy_other_profiles()
@@ -41,7 +44,8 @@ class Rebuild:
         self._drop(old.index)
 
     def _fill(self, documents: Iterable[Change]) -> None:
-        for position, cause in self._bulk.send(enumerate(change._replace(index=self._filling) for change in documents)):
+        changes = enumerate(change._replace(index=self._filling) for change in documents)
+        for position, cause in self._bulk.send(changes, self._vocabularies):
             raise RebuildRejectedError(self._name, {position: cause})
 
     def _copy_other_profiles(self) -> Version:

@@ -3,26 +3,34 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-import filelock
 import tantivy
 
 from searchbot.index.backend import BackendError, Change, Document, Holding, Results, Search
+from searchbot.index.embedded.facets import count_values
 from searchbot.index.embedded.folder import IndexFolder, Manifest
 from searchbot.index.embedded.schema import stored_changes
-from searchbot.index.embedded.searching import count_values, run_search
-from searchbot.index.embedded.writer import Writer
+from searchbot.index.embedded.searching import Snapshot
+from searchbot.index.rewriting import Rewriter
+from searchbot.index.vocabulary import PLAIN, Vocabulary
+
+if TYPE_CHECKING:
+    from searchbot.index.embedded.writer import Writer
 
 _T = TypeVar("_T")
 
 
 class EmbeddedBackend:
-    def __init__(self, profile: str, folder: Path) -> None:
+    def __init__(self, profile: str, folder: Path, vocabulary: Vocabulary = PLAIN) -> None:
         self._profile = profile
         self._folder = IndexFolder(folder)
+        self._vocabulary = vocabulary
+        self._rewriter = Rewriter(vocabulary)
         self._writer: Writer | None = None
+        self._latest: tuple[tuple[Manifest, bytes], Snapshot] | None = None
 
     @property
     def location(self) -> str:
@@ -54,22 +62,41 @@ class EmbeddedBackend:
     def outdated(self) -> list[str]:
         with self._explaining_failures():
             manifest = self._folder.manifest()
-        return list(self.holdings()) if manifest and manifest.is_outdated else []
+        return list(self.holdings()) if manifest and manifest.is_outdated(self._vocabulary.characters) else []
 
     def rebuild(self, index: str, documents: Iterable[Change]) -> None:
         self._change(lambda writer: writer.replace(index, documents))
 
     def search(self, search: Search) -> Results:
         with self._explaining_failures():
-            live = self._open_live()
-            return run_search(live[1], search) if live else Results(0, [], {})
+            if not (snapshot := self._snapshot()):
+                return Results(0, [], {})
+            return snapshot.search(search, self._rewriter.rewrite(search.query, snapshot.categories))
 
     def close(self) -> None:
-        writer, self._writer = self._writer, None
+        writer, self._writer, self._latest = self._writer, None, None
         if writer:
             # All that was acknowledged is committed: a failed merge costs only some speed.
             with suppress(BackendError), self._explaining_failures():
                 writer.close()
+
+    def _snapshot(self) -> Snapshot | None:
+        """Kept until the next commit, whichever process makes it."""
+        latest = self._latest
+        if not (manifest := self._folder.manifest()):
+            return None
+        try:
+            state = manifest, self._folder.last_commit(manifest)
+        except FileNotFoundError:  # a writer has just replaced the store
+            state = manifest, b""
+        if latest and latest[0] == state:
+            return latest[1]
+        if not (live := self._open_live()):
+            return None
+        # Until the index is rebuilt, searches split words as it did.
+        snapshot = Snapshot(live[1], replace(self._vocabulary, characters=live[0].characters))
+        self._latest = state, snapshot
+        return snapshot
 
     def _open_live(self) -> tuple[Manifest, tantivy.Index] | None:
         while manifest := self._folder.manifest():
@@ -80,12 +107,14 @@ class EmbeddedBackend:
                     raise
         return None
 
-    def _change(self, action: Callable[[Writer], _T]) -> _T:
+    def _change(self, action: Callable[["Writer"], _T]) -> _T:
+        from searchbot.index.embedded.writer import Writer  # its file lock is slow to import, and searches need none
+
         try:
             with self._explaining_failures():
                 if self._writer and self._writer.manifest != self._folder.manifest():
                     self.close()  # someone deleted the folder
-                self._writer = self._writer or Writer(self._folder)
+                self._writer = self._writer or Writer(self._folder, self._vocabulary.characters)
                 return action(self._writer)
         except BaseException:
             self.close()  # or the next commit would include half of this change
@@ -95,7 +124,7 @@ class EmbeddedBackend:
     def _explaining_failures(self) -> Iterator[None]:
         try:
             yield
-        except filelock.Timeout:
+        except TimeoutError:  # the writer's lock
             raise BackendError(f"Another process is writing to {self.location}. Wait until it has finished.") from None
         except BaseException as error:
             # Tantivy reports I/O errors as ValueError, and some damage as a Rust panic, whose class has no import.

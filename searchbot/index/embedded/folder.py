@@ -9,7 +9,7 @@ import msgspec
 import tantivy
 
 from searchbot.index.embedded import schema
-from searchbot.index.embedded.analysis import ANALYZER, ANALYZER_NAME
+from searchbot.index.vocabulary import Characters
 
 _STORE_PREFIX = "tantivy-"
 
@@ -19,10 +19,10 @@ class Manifest(msgspec.Struct, frozen=True):
     schema_version: int
     first_generation: str
     later_generations: dict[str, str]  # of the routed names that were rebuilt
+    characters: Characters = Characters()
 
-    @property
-    def is_outdated(self) -> bool:
-        return self.schema_version != schema.VERSION
+    def is_outdated(self, characters: Characters) -> bool:
+        return (self.schema_version, self.characters) != (schema.VERSION, characters)
 
     def generation_of(self, name: str) -> str:
         return self.later_generations.get(name, self.first_generation)
@@ -44,19 +44,22 @@ class IndexFolder:
 
     def open_store(self, manifest: Manifest) -> tantivy.Index:
         index = tantivy.Index.open(str(self.path / manifest.store))
-        index.register_tokenizer(ANALYZER_NAME, ANALYZER)
+        for name, analyzer in schema.ANALYZERS.items():
+            index.register_tokenizer(name, analyzer)
         index.config_reader("manual")
         return index
 
-    def create_store(self, predecessor: Manifest | None) -> Manifest:
+    def last_commit(self, manifest: Manifest) -> bytes:
+        """Differs after each commit or merge."""
+        return (self.path / manifest.store / "meta.json").read_bytes()
+
+    def create_store(self, characters: Characters) -> Manifest:
         """An empty store with today's schema. Readers do not see it until its manifest is published."""
         token = secrets.token_hex(8)
         store = _STORE_PREFIX + token
         (self.path / store).mkdir()
         tantivy.Index(schema.build_schema(), str(self.path / store))
-        if predecessor:
-            return msgspec.structs.replace(predecessor, store=store, schema_version=schema.VERSION)
-        return Manifest(store, schema.VERSION, token, {})
+        return Manifest(store, schema.VERSION, token, {}, characters)
 
     def publish(self, manifest: Manifest) -> None:
         draft = self._manifest_file.with_suffix(".new")

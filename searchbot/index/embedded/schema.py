@@ -1,34 +1,36 @@
 """How a document is laid out in Tantivy."""
 
+import re
+import unicodedata
 import zlib
 from collections.abc import Iterator
 
 import msgspec
 import tantivy
 
+from searchbot.index.analysis import ACCENTED, FOLDED, SPELLED, STEMMERS, UNSPLIT, language_code, prepare
 from searchbot.index.backend import Change
-from searchbot.index.embedded.analysis import ANALYZER_NAME, strip_marks
-from searchbot.index.ranking import FIELD_WEIGHTS
+from searchbot.index.fields import SIGNALS, Fields, as_list, decode_fields, epoch_seconds
+from searchbot.index.relevance import HINT_WEIGHTS, MATCH_WEIGHTS
+from searchbot.index.vocabulary import Characters
+from searchbot.query.periods import DATE_FIELDS
 
 # Raise this with any change to the fields or their analysis. `index`, `id`, `source` and `bucket` must stay as
 # they are: an older index is read through them.
-VERSION = 1
+VERSION = 2
 
 _BUCKETS = 2**32
 _SCAN_PAGE = 5000  # documents, on average
 # Tantivy would read a JSON string that looks like a time as a date.
 VALUE_PREFIX = "="
+ANALYZERS = {"folded": FOLDED, "spelled": SPELLED, "unsplit": UNSPLIT}
+NO_DATE = -(2**62)  # sorts last
+UNDECLARED = "undeclared"  # in place of a language
+HAS_ACCENTS = "accents"  # the label of a document whose words are in `spelled` too
 
-
-class _Searchable(msgspec.Struct):
-    title: str | None = None
-    headings: list[str] | str | None = None
-    abstract: str | None = None
-    content: str | None = None
-    categories: dict[str, list[str] | str] | None = None
-
-
-_decode_searchable = msgspec.json.Decoder(_Searchable).decode
+_TEXT_FIELDS = (*MATCH_WEIGHTS, *HINT_WEIGHTS)
+_IDENTIFIER = re.compile(r"\w+")
+_decode_keys = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
 def build_schema() -> tantivy.Schema:
@@ -38,9 +40,17 @@ def build_schema() -> tantivy.Schema:
     builder.add_bytes_field("id", stored=True)
     builder.add_bytes_field("source", stored=True)
     builder.add_unsigned_field("bucket", fast=True)
-    for name in FIELD_WEIGHTS:
-        builder.add_text_field(name, tokenizer_name=ANALYZER_NAME)
-    builder.add_text_field("category_names", fast=True, tokenizer_name="raw", index_option="basic")
+    for name in _TEXT_FIELDS:
+        builder.add_text_field(name, tokenizer_name="folded")
+    builder.add_text_field("spelled", tokenizer_name="spelled", index_option="basic")
+    for name in ("line_starts", "identifiers"):
+        builder.add_text_field(name, tokenizer_name="unsplit", index_option="basic")
+    for name in ("labels", "stemmer"):
+        builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
+    for name in DATE_FIELDS:
+        builder.add_integer_field(name, fast=True)
+    builder.add_float_field("standing", fast=True)
+    builder.add_text_field("category_names", tokenizer_name="raw", index_option="basic")
     builder.add_json_field("categories", fast=True, tokenizer_name="raw", index_option="basic")
     return builder.build()
 
@@ -54,23 +64,27 @@ def category_key(name: str) -> str:
     return "x" + name.encode(errors="replace").hex()
 
 
-def to_tantivy(change: Change, source: bytes) -> tantivy.Document:
-    """Raises ValueError if the source is not JSON, or a searchable field is not text."""
-    fields = _decode_searchable(source)
+def to_tantivy(change: Change, source: bytes, characters: Characters) -> tantivy.Document:
+    """Raises ValueError if the source is not JSON, or a field has the wrong type."""
+    fields = decode_fields(source)
     source.decode()  # the decoder skips other fields without checking their encoding
     document = tantivy.Document()
     document.add_text("key", key_of(change))
     document.add_text("index", change.index)
     document.add_bytes("id", change.id.encode())
-    document.add_bytes("source", source)
+    document.add_bytes("source", _without_signals(source))
     document.add_unsigned("bucket", zlib.crc32(change.id.encode()))
-    for name in FIELD_WEIGHTS:
-        for text in _as_list(getattr(fields, name)):
-            document.add_text(name, strip_marks(text))
+    _add_text(document, fields, characters)
+    for label in fields.labels():
+        document.add_text("labels", label)
+    for name in DATE_FIELDS:
+        date = getattr(fields, name)
+        document.add_integer(name, epoch_seconds(date) if date else NO_DATE)
+    document.add_float("standing", 2**fields.standing - 2)  # Tantivy weights a score by log2(2 + value)
     categories = {}
     for name, values in (fields.categories or {}).items():
         document.add_text("category_names", name)
-        categories[category_key(name)] = [VALUE_PREFIX + value for value in dict.fromkeys(_as_list(values))]
+        categories[category_key(name)] = [VALUE_PREFIX + value for value in dict.fromkeys(as_list(values))]
     document.add_json("categories", msgspec.json.encode(categories).decode())
     return document
 
@@ -90,5 +104,22 @@ def count_matches(searcher: tantivy.Searcher, query: tantivy.Query) -> int:
     return int(searcher.search(query, 1).count)  # type: ignore[attr-defined]  # missing from Tantivy's stubs
 
 
-def _as_list(value: list[str] | str | None) -> list[str]:
-    return [value] if isinstance(value, str) else value or []
+def _add_text(document: tantivy.Document, fields: Fields, characters: Characters) -> None:
+    """Text is analysed once, or twice if it has accents. Stems are left to the search."""
+    for name in _TEXT_FIELDS:
+        for text in fields.texts(name):
+            document.add_text(name, prepare(text, characters))
+    whole = "\n".join(text for name in MATCH_WEIGHTS for text in fields.texts(name))
+    document.add_text("line_starts", fields.line_starts)
+    if "_" in whole:
+        pieces = " ".join([piece for piece in whole.split() if "_" in piece])
+        document.add_text("identifiers", " ".join(_IDENTIFIER.findall(pieces)))
+    if not whole.isascii() and ACCENTED.search(whole):
+        document.add_text("spelled", unicodedata.normalize("NFC", whole))
+        document.add_text("labels", HAS_ACCENTS)
+    language = language_code(fields.language) if fields.language else UNDECLARED
+    document.add_text("stemmer", language if language in STEMMERS or language == UNDECLARED else "none")
+
+
+def _without_signals(source: bytes) -> bytes:
+    return msgspec.json.encode({key: value for key, value in _decode_keys(source).items() if key not in SIGNALS})

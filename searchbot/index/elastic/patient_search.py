@@ -1,0 +1,45 @@
+"""Repeat a search that did not simply succeed: wait out a passing failure, or explain a lasting one."""
+
+from collections.abc import Callable
+from typing import Any
+
+from elasticsearch import ApiError, Elasticsearch, NotFoundError
+
+from searchbot.index.backend import Results
+from searchbot.index.connection import Connection
+from searchbot.index.elastic.catalog import Catalog
+from searchbot.index.elastic.cluster import Cluster, PartialAnswerError
+from searchbot.index.rest.line import NoAnswerError
+from searchbot.index.rest.searcher import Send
+from searchbot.query.errors import QueryError
+
+_TOO_LARGE = ("too_many_clauses", "too_many_nested_clauses", "maxClauseCount", "max_nested_depth")
+
+
+class PatientSearch:
+    def __init__(self, profile: str, connection: Connection, patience: float) -> None:
+        self._cluster = Cluster(connection, patience)
+        self._catalog = Catalog(self._cluster, profile)
+
+    def run(self, search: Callable[[Send], Results]) -> Results:
+        def attempt(client: Elasticsearch) -> Results:
+            def send(path: str, body: dict[str, Any] | None) -> Any:
+                headers = {"accept": "application/json", "content-type": "application/json"}
+                return client.perform_request("POST" if body else "GET", path, headers=headers, body=body).body
+
+            if not self._catalog.own():
+                return Results(0, [], {})
+            try:
+                return search(send)
+            except (NoAnswerError, NotFoundError) as error:
+                raise PartialAnswerError(f"some shards of {self._catalog.profile_alias} do not answer") from error
+            except ApiError as error:
+                if any(sign in str(error.body) for sign in _TOO_LARGE):
+                    raise QueryError("The search is too large for the cluster. Use fewer words or brackets.") from None
+                raise
+
+        with self._cluster.explaining_failures():
+            return self._cluster.call(attempt)
+
+    def close(self) -> None:
+        self._cluster.close()

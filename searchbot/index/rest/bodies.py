@@ -1,0 +1,63 @@
+"""Translate a search into a request body, and the engine's answer into results."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from searchbot.index.backend import Results, Search
+from searchbot.index.fields import INDEX_ONLY
+from searchbot.index.ranking import MAX_FACET_VALUES, page_of, top_facets
+from searchbot.index.relevance import BASE_SCORE, Relevance
+from searchbot.index.rest.clauses import Clause, ElasticClauses, by_standing
+from searchbot.index.snippets import Snippets
+from searchbot.index.vocabulary import Characters
+from searchbot.query.tree import Query
+
+_VALUES_PER_SHARD = 10_000  # counts over several shards are exact up to this many values of a category
+_NEWEST_FIRST = [{"sort_date": {"order": "desc", "missing": "_last", "unmapped_type": "date"}}]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a search must know of a profile's indices."""
+
+    names: frozenset[str]
+    categories: list[str]
+    languages: list[str]
+
+
+def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layout, characters: Characters) -> Clause:
+    relevance = Relevance(ElasticClauses(layout.languages, characters), characters)
+    page = page_of(search)
+    chosen = {name: {"terms": {f"categories.{name}": list(values)}} for name, values in search.facets.items()}
+    late = chosen if search.open_facets else {}  # these apply after counting
+    filters = [profile, *(() if late else chosen.values())]
+    query: Clause = {"bool": {"must": relevance.matching(rewritten), "filter": filters}}
+    body: Clause = {"from": page.start, "size": len(page), "track_total_hits": True, "query": query}
+    body["_source"] = {"excludes": INDEX_ONLY}
+    if search.sort == "date":
+        body["sort"] = _NEWEST_FIRST
+    elif page:
+        query["bool"]["should"] = [*relevance.bonuses(search.query, rewritten), {"match_all": {"boost": BASE_SCORE}}]
+        body["query"] = by_standing(query)
+    if late:
+        body["post_filter"] = {"bool": {"filter": list(late.values())}}
+    # By number, because an aggregation's name cannot hold every character that a category's can.
+    body["aggs"] = {
+        str(number): _facet(name, [choice for other, choice in late.items() if other != name])
+        for number, name in enumerate(() if search.is_bare else layout.categories)
+    }
+    return body
+
+
+def read_results(answer: dict[str, Any], layout: Layout, snippets: Snippets) -> Results:
+    hits = [snippets.hit(hit["_source"], hit["_score"] or 0.0) for hit in answer["hits"]["hits"]]
+    counts = {
+        layout.categories[int(number)]: {b["key"]: b["doc_count"] for b in facet.get("values", facet)["buckets"]}
+        for number, facet in answer.get("aggregations", {}).items()
+    }
+    return Results(answer["hits"]["total"]["value"], hits, top_facets(counts))
+
+
+def _facet(name: str, filters: list[Clause]) -> Clause:
+    values = {"terms": {"field": f"categories.{name}", "size": MAX_FACET_VALUES, "shard_size": _VALUES_PER_SHARD}}
+    return {"filter": {"bool": {"filter": filters}}, "aggs": {"values": values}} if filters else values

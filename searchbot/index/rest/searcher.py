@@ -1,0 +1,94 @@
+"""Answer one profile's searches from a cluster, usually with one request."""
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from searchbot.index.backend import Results, Search
+from searchbot.index.connection import Connection
+from searchbot.index.rest.bodies import Layout, read_results, request_body
+from searchbot.index.rest.conventions import MARK, is_whole, profile_alias, profile_filter
+from searchbot.index.rest.line import Line, NoAnswerError
+from searchbot.index.rewriting import Rewriter
+from searchbot.index.snippets import Snippets
+from searchbot.index.vocabulary import PLAIN, Vocabulary
+from searchbot.query.tree import MATCH_ALL
+
+if TYPE_CHECKING:
+    from searchbot.index.elastic.patient_search import PatientSearch
+
+Send = Callable[[str, dict[str, Any] | None], Any]
+
+_LAYOUT_SECONDS = 1.0  # as long as the engine takes to show a new document
+_LAYOUT_PARTS = ("_meta.searchbot.name", "properties.categories.properties", "properties.stems.properties.content")
+
+
+class ElasticSearcher:
+    def __init__(self, profile: str, connection: Connection, vocabulary: Vocabulary = PLAIN, patience: float = 20):
+        self._profile = profile
+        self._connection = connection
+        self._vocabulary = vocabulary
+        self._patience = patience
+        self._rewriter = Rewriter(vocabulary)
+        self._line = Line(connection)
+        self._known: tuple[float, Layout] | None = None
+
+    def search(self, search: Search) -> Results:
+        try:
+            return self._attempt(search, self._line.request)
+        except NoAnswerError:
+            return self._patient.run(lambda send: self._attempt(search, send, afresh=True))
+
+    def forget_layout(self) -> None:
+        self._known = None
+
+    def close(self) -> None:
+        self._line.close()
+        if patient := self.__dict__.pop("_patient", None):
+            patient.close()
+
+    @cached_property
+    def _patient(self) -> "PatientSearch":
+        from searchbot.index.elastic.patient_search import PatientSearch
+
+        return PatientSearch(self._profile, self._connection, self._patience)
+
+    def _attempt(self, search: Search, send: Send, afresh: bool = False) -> Results:
+        known = self._known
+        if afresh or not known or time.monotonic() > known[0]:
+            known = self._known = time.monotonic() + _LAYOUT_SECONDS, self._read_layout(send)
+        layout = known[1]
+        if search.index is not None and search.index not in layout.names:
+            return Results(0, [], {})
+        rewritten = self._rewriter.rewrite(search.query, layout.categories)
+        body = request_body(search, rewritten, profile_filter(self._profile), layout, self._vocabulary.characters)
+        answer = send(f"/{quote(search.index or profile_alias(self._profile))}/_search", body)
+        if not is_whole(answer):
+            raise NoAnswerError
+        return read_results(answer, layout, Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary))
+
+    def _read_layout(self, send: Send) -> Layout:
+        wanted = ",".join(f"*.mappings.{part}" for part in _LAYOUT_PARTS)
+        indices = send(f"/{quote(profile_alias(self._profile))}/_mapping?filter_path={wanted}", None)
+        try:
+            mappings = [index["mappings"] for index in indices.values()]
+            names = frozenset(mapping["_meta"][MARK]["name"] for mapping in mappings)
+        except (AttributeError, KeyError, TypeError):
+            raise NoAnswerError from None
+        if not names:
+            raise NoAnswerError
+        categories = {
+            name
+            for mapping in mappings
+            for name, field in _fields_under(mapping, "categories").items()
+            if field.get("type") == "keyword"
+        }
+        languages = {language for mapping in mappings for language in _fields_under(mapping, "stems", "content")}
+        return Layout(names, sorted(categories), sorted(languages))
+
+
+def _fields_under(mapping: dict[str, Any], *path: str) -> dict[str, Any]:
+    fields: dict[str, Any] = mapping.get("properties", {})
+    return _fields_under(fields.get(path[0], {}), *path[1:]) if path else fields

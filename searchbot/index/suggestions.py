@@ -1,0 +1,100 @@
+"""Corrections and completions. They come from the text of hits, so they show only what a profile really holds."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from searchbot.index.analysis import UNSPACED, fold
+from searchbot.index.backend import Search, Searcher
+from searchbot.index.fields import as_list
+from searchbot.query.parser import QueryError, parse_query
+from searchbot.query.tokens import Token, tokenize
+from searchbot.query.tree import Query, Similar, Word
+
+_SAMPLE = 20  # documents of each profile
+_MAX_CORRECTIONS = 4
+_CORRECTABLE = range(3, 31)  # letters
+_TWO_EDITS_FROM = 6
+_TITLE_VOTES = 3
+
+
+def did_you_mean(backends: Sequence[Searcher], text: str) -> str | None:
+    """The search with its unknown words corrected, if that finds something."""
+    try:
+        parse_query(text)
+        unknown = [token for token in filter(_is_correctable, tokenize(text)) if not _finds(backends, Word(token.text))]
+        corrected = text
+        for token in reversed(unknown[:_MAX_CORRECTIONS]):
+            if word := _nearest(backends, fold(token.text)):
+                corrected = corrected[: token.end - len(token.text)] + word + corrected[token.end :]
+        return corrected if corrected != text and _finds(backends, parse_query(corrected)) else None
+    except QueryError:
+        return None
+
+
+def complete(backends: Sequence[Searcher], text: str, limit: int = 8) -> list[str]:
+    """The search with its last word completed, best first."""
+    last = next(reversed(tokenize(text)), None)
+    if not (last and last.kind == "word" and last.end == len(text) and text[-1].isalnum()) or last.is_negated:
+        return []
+    try:
+        texts = _sample(backends, parse_query(f"{text}*"))
+    except QueryError:
+        return []
+    start = fold(last.text)
+    pattern = re.compile(r"\w+" if last.text.isalnum() else r"\w+(?:[-.]\w+)*")
+    votes: Counter[str] = Counter()
+    for title, body in texts:
+        for part, weight in ((title, _TITLE_VOTES), (body, 1)):
+            # Splitting at spaces first spares the pattern nearly all of a long text.
+            pieces = " ".join(piece for piece in set(part.split()) if start in fold(piece))
+            votes.update({word: weight for word in pattern.findall(pieces) if fold(word).startswith(start)})
+    words = [word for word in votes if len(word) <= len(start) + _CORRECTABLE.stop and not UNSPACED.search(word)]
+    head = text.removesuffix(last.text)
+    return [head + word for word in sorted(words, key=lambda word: (-votes[word], len(word), word))[:limit]]
+
+
+def _is_correctable(token: Token) -> bool:
+    is_wanted_word = token.kind == "word" and not token.is_negated and (token.name or "title").lower() == "title"
+    return (
+        is_wanted_word and token.text.isalpha() and len(token.text) in _CORRECTABLE and not UNSPACED.search(token.text)
+    )
+
+
+def _finds(backends: Sequence[Searcher], query: Query) -> bool:
+    return any(backend.search(Search(query, limit=0, is_bare=True)).total for backend in backends)
+
+
+def _sample(backends: Sequence[Searcher], query: Query) -> list[tuple[str, str]]:
+    """The title and the other text of the first hits, in lower case."""
+    hits = [hit for backend in backends for hit in backend.search(Search(query, limit=_SAMPLE, is_bare=True)).hits]
+
+    def text_of(document: dict[str, str], *fields: str) -> str:
+        return " ".join(text for field in fields for text in as_list(document.get(field))).lower()
+
+    return [(text_of(hit.document, "title"), text_of(hit.document, "abstract", "content")) for hit in hits]
+
+
+def _nearest(backends: Sequence[Searcher], typed: str) -> str | None:
+    for edits in (1, 2) if len(typed) >= _TWO_EDITS_FROM else (1,):
+        counts: Counter[str] = Counter()
+        for texts in _sample(backends, Similar(typed, edits)):
+            counts.update(set(re.findall(r"[^\W_]+", " ".join(set(" ".join(texts).split())))))
+        spellings = {fold(word): word for word, _ in reversed(counts.most_common())}
+        close = get_close_matches(typed, [word for word in spellings if abs(len(word) - len(typed)) <= edits], 20, 0.5)
+        if near := [spellings[word] for word in close if _is_within(typed, word, edits)]:
+            return max(near, key=counts.__getitem__)
+    return None
+
+
+def _is_within(one: str, other: str, edits: int) -> bool:
+    """An edit adds, drops or changes a letter, or swaps two."""
+    while one and other and one[0] == other[0]:
+        one, other = one[1:], other[1:]
+    if one == other or not edits:
+        return one == other
+    rests = [(one[1:], other), (one, other[1:]), (one[1:], other[1:])]
+    if one[:2] == other[1::-1]:
+        rests.append((one[2:], other[2:]))
+    return any(_is_within(*rest, edits - 1) for rest in rests)

@@ -1,0 +1,2 @@
+class QueryError(ValueError):
+    """The search cannot be run. The message is for the person who typed it."""

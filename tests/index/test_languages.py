@@ -1,0 +1,163 @@
+"""How both back ends read words."""
+
+import json
+
+import pytest
+
+from searchbot.index.vocabulary import Characters, Vocabulary
+
+FORMS = {  # typed, written
+    "da": ("huse", "husene"),
+    "de-AT": ("Haus", "Häuser"),
+    "en": ("city", "cities"),
+    "es": ("información", "informaciones"),
+    "fi": ("talo", "talossa"),
+    "fr": ("chanter", "chantées"),
+    "hu": ("könyv", "könyvek"),
+    "it": ("libro", "dell'libri"),
+    "nb": ("bil", "bilene"),
+    "nl": ("manen", "maan"),
+    "pt": ("informação", "informações"),
+    "ro": ("copil", "copilul"),
+    "ru": ("книга", "книгами"),
+    "sv": ("flicka", "flickorna"),
+    "tr": ("kitap", "kitaplar"),
+}
+WORDS = Vocabulary(
+    synonyms=(
+        (("TV", "television"),) * 2,
+        (("usa", "United States of America"),) * 2,
+        (("colour",), ("color",)),
+        (("パソコン", "pc"),) * 2,
+    ),
+    stop_words=("the", "of", "für"),
+)
+
+
+def marked(hit):
+    return [hit.snippet[start:end] for start, end in hit.highlights]
+
+
+def store_texts(abc, **texts):
+    abc.store(*(abc.put(key, content=text) for key, text in texts.items()))
+
+
+def test_words_are_stemmed_by_the_documents_language(abc):
+    abc.store(
+        *(abc.put(code, language=code, content=f"x {written} y") for code, (_, written) in FORMS.items()),
+        abc.put("polish", language="pl", content="cities"),
+        abc.put("undeclared", title="Running"),
+    )
+    assert {code: code in abc.found(typed) for code, (typed, _) in FORMS.items()} == dict.fromkeys(FORMS, True)
+    expected = {"city": ["en"], "cities": ["en", "polish"], '"city"': [], "title:runs": ["undeclared"]}
+    assert {text: abc.found(text) for text in expected} == expected
+    assert [marked(abc.search(typed).hits[0]) for typed in ("Haus", "книга")] == [["Häuser"], ["книгами"]]
+
+
+def test_a_document_without_a_language_is_stemmed_in_the_profiles(open_profile):
+    abc = open_profile(vocabulary=Vocabulary(default_language="de"))
+    store_texts(abc, a="Häuser running")
+    assert (abc.found("haus"), abc.found("run")) == (["a"], [])
+
+
+@pytest.mark.parametrize("pair", [("cafe", "café"), ("oeuvre", "œuvre"), ("run", "running")])
+def test_the_spelling_that_was_typed_ranks_first(abc, pair):
+    store_texts(abc, a=f"a {pair[0]} b", b=f"a {pair[1]} b")
+    assert abc.ranked(pair[0]) == ["a", "b"]
+    assert abc.ranked(pair[1]) == ["b", "a"]
+
+
+def test_words_are_found_inside_unspaced_text(abc):
+    store_texts(
+        abc, ja="東京都のデータベースはPostgreSQLです", zh="我们在北京大学学习", ko="서울에서 Linux를", no="京都と東北"
+    )
+    expected = {"東京": ["ja"], "データ": ["ja"], "ﾃﾞｰﾀ": ["ja"], "postgresql": ["ja"], "はPostgreSQL": ["ja"]}
+    expected |= {"北京大学": ["zh"], "学": ["zh"], "北京*": ["zh"], "서울": ["ko"], "linux": ["ko"], "大北": []}
+    assert {text: abc.found(text) for text in expected} == expected
+    assert marked(abc.search("東京 postgresql").hits[0]) == ["東京", "PostgreSQL"]
+
+
+def test_identifiers_are_found_whole_and_by_their_parts(abc):
+    store_texts(abc, a="Call os.path.join for AB-1234.", b="join the path of an os, 1234 ab")
+    expected = {"os.path.join": ["a"], "path.join": ["a"], "os.pa*": ["a"], "AB-1234": ["a"], "1234 join": ["a", "b"]}
+    assert {text: abc.found(text) for text in expected} == expected
+    store_texts(abc, c="the max wal size", d="the max_wal_size")
+    assert abc.ranked("max_wal_size") == ["d", "c"]
+    assert marked(abc.search("os.path.join ab-1234").hits[0]) == ["os.path.join", "AB-1234"]
+
+
+def test_a_profiles_characters_take_effect_with_a_rebuild(open_profile):
+    plain = open_profile()
+    pages = [plain.put("plus", content="C++ in 10×20ºC"), plain.put("sharp", content="C#"), plain.put("c", content="C")]
+    plain.store(*pages)
+    assert plain.found("c++") == ["c", "plus", "sharp"]
+    plain.backend.close()
+    abc = open_profile(vocabulary=Vocabulary(characters=Characters("#+", "º")))
+    assert abc.backend.outdated() == [abc.news]
+    abc.backend.rebuild(abc.news, pages)
+    assert [abc.found(text) for text in ("c++", "C#", "20", "c")] == [["plus"], ["sharp"], ["plus"], ["c", "plus"]]
+    assert (marked(abc.search("c++").hits[0]), abc.backend.outdated()) == (["C++"], [])
+
+
+def test_synonyms_and_stop_words_change_words_but_not_phrases(open_profile):
+    abc = open_profile(vocabulary=WORDS)
+    store_texts(
+        abc,
+        tv="the tv in color",
+        set="old televisions",
+        usa="the USA",
+        long="the United States of America",
+        loose="America has states that are united in colour",
+    )
+    expected = {
+        "tv": ["set", "tv"],
+        "usa": ["long", "usa"],
+        "united states of america": ["long", "loose", "usa"],
+        "colour": ["tv"],
+        "the old fur": ["set"],
+        "the": ["long", "tv", "usa"],
+        "the -tv": ["long", "usa"],
+        '"the old"': [],
+        '"tv"': ["tv"],
+    }
+    assert {text: abc.found(text) for text in expected} == expected
+    assert abc.ranked("tv")[0] == "tv"
+    assert marked(abc.search("tv old").hits[0]) == ["old", "televisions"]
+
+
+def test_plain_rest_searches_get_languages_synonyms_and_signals(open_elastic, engine):
+    abc = open_elastic(vocabulary=WORDS)
+    texts = {"a": "the cities", "b": "東京 television", "c": "京都 United States of America", "d": "max_wal_size café"}
+    store_texts(abc, **texts, e="size cafe パソコン")
+    linked = abc.put("f", link_text=["holiday"], emphasis=["sunny"])
+    abc.store(linked)
+    expected = {"city": "a", "東京": "b", "tv": "b", "usa": "c", "max_wal_size": "d", "the": "", "holiday": "f"}
+    expected |= {"café": "de", "cafe": "ed", '"the cities"': "a", '"the television"': "", "pc": "e", "パソコン": "e"}
+
+    def ranked(answer):
+        return "".join(hit["_source"]["url"][-1] for hit in answer["hits"]["hits"])
+
+    assert {text: ranked(engine.search(index=abc.news, q=text)) for text in expected} == expected
+    del expected["the"]
+    by_template = {t: ranked(engine.search_template(index=abc.news, id="searchbot", params={"q": t})) for t in expected}
+    assert by_template == expected
+    stored = engine.get(index=abc.news, id=linked.id)["_source"]
+    assert stored == json.loads(abc.put("f").source)
+
+
+def test_profiles_that_share_an_index_keep_their_own_words_and_rebuild_it_once(open_elastic, engine, caplog):
+    cars = Vocabulary(synonyms=((("car", "auto"),) * 2,), default_language="de")
+    abc, xyz = open_elastic("abc", vocabulary=WORDS), open_elastic("xyz", vocabulary=cars)
+    own = abc.put("a", content="television auto")
+    abc.store(own)
+    xyz.store(xyz.put("x", content="television auto Häuser"))
+    abc.backend.rebuild(abc.news, [own])
+    assert (abc.backend.outdated(), xyz.backend.outdated()) == ([], [])
+    assert [profile.found(text) for profile in (abc, xyz) for text in ("tv", "car")] == [["a"], [], [], ["x"]]
+    assert [engine.count(index=abc.news, q=text)["count"] for text in ("tv", "car", "haus")] == [2, 2, 1]
+    assert not caplog.text
+    joining = open_elastic("xyz", vocabulary=Vocabulary(characters=Characters("+")))
+    assert joining.backend.outdated() == [abc.news]
+    joining.backend.rebuild(abc.news, [])
+    assert abc.backend.outdated() == []
+    assert "other join_characters" in caplog.text
