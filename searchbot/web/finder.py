@@ -4,11 +4,10 @@ import asyncio
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from typing import Any, Generic, NamedTuple, TypeVar, cast
+from typing import Generic, NamedTuple, TypeVar
 
-from searchbot.backends import open_backend
-from searchbot.index.backend import Backend, BackendError
+from searchbot.backends import open_searcher
+from searchbot.index.backend import BackendError, Results, Search, Searcher
 from searchbot.profile.loader import Setup
 from searchbot.terminal import tell
 from searchbot.web.problems import ProblemError
@@ -29,10 +28,10 @@ class Answer(NamedTuple, Generic[_T]):
 class Finder:
     def __init__(self, setups: Mapping[str, Setup]) -> None:
         self.profiles = list(setups)
-        self._backends = {name: _Watched(name, open_backend(setup, RETRY_SECONDS)) for name, setup in setups.items()}
+        self._backends = {name: _Watched(name, open_searcher(setup, RETRY_SECONDS)) for name, setup in setups.items()}
         self._threads = ThreadPoolExecutor(THREADS_PER_PROFILE * (len(setups) + 1))
 
-    async def ask(self, profiles: Sequence[str], question: Callable[[list[Backend]], _T]) -> Answer[_T]:
+    async def ask(self, profiles: Sequence[str], question: Callable[[Sequence[Searcher]], _T]) -> Answer[_T]:
         """No profiles means all."""
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._threads, self._ask, profiles or self.profiles, question)
@@ -42,11 +41,11 @@ class Finder:
         for backend in self._backends.values():
             backend.close()
 
-    def _ask(self, profiles: Sequence[str], question: Callable[[list[Backend]], _T]) -> Answer[_T]:
+    def _ask(self, profiles: Sequence[str], question: Callable[[Sequence[Searcher]], _T]) -> Answer[_T]:
         working = [name for name in profiles if self._backends[name].take_turn()]
         while working:
             try:
-                value = question([cast(Backend, self._backends[name]) for name in working])
+                value = question([self._backends[name] for name in working])
                 return Answer(value, [name for name in profiles if name not in working])
             except _DownError as down:
                 working.remove(down.args[0])
@@ -60,7 +59,7 @@ class _DownError(Exception):
 class _Watched:
     """Stands in for a back end. It has threads of its own, so that a hung cluster cannot use up the others'."""
 
-    def __init__(self, profile: str, backend: Backend) -> None:
+    def __init__(self, profile: str, backend: Searcher) -> None:
         self._profile = profile
         self._backend = backend
         self._threads = ThreadPoolExecutor(THREADS_PER_PROFILE)
@@ -78,13 +77,10 @@ class _Watched:
         self._threads.shutdown(wait=False, cancel_futures=True)
         self._backend.close()
 
-    def __getattr__(self, method: str) -> Callable[..., Any]:
-        return partial(self._call, getattr(self._backend, method))
-
-    def _call(self, method: Callable[..., _T], *arguments: object, **options: object) -> _T:
-        call = self._threads.submit(method, *arguments, **options)
+    def search(self, search: Search) -> Results:
+        call = self._threads.submit(self._backend.search, search)
         try:
-            value = call.result(ANSWER_SECONDS)
+            results = call.result(ANSWER_SECONDS)
         except (BackendError, TimeoutError) as error:
             call.cancel()
             if self._next_try is None:
@@ -94,4 +90,4 @@ class _Watched:
         if self._next_try is not None:
             self._next_try = None
             tell(f"{self._profile} can be searched again.")
-        return value
+        return results

@@ -1,0 +1,110 @@
+from urllib.parse import quote
+
+import pytest
+from openapi_schema_validator import OAS31Validator
+from openapi_spec_validator import validate
+
+
+def titles(response):
+    return [hit["title"] for hit in response.json["hits"]]
+
+
+def test_the_api_answers_as_the_command_does(server, crawled):
+    answer = server.get("/api/search?q=compost&profile=abc&facet=Section=news&limit=3").json
+    assert answer["total"] == 8
+    assert answer == crawled.search("compost", "--facet", "Section=news", "--limit", "3")
+
+
+def test_parameters_sort_page_and_narrow(server):
+    assert titles(server.get("/api/search?q=bay&sort=date&offset=2&limit=2")) == ["Note 22", "Note 21"]
+    assert server.get("/api/search?q=compost&index=ABC_news").json["total"] == 8
+    assert server.get("/api/search?q=compost&profile=shed&profile=new").json["total"] == 1
+    for open_facets, sections in (("false", {"news": 8}), ("true", {"forum": 8, "help": 8, "news": 8})):
+        assert (
+            server.get(f"/api/search?facet=Section=news&open_facets={open_facets}").json["facets"]["Section"]
+            == sections
+        )
+
+
+def test_words_are_completed_and_corrected(server):
+    assert server.get("/api/complete?q=zucc").json == {"completions": ["zucchini"]}
+    assert server.get("/api/complete?q=zucc&profile=shed").json == {"completions": []}
+    assert server.get("/api/did-you-mean?q=compots").json == {"suggestion": "compost"}
+
+
+def test_the_description_is_valid_and_fits_real_answers(server):
+    description = server.get("/api/openapi.json").json
+    validate(description)
+    for path, item in description["paths"].items():
+        for query, status in (("", 200), ("q=comp", 200), ("q=compots", 200), ("limit=100", 200), ("profile=no", 400)):
+            response = server.get(f"{path}?{query}")
+            assert response.status == status
+            schema = item["get"]["responses"][str(status)]["content"][response.headers.get_content_type()]["schema"]
+            OAS31Validator(schema | {"components": description["components"]}).validate(response.json)
+    described = description["components"]["schemas"]["Hit"]["properties"]
+    assert server.get("/api/search?q=bay").json["hits"][0].keys() <= described.keys()
+
+
+@pytest.mark.parametrize(
+    ("path", "words"),
+    [
+        ("/api/search?limit=-1", "limit must be"),
+        ("/api/search?limit=101", "from 0 to 100"),
+        ("/api/search?limit=%C2%B2", "limit must be"),
+        ("/api/search?offset=9991", "from 0 to 9,990"),
+        ("/api/search?offset=" + "9" * 5000, "offset must be"),
+        ("/api/search?sort=size", "relevance or date"),
+        ("/api/search?open_facets=1", "true or false"),
+        ("/api/search?facet=Author", "NAME=VALUE"),
+        ("/api/search?" + "&".join(f"facet=A={n}" for n in range(51)), "at most 50"),
+        ("/api/search?profile=../abc", "abc, shed, new"),
+        ("/api/search?q=" + "a" * 2000, "1,000"),
+        ("/api/complete?q=" + "a" * 2000, "1,000"),
+        ("/?page=0", "page must be"),
+        ("/?q=" + "a" * 2000, "1,000"),
+        ("/?q=" + "a" * 20000, "bytes"),
+        ("/owner/?profile=no", "abc, shed, new"),
+        ("/owner/explain?url=beans", "Write it in full"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_wrong_parameter_is_named(server, path, words):
+    response = server.get(path)
+    assert response.status == 400
+    assert words in (response.json["error"] if path.startswith("/api/") else response.text)
+
+
+@pytest.mark.parametrize(
+    "text", ["%00", "%ff%ed%a0%80", *map(quote, ['"(', "*", "a:", "NOT", "\\", "🌱", "http://[", "file:"])]
+)
+def test_odd_text_never_fails_the_server(server, text):
+    for path in (
+        "/?q=",
+        "/?facet=A=",
+        "/api/search?q=",
+        "/api/search?index=",
+        "/api/complete?q=",
+        "/api/did-you-mean?q=",
+    ):
+        assert server.get(path + text).status in (200, 400), path
+    assert server.get(f"/api/search?facet={text}=a").status in (200, 400)
+    assert server.get(f"/owner/explain?url={text}").status in (200, 400)
+
+
+def test_a_page_past_the_end_leads_to_the_last(server):
+    assert server.get("/?q=bay&page=9").headers["Location"] == "?q=bay&page=3"
+
+
+def test_only_named_sites_may_read_the_api(server, site):
+    def allowed(path, origin):
+        return server.get(path, {"Origin": origin}).headers["Access-Control-Allow-Origin"]
+
+    assert allowed("/api/search", site.url) == site.url
+    assert allowed("/api/search", "https://other.test") is None
+    assert allowed("/owner/", site.url) is None
+
+
+def test_nothing_can_be_written(server):
+    response = server.get("/api/search", method="POST")
+    assert (response.status, response.headers["Allow"]) == (405, "GET, HEAD")
+    assert "read-only" in response.json["error"]
