@@ -12,7 +12,7 @@ __all__ = ["MAX_CHARACTERS", "MAX_DEPTH", "MAX_PARTS", "MAX_PREFIXES", "QueryErr
 
 MAX_CHARACTERS = 1000
 MAX_PARTS = 32
-MAX_DEPTH = 3  # engines limit how deep a request may nest
+MAX_DEPTH = 4  # engines limit how deep a request may nest
 MAX_PREFIXES = 4
 SHORTEST_PREFIX = 2
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import msgspec
 
-from searchbot.index.analysis import STEMMERS, UNSPACED, language_code
+from searchbot.index.analysis import STEMMERS, UNSPACED, beyond_ascii, language_code
 from searchbot.index.fields import Fields, decode_fields
 from searchbot.index.relevance import STEM_WEIGHTS
 from searchbot.index.vocabulary import PLAIN, Vocabulary
@@ -35,14 +35,13 @@ def enrich(source: bytes, vocabularies: Mapping[str, Vocabulary]) -> bytes:
 
 
 def _words_to_stem(fields: Fields, field: str) -> str:
-    if field == "content":
-        # Each word once, which halves the engine's work. How often it occurs counts in `content` itself.
-        text = " ".join(set(" ".join(t for name in ("title", "abstract", field) for t in fields.texts(name)).split()))
-    else:
-        text = " ".join(fields.texts(field))
-    return _spaced(text)
+    if field != "content":
+        return _spaced(" ".join(fields.texts(field)))
+    # Each word once, which halves the engine's work. How often it occurs counts in `content` itself.
+    text = " ".join(text for name in ("title", "abstract", field) for text in fields.texts(name))
+    return _spaced(" ".join(set(text.replace(", ", " ").replace(". ", " ").split())))
 
 
 def _spaced(text: str) -> str:
     """Without unspaced scripts, whose single characters would match far too much."""
-    return text if text.isascii() else UNSPACED.sub(" ", text)
+    return UNSPACED.sub(" ", text) if UNSPACED.search(beyond_ascii(text)) else text

@@ -8,7 +8,7 @@ import tantivy
 from tantivy import Occur, Query
 
 from searchbot.index.analysis import SPELLED, STEMMERS, terms_of
-from searchbot.index.embedded.schema import HAS_ACCENTS, NO_DATE, UNDECLARED
+from searchbot.index.embedded.schema import HAS_ACCENTS, IDENTIFIER_TAIL, NO_DATE, UNDECLARED
 from searchbot.index.embedded.word_forms import WordForms
 from searchbot.index.vocabulary import Vocabulary
 from searchbot.query.tree import Period
@@ -63,8 +63,8 @@ class TantivyClauses:
         return self.any_of(choices)
 
     def spelling(self, word: str) -> Query:
-        if "_" in word:
-            return self._unsplit("identifiers", word)
+        if tail := IDENTIFIER_TAIL.search(word):
+            return self._unsplit("identifiers", tail[0])
         terms = SPELLED.analyze(unicodedata.normalize("NFC", word))
         if len(terms) != 1 or not self._searcher.doc_freq("labels", HAS_ACCENTS):
             return Query.empty_query()

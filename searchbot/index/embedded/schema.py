@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import msgspec
 import tantivy
 
-from searchbot.index.analysis import ACCENTED, FOLDED, SPELLED, STEMMERS, UNSPLIT, language_code, prepare
+from searchbot.index.analysis import ACCENTED, FOLDED, SPELLED, STEMMERS, UNSPLIT, beyond_ascii, language_code, prepare
 from searchbot.index.backend import Change
 from searchbot.index.fields import SIGNALS, Fields, as_list, decode_fields, epoch_seconds
 from searchbot.index.relevance import HINT_WEIGHTS, MATCH_WEIGHTS
@@ -27,9 +27,10 @@ ANALYZERS = {"folded": FOLDED, "spelled": SPELLED, "unsplit": UNSPLIT}
 NO_DATE = -(2**62)  # sorts last
 UNDECLARED = "undeclared"  # in place of a language
 HAS_ACCENTS = "accents"  # the label of a document whose words are in `spelled` too
+# From the first underscore on: enough to tell an identifier from its words, and far quicker to find than its start.
+IDENTIFIER_TAIL = re.compile(r"_\w+")
 
 _TEXT_FIELDS = (*MATCH_WEIGHTS, *HINT_WEIGHTS)
-_IDENTIFIER = re.compile(r"\w+")
 _decode_keys = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
@@ -111,10 +112,8 @@ def _add_text(document: tantivy.Document, fields: Fields, characters: Characters
             document.add_text(name, prepare(text, characters))
     whole = "\n".join(text for name in MATCH_WEIGHTS for text in fields.texts(name))
     document.add_text("line_starts", fields.line_starts)
-    if "_" in whole:
-        pieces = " ".join([piece for piece in whole.split() if "_" in piece])
-        document.add_text("identifiers", " ".join(_IDENTIFIER.findall(pieces)))
-    if not whole.isascii() and ACCENTED.search(whole):
+    document.add_text("identifiers", " ".join(IDENTIFIER_TAIL.findall(whole)))
+    if ACCENTED.search(beyond_ascii(whole)):
         document.add_text("spelled", unicodedata.normalize("NFC", whole))
         document.add_text("labels", HAS_ACCENTS)
     language = language_code(fields.language) if fields.language else UNDECLARED

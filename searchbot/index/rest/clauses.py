@@ -57,7 +57,7 @@ class ElasticClauses:
         terms = terms_of(text, self._characters)
         if len(terms) == 1:
             return {"prefix": {field: terms[0]}}
-        return {"match_phrase_prefix": {field: {"query": " ".join(terms), "analyzer": "words"}}}
+        return {"match_phrase_prefix": {field: {"query": " ".join(terms), "analyzer": "phrases"}}}
 
     def similar(self, field: str, term: str, edits: int) -> Clause:
         return {"fuzzy": {field: {"value": term, "fuzziness": edits, "rewrite": "constant_score"}}}
