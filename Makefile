@@ -23,6 +23,8 @@ demo: $(VENV)/installed
 	@printf '%s\n' '' 'Try next:' \
 		'  Narrow the search by a facet:' \
 		'    $(DEMO_HINT) search demo compost --facet Section=Forum' \
+		'  Open the search page:' \
+		'    $(DEMO_HINT) serve demo' \
 		'  See which line decided what for one page:' \
 		"    $(DEMO_HINT) explain demo $$($(BIN)/python config/demo/serve.py --url)help/composting.html" \
 		'  Uncomment the /forum/ line in config/demo/index-name-mapping.txt, then see what would move:' \

@@ -9,14 +9,12 @@ from typing import NamedTuple
 
 from aiohttp import web
 
-from searchbot.exit_codes import EXPECTED_ERRORS
+from searchbot.exit_codes import EXPECTED_ERRORS, UsageError
 from searchbot.ledger import Ledger
-from searchbot.ledger.findings import INDEXED
 from searchbot.profile.loader import Profile, Setup, load_profile
+from searchbot.report.addresses import crawled_url
 from searchbot.report.explanation import Explanation
 from searchbot.report.sections import Row, build_sections
-from searchbot.rules.shown_url import rewrite_steps
-from searchbot.rules.urls import normalize
 from searchbot.web.owner.charts import draw_charts, figures
 from searchbot.web.owner.marking import mark, visible_text
 from searchbot.web.problems import ProblemError
@@ -93,29 +91,12 @@ def _report(profile: Profile, ledger: Ledger) -> Values:
 def _explanation(typed: str, profile: Profile, ledger: Ledger) -> Values:
     if not typed:
         return {"lines": [], "passages": []}
-    url = _address(typed, profile, ledger)
+    try:
+        url = crawled_url(typed, profile, ledger)
+    except UsageError as error:
+        raise ProblemError(400, str(error)) from None
     explanation = Explanation(profile, ledger, url)
     lines, passages = explanation.lines(), []
     if "Title" in dict(lines):  # the page gives a document, whose text comes last
         passages = mark(visible_text(profile, ledger, url), lines.pop()[1])
     return {"lines": lines, "passages": passages, "unfetched": explanation.needs_fetch}
-
-
-def _address(typed: str, profile: Profile, ledger: Ledger) -> str:
-    if ledger.urls.find(typed):  # files and database rows too
-        return typed
-    if crawled := _crawled_as(typed, profile, ledger):
-        return crawled
-    admission = profile.admission
-    base = admission.start_urls[0] if typed.startswith("/") and admission.start_urls else None
-    if (url := normalize(typed, base)) is None:
-        raise ProblemError(400, "That is no web address or crawled file. Write it in full, as in https://www.abc.com/")
-    return url if url in admission.starts else admission.identify(url)
-
-
-def _crawled_as(shown: str, profile: Profile, ledger: Ledger) -> str | None:
-    """A result's link may be a rewrite of the URL that was crawled."""
-    for fate in ledger.findings.fates(ledger.runs.last_complete(), INDEXED) if profile.rewrites else ():
-        if any(link == shown for link, _ in rewrite_steps(profile.rewrites, fate.url)):
-            return fate.url
-    return None

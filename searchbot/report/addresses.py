@@ -1,0 +1,33 @@
+"""From what an owner types to the URL that the ledger knows a page by."""
+
+from pathlib import Path
+
+from searchbot.exit_codes import UsageError
+from searchbot.ledger import Ledger
+from searchbot.ledger.findings import INDEXED
+from searchbot.profile.loader import Profile
+from searchbot.rules.shown_url import rewrite_steps
+from searchbot.rules.urls import file_path, file_url, normalize
+
+
+def crawled_url(typed: str, profile: Profile, ledger: Ledger) -> str:
+    """It may be a URL, a path on the first site, a file's path, or the link that a result shows."""
+    admission = profile.admission
+    if ledger.urls.find(typed):
+        return typed
+    path = file_path(typed) if typed.startswith("file:") else Path(typed)
+    if not typed.startswith("http") and (url := file_url(path, is_folder=typed.endswith("/"))) in admission.scope:
+        return url
+    base = admission.start_urls[0] if typed.startswith("/") and admission.start_urls else None
+    if (address := normalize(typed, base)) is None:
+        remedy = "Write it in full, as in https://www.abc.com/news/"
+        raise UsageError(f"That is not a web address, or a file in the profile's folders. {remedy}")
+    address = address if address in admission.starts else admission.identify(address)
+    return address if ledger.urls.find(address) else _rewritten_to(address, profile, ledger) or address
+
+
+def _rewritten_to(shown: str, profile: Profile, ledger: Ledger) -> str | None:
+    for fate in ledger.findings.fates(ledger.runs.last_complete(), INDEXED) if profile.rewrites else ():
+        if shown in (link for link, _ in rewrite_steps(profile.rewrites, fate.url)):
+            return fate.url
+    return None
