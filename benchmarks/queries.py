@@ -112,7 +112,7 @@ def _row(name: str, profile: Path, cluster: str | None, texts: Sequence[str]) ->
             if number >= WARM_UP:
                 times.append(elapsed)
                 beyond.append(elapsed - (_engine_milliseconds(engine) - before) if engine else 0)
-    start = median(measure(SEARCHBOT, "search", profile, "--json", "--", text).seconds for text in texts[:STARTS])
+    start = median(measure(SEARCHBOT, "search", profile, text, "--json").seconds for text in texts[:STARTS])
     overhead = f"{_p95(beyond):.1f} ms" if cluster else ""
     return f"| {name} | {median(times):.1f} ms | {_p95(times):.1f} ms | {overhead} | {start:.2f} s |"
 

@@ -14,9 +14,10 @@ from typing import Any
 
 import lxml.html
 
-from benchmarks.crawl import CONCURRENCY, PAGE_LINK, SITES
 from benchmarks.measure import SEARCHBOT, measure
 from benchmarks.nginx import serving
+from benchmarks.profile import CONCURRENCY, PAGE_LINK
+from benchmarks.real_sites import SITES
 from searchbot.backends import open_searcher
 from searchbot.index.backend import Search, Searcher
 from searchbot.index.connection import Connection

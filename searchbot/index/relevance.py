@@ -20,9 +20,10 @@ STEM_WEIGHTS = {"title": 0.25, "headings": 0.25, "link_text": 0.5, "content": 0.
 SPELLING_WEIGHT = 0.25  # for the same accents
 IDENTIFIER_WEIGHT = 1.0  # for the same underscores
 LINE_START_WEIGHT = 1.0  # definitions, list items and table rows begin with their subject
-# For all the words of a search in the order typed, and for all of them near each other.
-ORDER_WEIGHTS = {"title": 1.0, "headings": 1.0, "link_text": 2.0, "emphasis": 2.0, "content": 1.0}
-NEAR_WEIGHT, NEAR_WORDS = 0.5, 5
+# For all the words of a search in the order typed.
+ORDER_WEIGHTS = {"title": 1.0, "headings": 1.0, "link_text": 2.0, "emphasis": 2.0}
+NEARNESS_WEIGHTS = {0: 1.0, 5: 0.5}  # in the content, by how many words they may be out of place
+NEARNESS_WINDOW = 1000  # only so many of the best hits get that bonus
 SYNONYM_WEIGHT = 0.5
 TITLE_BONUS = 20.0  # points, if the title has every word
 BASE_SCORE = 0.001  # so that a page's standing orders even the hits of a mere filter
@@ -86,7 +87,7 @@ class Relevance(Generic[C]):
     def bonuses(self, typed: Query, rewritten: Query) -> list[C]:
         """What raises a document that matches. `typed` still has its stop words."""
         clauses = self._clauses
-        texts = [leaf.text for leaf in tree.wanted_texts(typed) if not (leaf.field or isinstance(leaf, tree.Prefix))]
+        texts = _free_texts(typed)
         bonuses = []
         for text in dict.fromkeys(texts):
             bonuses += [clauses.weighted(clauses.sequence(f, text), weight) for f, weight in HINT_WEIGHTS.items()]
@@ -95,12 +96,16 @@ class Relevance(Generic[C]):
                 bonuses.append(clauses.weighted(clauses.spelling(text), exactness))
                 bonuses.append(clauses.weighted(clauses.line_start(text), LINE_START_WEIGHT))
         if len(texts) > 1:
-            whole = " ".join(texts)
-            bonuses += [clauses.weighted(clauses.sequence(f, whole), weight) for f, weight in ORDER_WEIGHTS.items()]
-            bonuses.append(clauses.weighted(clauses.sequence("content", whole, NEAR_WORDS), NEAR_WEIGHT))
+            bonuses += [clauses.weighted(clauses.sequence(f, " ".join(texts)), w) for f, w in ORDER_WEIGHTS.items()]
         if texts:
             bonuses.append(clauses.fixed(self.matching(_in_title(rewritten)), TITLE_BONUS))
-        return bonuses
+        return bonuses or [clauses.fixed(clauses.all_of([]), BASE_SCORE)]
+
+    def nearness(self, typed: Query) -> list[C]:
+        """The bonuses that read positions in the content, which is slow for common words."""
+        clauses, texts = self._clauses, _free_texts(typed)
+        weights = NEARNESS_WEIGHTS.items() if len(texts) > 1 else ()
+        return [clauses.weighted(clauses.sequence("content", " ".join(texts), slop), w) for slop, w in weights]
 
     def _text(self, leaf: tree.Text) -> C:
         clauses = self._clauses
@@ -114,6 +119,10 @@ class Relevance(Generic[C]):
             stemmed = [field for field in weights if field in STEM_WEIGHTS]
             choices += [clauses.weighted(clauses.forms(field, leaf.text), STEM_WEIGHTS[field]) for field in stemmed]
         return clauses.any_of(choices)
+
+
+def _free_texts(query: Query) -> list[str]:
+    return [leaf.text for leaf in tree.wanted_texts(query) if not (leaf.field or isinstance(leaf, tree.Prefix))]
 
 
 def _in_title(query: Query) -> Query:

@@ -14,7 +14,7 @@ MAX_CHARACTERS = 1000
 MAX_PARTS = 32
 MAX_DEPTH = 4  # engines limit how deep a request may nest
 MAX_PREFIXES = 4
-SHORTEST_PREFIX = 2
+SHORTEST_PREFIX, LONGEST_PREFIX = 2, 80
 
 _TEXT_FIELDS = {"title": "title", "url": "url_words"}
 _SITE = re.compile(r"(?:\w+://)?(?:www\.|\*?\.)?(?P<host>\[.*?\]|[^/:]*)(?::\d*)?(?P<path>.*)", re.DOTALL)
@@ -87,6 +87,8 @@ def _text(token: Token, field: str | None) -> Query:
     start = token.text.rstrip("*")
     if sum(map(str.isalnum, start)) < SHORTEST_PREFIX:
         raise QueryError(f"{token.text} matches too many words. Type at least {SHORTEST_PREFIX} letters before *.")
+    if len(start) > LONGEST_PREFIX:
+        raise QueryError(f"The word before * is too long. Shorten it to {LONGEST_PREFIX} characters or fewer.")
     return Prefix(start, field)
 
 

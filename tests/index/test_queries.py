@@ -67,6 +67,7 @@ def test_whatever_is_typed_gives_the_same_results_on_both_engines_or_a_message(o
         "a-" * 500,
         "中" * 1000,
         "x" * 999 + "*",
+        "ж" * 80 + "*",
     ]
     finding = 0
     for text in texts:

@@ -41,7 +41,7 @@ def template_source() -> str:
         },
         _match(scoring, type="most_fields"),
         _match(relevance.ORDER_WEIGHTS, type="phrase", tie_breaker=1),
-        _match({"content": relevance.NEAR_WEIGHT}, type="phrase", slop=relevance.NEAR_WORDS),
+        *(_match({"content": w}, type="phrase", slop=slop) for slop, w in relevance.NEARNESS_WEIGHTS.items()),
     ]
     body = {
         "query": by_standing({"bool": {"filter": {"simple_query_string": words}, "should": bonuses}}),

@@ -17,7 +17,7 @@ from searchbot.query.periods import DATE_FIELDS
 
 # Raise this with any change to the fields or their analysis. `index`, `id`, `source` and `bucket` must stay as
 # they are: an older index is read through them.
-VERSION = 2
+VERSION = 3
 
 _BUCKETS = 2**32
 _SCAN_PAGE = 5000  # documents, on average
@@ -40,7 +40,7 @@ def build_schema() -> tantivy.Schema:
     builder.add_text_field("index", stored=True, fast=True, tokenizer_name="raw", index_option="basic")
     builder.add_bytes_field("id", stored=True)
     builder.add_bytes_field("source", stored=True)
-    builder.add_unsigned_field("bucket", fast=True)
+    builder.add_unsigned_field("bucket", indexed=True, fast=True)
     for name in _TEXT_FIELDS:
         builder.add_text_field(name, tokenizer_name="folded")
     builder.add_text_field("spelled", tokenizer_name="spelled", index_option="basic")

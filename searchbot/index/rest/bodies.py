@@ -6,7 +6,7 @@ from typing import Any
 from searchbot.index.backend import Results, Search
 from searchbot.index.fields import INDEX_ONLY
 from searchbot.index.ranking import MAX_FACET_VALUES, page_of, top_facets
-from searchbot.index.relevance import BASE_SCORE, Relevance
+from searchbot.index.relevance import NEARNESS_WINDOW, Relevance
 from searchbot.index.rest.clauses import Clause, ElasticClauses, by_standing
 from searchbot.index.snippets import Snippets
 from searchbot.index.vocabulary import Characters
@@ -37,8 +37,11 @@ def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layo
     if search.sort == "date":
         body["sort"] = _NEWEST_FIRST
     elif page:
-        query["bool"]["should"] = [*relevance.bonuses(search.query, rewritten), {"match_all": {"boost": BASE_SCORE}}]
+        query["bool"]["should"] = relevance.bonuses(search.query, rewritten)
         body["query"] = by_standing(query)
+        if nearness := relevance.nearness(search.query):
+            again = {"rescore_query": by_standing({"bool": {"should": nearness}})}
+            body["rescore"] = {"window_size": NEARNESS_WINDOW, "query": again}
     if late:
         body["post_filter"] = {"bool": {"filter": list(late.values())}}
     # By number, because an aggregation's name cannot hold every character that a category's can.
