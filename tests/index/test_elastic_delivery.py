@@ -39,7 +39,7 @@ def test_endless_throttling_ends_in_rejections_or_an_error_after_few_attempts(im
     rejections = impatient.backend.write([impatient.put(key, content="x " * 400_000) for key in "abcdefgh"])
     assert list(rejections) == list(range(8))
     assert "too busy" in rejections[7]
-    assert len(proxy.bulks) <= 4
+    assert len(proxy.bulks) <= 2 * 4  # two requests at once
     proxy.throttle_requests = math.inf
     with pytest.raises(BackendError, match="HTTP 429"):
         impatient.backend.write([impatient.put("a")])

@@ -3,6 +3,7 @@
 import json
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -14,6 +15,9 @@ from searchbot.index.elastic.enrichment import enrich
 from searchbot.index.vocabulary import Vocabulary
 
 _REQUEST_BYTES = 5_000_000  # some hosts allow only 10 MiB
+_LANES = 2  # requests at once
+_WORTH_SHARING_BYTES = 1_000_000
+_BUSY = "the cluster is too busy or its disk is full"
 _REPLY_FIELDS = "items.*.status,items.*.error"
 
 
@@ -32,6 +36,17 @@ class BulkSender:
     ) -> Iterator[tuple[int, str]]:
         """Yield the position and cause of each rejection. No document may have two changes: retries reorder them."""
         operations = (_Operation(position, _encode(change, vocabularies)) for position, change in changes)
+        while share := list(_take(operations, 4 * _LANES * _REQUEST_BYTES)):
+            # An engine indexes each request on one core.
+            lanes = _LANES if sum(len(operation.lines) for operation in share) > _WORTH_SHARING_BYTES else 1
+            with ThreadPoolExecutor(lanes) as threads:
+                sent = [threads.submit(list, self._send_in_order(iter(share[lane::lanes]))) for lane in range(lanes)]
+            rejections = [rejection for lane in sent for rejection in lane.result()]
+            yield from rejections
+            if busy := next((cause for _, cause in rejections if cause.startswith(_BUSY)), None):
+                yield from ((operation.position, busy) for operation in operations)
+
+    def _send_in_order(self, operations: Iterator[_Operation]) -> Iterator[tuple[int, str]]:
         waiting: deque[_Operation] = deque()
         backoff = None
         while batch := self._take_batch(waiting, operations):
@@ -56,7 +71,7 @@ class BulkSender:
                 backoff = Backoff(self._cluster.patience)
             waiting.extendleft(reversed(throttled))
             if not backoff.wait():
-                cause = f"the cluster is too busy or its disk is full ({throttling})"
+                cause = f"{_BUSY} ({throttling})"
                 yield from ((operation.position, cause) for operation in chain(waiting, operations))
                 return
 
@@ -86,6 +101,12 @@ class BulkSender:
         else:
             self._request_bytes = size // 2
             waiting.extendleft(reversed(batch))
+
+
+def _take(operations: Iterator[_Operation], size: int) -> Iterator[_Operation]:
+    while size > 0 and (operation := next(operations, None)):
+        size -= len(operation.lines)
+        yield operation
 
 
 def _encode(change: Change, vocabularies: Mapping[str, Vocabulary]) -> bytes:
