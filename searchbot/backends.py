@@ -11,7 +11,7 @@ from searchbot.rules.urls import origin_of
 
 def open_backend(setup: Setup, patience: float = 20) -> Backend:
     # Each client is slow to import, and a command needs only one.
-    if (connection := _connection(setup)) is None:
+    if (connection := connection_of(setup)) is None:
         from searchbot.index.embedded import EmbeddedBackend
 
         return EmbeddedBackend(setup.name, setup.location.state / "index", _vocabulary(setup))
@@ -23,7 +23,7 @@ def open_backend(setup: Setup, patience: float = 20) -> Backend:
 
 def open_searcher(setup: Setup, patience: float = 20) -> Searcher:
     """Starts sooner than a whole back end."""
-    if (connection := _connection(setup)) is None:
+    if (connection := connection_of(setup)) is None:
         return open_backend(setup)
 
     from searchbot.index.rest.searcher import ElasticSearcher
@@ -42,7 +42,7 @@ def check_backend(backend: Backend, profile: Profile) -> None:
     backend.check(sorted({*defaults, *(index for _, index in profile.routes)}))
 
 
-def _connection(setup: Setup) -> Connection | None:
+def connection_of(setup: Setup) -> Connection | None:
     if (cluster := setup.cluster) is None:
         return None
     url, api_key, password = (

@@ -49,16 +49,14 @@ def run(arguments: Namespace) -> int:
 
 
 def _cluster_of(profile: "Profile") -> Connection:
-    if (cluster := profile.cluster) is None:
+    from searchbot.backends import connection_of
+
+    if (connection := connection_of(profile)) is None:
         raise UsageError(
             f"The profile {profile.name} uses the embedded index, which Kibana cannot read. Set elasticsearch.url in "
             f"{profile.file.path} and run searchbot apply, or use searchbot serve."
         )
-    url, api_key, password = (
-        secret.get_secret_value() if secret else None for secret in (cluster.url, cluster.api_key, cluster.password)
-    )
-    ca_file = profile.location.path(cluster.ca_file) if cluster.ca_file else None
-    return Connection(url, cluster.cloud_id, api_key, cluster.username, password, ca_file)
+    return connection
 
 
 def _write(path: Path, ndjson: bytes) -> None:

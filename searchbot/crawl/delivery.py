@@ -14,6 +14,7 @@ logger = logging.getLogger(__name__)
 COMMIT_SECONDS = 0.5
 SEND_SECONDS = 2.0
 RETRY_SECONDS = 30.0
+WORTH_SENDING = 1000
 MAX_BACKLOG = 2 * BATCH_DOCUMENTS
 
 
@@ -35,7 +36,7 @@ class Delivery:
     async def admit(self) -> None:
         """Counts one more document, and holds the crawl back while a working index lags far behind."""
         self._backlog += 1
-        if self._backlog >= BATCH_DOCUMENTS // 2 and not self.failure:
+        if self._backlog >= WORTH_SENDING and not self.failure:
             self._wanted.set()
         while self._backlog > MAX_BACKLOG and self._sending and not (self.failure or self._stopped.is_set()):
             self._room.clear()
@@ -93,7 +94,7 @@ class Delivery:
             self._ledger.outbox.acknowledge(parcels, rejections)
             self._backlog = max(0, self._backlog - len(parcels)) if parcels else 0
             self._room.set()
-            if not parcels or (not everything and self._backlog < BATCH_DOCUMENTS // 2):
+            if not parcels or (not everything and self._backlog < WORTH_SENDING):
                 return True
 
     def _write(self, parcels: list[Parcel]) -> dict[int, str]:

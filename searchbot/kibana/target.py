@@ -9,8 +9,7 @@ from elastic_transport.client_utils import parse_cloud_id
 
 from searchbot.access.tls import trust_public_authorities
 from searchbot.exit_codes import UsageError
-from searchbot.index.connection import Connection
-from searchbot.index.elastic.client import _address, _authentication, _split_credentials, _trust
+from searchbot.index.connection import Connection, address_of, credentials_of, split_credentials, trusted_authorities
 
 _COMPOSE_CLUSTER = re.compile(r"http://(localhost|127\.0\.0\.1):9200", re.IGNORECASE)
 
@@ -31,13 +30,13 @@ class Target:
 
 def choose_target(cluster: Connection, named_url: str | None) -> Target:
     """Makes no request."""
-    url, own_login = (_kibana_of(cluster), None) if named_url is None else _split_credentials(named_url)
+    url, own_login = (_kibana_of(cluster), None) if named_url is None else split_credentials(named_url)
     _check_url(url)
     login = Connection(named_url) if own_login else cluster
-    tokens = _authentication(login)
+    tokens = credentials_of(login)
     schemes = {"api_key": "ApiKey", "basic_auth": "Basic"}
     authorization = next((f"{schemes[kind]} {token}" for kind, token in tokens.items()), None)
-    password_in_url = (_split_credentials(login.url or "")[1] or "").partition(":")[2]
+    password_in_url = (split_credentials(login.url or "")[1] or "").partition(":")[2]
     key_without_id = (login.api_key or "").strip().rpartition(":")[2]
     secrets = (*tokens.values(), key_without_id, login.password, unquote(password_in_url))
     tls = _verifying_context(cluster) if urlsplit(url).scheme == "https" else None
@@ -46,7 +45,7 @@ def choose_target(cluster: Connection, named_url: str | None) -> Target:
 
 def _kibana_of(cluster: Connection) -> str:
     """Only where it is plain: a guess could hand the cluster's login to another server."""
-    address = _address(cluster)
+    address = address_of(cluster)
     if cluster.cloud_id and (kibana := parse_cloud_id(cluster.cloud_id).kibana_address):
         return f"https://{kibana[0]}:{kibana[1]}"
     if compose := _COMPOSE_CLUSTER.fullmatch(address):
@@ -73,6 +72,6 @@ def _verifying_context(cluster: Connection) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
     trust_public_authorities(context)
-    if ca_file := _trust(cluster).get("ca_certs"):
-        context.load_verify_locations(ca_file)
+    if cluster.ca_file:
+        context.load_verify_locations(trusted_authorities(cluster))
     return context

@@ -9,8 +9,8 @@ from searchbot.ledger.database import Database, Row
 from searchbot.ledger.encoding import decompress, digest_labelled, digest_values
 from searchbot.ledger.pages import Family, Pages
 
-BATCH_DOCUMENTS = 2000
-BATCH_BYTES = 8_000_000
+BATCH_DOCUMENTS = 4000
+BATCH_BYTES = 20_000_000
 
 _PARCELS = """SELECT d.index_name, id, wanted, emphasis, link_text,
         source, coalesce(d.categories, p.categories), indexed_at

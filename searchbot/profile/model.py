@@ -15,7 +15,7 @@ from searchbot.profile.access_options import AccessOptions
 from searchbot.profile.file_options import FileOptions
 from searchbot.profile.render_options import RenderOptions
 from searchbot.profile.search_options import SearchOptions
-from searchbot.profile.sections import Host, Many, Section, Text, Word
+from searchbot.profile.sections import Host, Many, Section, Selector, Text, Word
 from searchbot.profile.selection_options import SelectionOptions
 from searchbot.profile.source_options import SourceOptions
 from searchbot.rules.regions import Boilerplate
@@ -25,7 +25,7 @@ class RegionSection(Section):
     begin: Text | None = None
     end: Text | None = None
     regex: bool = False
-    css: Text | None = None
+    css: Selector | None = None
     url: Text | None = None
 
     @model_validator(mode="after")

@@ -9,7 +9,7 @@ from searchbot.profile.errors import ProfileError
 from searchbot.profile.model import Options, RegionSection
 from searchbot.profile.yaml_file import YamlFile
 from searchbot.rules.categories import MetaRule, column_rule
-from searchbot.rules.pattern import Line, Pattern, RuleError
+from searchbot.rules.pattern import Line, Pattern
 from searchbot.rules.regions import Region
 
 _REMEDIES = {
@@ -44,7 +44,7 @@ def read_regions(file: YamlFile, options: Options) -> Iterator[Region]:
         for position, section in enumerate(sections):
             line = file.line(key, position)._replace(text=f"{key} {section.css or section.begin}")
             url = Pattern.java(section.url, line, ignore_case=options.case_insensitive_paths) if section.url else None
-            yield Region(line, key == "keep", _markers(section, line), _selector(section, line), url)
+            yield Region(line, key == "keep", _markers(section, line), section.css, url)
 
 
 def _markers(section: RegionSection, line: Line) -> tuple[Pattern, Pattern] | None:
@@ -55,17 +55,6 @@ def _markers(section: RegionSection, line: Line) -> tuple[Pattern, Pattern] | No
         for marker in (section.begin, section.end)
     )
     return begin, end
-
-
-def _selector(section: RegionSection, line: Line) -> str | None:
-    if section.css:
-        import turbohtml  # slow to import, and only workers need it otherwise
-
-        try:
-            turbohtml.parse("").select(section.css)
-        except ValueError as error:
-            raise RuleError(line, f"{error}. Write a selector such as main or 'div#content'.") from None
-    return section.css
 
 
 def read_column_rules(file: YamlFile, options: Options) -> Iterator[MetaRule]:

@@ -2,10 +2,9 @@
 
 from typing import Annotated, get_args
 
-import turbohtml
 from pydantic import AfterValidator, Field, TypeAdapter, field_validator
 
-from searchbot.profile.sections import Host, Many, Section, Text
+from searchbot.profile.sections import Host, Many, Section, Selector, Text
 from searchbot.profile.yaml_file import YamlFile
 from searchbot.rules.pattern import Line, Pattern, RuleError
 from searchbot.rules.rendering import RenderMode, RenderRules
@@ -19,16 +18,8 @@ def _url_pattern(source: str) -> str:
     return source
 
 
-def _selector(css: str) -> str:
-    try:
-        turbohtml.parse("").select(css)
-    except ValueError as error:
-        raise ValueError(f"{error}. Write a selector such as main or 'div#content'") from None
-    return css
-
-
 class BrowserSection(Section):
-    wait_for: Annotated[Text, AfterValidator(_selector)] | None = None
+    wait_for: Selector | None = None
     quiet: Annotated[float, Field(gt=0, le=60)] = 0.5
     timeout: Annotated[float, Field(gt=0, le=600)] = 20
     pages: Annotated[int, Field(ge=1, le=64)] = 4

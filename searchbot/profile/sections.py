@@ -25,9 +25,20 @@ def web_address(text: str) -> str:
     return url
 
 
+def _selector(css: str) -> str:
+    import turbohtml  # slow to import, and few profiles need it here
+
+    try:
+        turbohtml.parse("").select(css)
+    except ValueError as error:
+        raise ValueError(f"{error}. Write a selector such as main or 'div#content'") from None
+    return css
+
+
 Many = Annotated[list[T], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 Word = Annotated[T, BeforeValidator(lambda value: re.sub("[_ ]", "-", str(value).strip().lower()))]
 Text = Annotated[str, Field(pattern=r"\S")]
+Selector = Annotated[Text, AfterValidator(_selector)]
 Host = Annotated[str, AfterValidator(parse_host)]
 WebAddress = Annotated[str, AfterValidator(web_address)]
 

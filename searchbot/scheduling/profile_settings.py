@@ -27,7 +27,7 @@ _REPLACED_MIDDLEWARE = {
 }
 
 
-def apply_profile_settings(settings: Settings, profile: Profile, *, users_pipelines: bool) -> None:
+def apply_profile_settings(settings: Settings, profile: Profile, *, fetches: bool, users_pipelines: bool) -> None:
     options = profile.options
     settings.setdict(
         {
@@ -52,8 +52,11 @@ def apply_profile_settings(settings: Settings, profile: Profile, *, users_pipeli
         {**settings.getdict("DOWNLOAD_HANDLERS_BY_NAME"), HANDLER_NAME: FolderHandler},
         "cmdline",
     )
-    configure_access(settings, profile)
-    configure_rendering(settings, profile)
+    if fetches:
+        configure_access(settings, profile)
+        configure_rendering(settings, profile)
+    else:
+        settings["DOWNLOAD_HANDLERS_BASE"].clear()
 
     if options.log and options.log.level:
         settings.set("LOG_LEVEL", options.log.level.upper(), priority="spider")

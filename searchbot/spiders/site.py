@@ -47,7 +47,9 @@ class SiteSpider(Spider):
         profile, settings = self.adapt(load_profile(reference)), crawler.settings
         users_pipelines = settings.getdict("ITEM_PIPELINES").keys() - defaults.ITEM_PIPELINES.keys()
         self._plain = not users_pipelines
-        apply_profile_settings(settings, profile, users_pipelines=self.runs_users_pipelines)
+        apply_profile_settings(
+            settings, profile, fetches=self.mode is Mode.CRAWL, users_pipelines=self.runs_users_pipelines
+        )
         workers = Workers(settings.getint("SEARCHBOT_WORKERS"), settings.getfloat("SEARCHBOT_EXTRACT_TIMEOUT"))
         if self.mode is Mode.CRAWL and not profile.location.state.exists():
             workers.warm_up()

@@ -63,7 +63,3 @@ def open_client(connection: Connection) -> Elasticsearch:
 
 def _trust(connection: Connection) -> dict[str, Any]:
     return {"ca_certs": trusted_authorities(connection)} if connection.ca_file else {}
-
-
-# The names under which kibana/target.py imports them.
-_address, _authentication, _split_credentials = address_of, credentials_of, split_credentials

@@ -49,6 +49,10 @@ start_urls:
 # auth: {username: crawler, password: '${SITE_PASSWORD}'}    # or token, headers, cookies or form
 # ca_file: company-ca.pem
 
+# synonyms.txt and stopwords.txt may stand beside this file.
+# default_language: en    # for stemming pages that declare none
+# join_characters: '+#'   # tells C++ and C# from C
+
 # log: {level: info, file: crawl.log}
 
 # Without this section, documents go to an embedded index that needs no server.
