@@ -24,17 +24,26 @@ def main() -> int:
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
         module.add_arguments(command)
         command.set_defaults(run=module.run, parser=command)
-    arguments, extra = parser.parse_known_args()
+    arguments, extra = parser.parse_known_args(_with_exclusions_as_words(sys.argv[1:]))
     if "run" not in arguments:
         parser.print_help(sys.stderr)
         return WRONG
     if "scrapy_options" in arguments:
         arguments.scrapy_options = extra
+    elif arguments.run is search.run and not any(word.startswith("--") for word in extra):
+        arguments.query = [*arguments.query, *extra]  # words after an option
     elif extra:
         arguments.parser.error(f"unrecognized arguments: {' '.join(extra)}")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     return _run(arguments)
+
+
+def _with_exclusions_as_words(words: list[str]) -> list[str]:
+    """A space before a search's `-word` keeps argparse from reading it as an option."""
+    if words[:1] != ["search"]:
+        return words
+    return [f" {word}" if word.startswith("-") and word[:2] != "--" and word != "-h" else word for word in words]
 
 
 def _run(arguments: argparse.Namespace) -> int:

@@ -73,6 +73,11 @@ def terms_of(text: str, characters: Characters) -> list[str]:
     return FOLDED.analyze(prepare(text, characters))
 
 
+def spellings_of(text: str) -> list[str]:
+    """Its words in lower case, with their accents."""
+    return SPELLED.analyze(unicodedata.normalize("NFC", text))
+
+
 def fold(text: str) -> str:
     """In lower case and without accents or ligatures, but not split."""
     if ACCENTED.search(beyond_ascii(text)):

@@ -7,12 +7,15 @@ from urllib.parse import unquote
 
 import msgspec
 
+from searchbot.index.analysis import fold
+
 SIGNALS = ("emphasis", "link_text")  # they come with a document, but are no part of it
 # Keys that are sent to Elasticsearch and kept out of `_source`.
 INDEX_ONLY = (*SIGNALS, "stems", "url_words", "line_starts", "filter_labels", "sort_date", "standing")
 
 _URL = re.compile(r"(?:[^:/]*://[^/]*)?(?P<path>[^?#]*?)(?:\.(?P<extension>[A-Za-z]\w{1,4}))?(?P<query>[?#].*)?", re.S)
 _LINE_START = re.compile(r"\n(\w+)")
+_WORD = re.compile(r"[^\W_]+")
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 _FILE_TYPES = {
     "application/msword": "doc",
@@ -84,7 +87,12 @@ class Fields(msgspec.Struct):
             *(label("site", ".".join(host[start:])) for start in range(len(host))),
             *{label("filetype", file_type) for file_type in file_types if file_type},
             *([label("lang", re.split("[-_]", self.language)[0])] if self.language else []),
-            *(category_label(name, v) for name, values in (self.categories or {}).items() for v in as_list(values)),
+            *{
+                category_label(name, text)
+                for name, values in (self.categories or {}).items()
+                for value in map(fold, as_list(values))
+                for text in (value, *value.split(), *_WORD.findall(value))
+            },
         ]
 
     def _url_parts(self) -> re.Match[str]:
@@ -102,7 +110,7 @@ def label(name: str, value: str) -> str:
 
 
 def category_label(name: str, value: str) -> str:
-    return label(f"categories.{name}", value)
+    return label(f"categories.{name}", fold(value))
 
 
 def epoch_seconds(date: str) -> int:

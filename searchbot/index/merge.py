@@ -1,5 +1,6 @@
 """Search several profiles at once."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,14 +9,25 @@ from searchbot.index.backend import Hit, Results, Search, Searcher
 from searchbot.index.fields import epoch_seconds
 from searchbot.index.ranking import page_of, top_facets
 from searchbot.index.suggestions import complete, did_you_mean
+from searchbot.query.errors import QueryError
+from searchbot.query.tree import Phrase, wanted_texts
 
 __all__ = ["complete", "did_you_mean", "search_all"]
+
+_INNER_WILDCARD = re.compile(r"\*\w")
 
 
 def search_all(backends: Sequence[Searcher], search: Search) -> Results:
     """Sum totals and facets, and interleave hits by rank: scores of different indices are not comparable."""
-    if len(backends) == 1:
-        return backends[0].search(search)
+    results = backends[0].search(search) if len(backends) == 1 else _merged(backends, search)
+    # Only after the search, because `*args` is a word in a programmer's manual.
+    for leaf in () if results.total else wanted_texts(search.query):
+        if not isinstance(leaf, Phrase) and _INNER_WILDCARD.search(leaf.text):
+            raise QueryError(f"Nothing was found for {leaf.text}. A * works only at the end of a word, as in tele*.")
+    return results
+
+
+def _merged(backends: Sequence[Searcher], search: Search) -> Results:
     page = page_of(search)
     answers = [backend.search(replace(search, offset=0, limit=page.stop)) for backend in backends]
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)

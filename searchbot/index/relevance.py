@@ -26,6 +26,7 @@ NEARNESS_WEIGHTS = {0: 1.0, 5: 0.5}  # in the content, by how many words they ma
 NEARNESS_WINDOW = 1000  # only so many of the best hits get that bonus
 SYNONYM_WEIGHT = 0.5
 TITLE_BONUS = 20.0  # points, if the title has every word
+EXACT_TITLE_BONUS = 5.0  # more points, if it has them in the form and with the accents typed
 BASE_SCORE = 0.001  # so that a page's standing orders even the hits of a mere filter
 
 
@@ -46,6 +47,8 @@ class Clauses(Protocol[C]):
 
     def spelling(self, word: str) -> C: ...
 
+    def title_spelling(self, text: str) -> C: ...
+
     def line_start(self, word: str) -> C: ...
 
     def prefix(self, field: str, text: str) -> C: ...
@@ -54,11 +57,16 @@ class Clauses(Protocol[C]):
 
     def label(self, label: str) -> C: ...
 
+    def label_prefix(self, start: str) -> C: ...
+
     def period(self, period: tree.Period) -> C: ...
 
 
 class Relevance(Generic[C]):
-    def __init__(self, clauses: Clauses[C], characters: Characters) -> None:
+    """`is_lean` saves clauses: other forms of a word are sought only in the content's stems, which hold the title's."""
+
+    def __init__(self, clauses: Clauses[C], characters: Characters, is_lean: bool = False) -> None:
+        self._is_lean = is_lean
         self._clauses = clauses
         self._characters = characters
 
@@ -76,6 +84,8 @@ class Relevance(Generic[C]):
                 return clauses.weighted(self.matching(part), SYNONYM_WEIGHT)
             case tree.Label(name, value):
                 return clauses.label(label(name, value))
+            case tree.Category(name, value) if value.endswith("*"):
+                return clauses.label_prefix(category_label(name, value.rstrip("*")))
             case tree.Category(name, value):
                 return clauses.label(category_label(name, value))
             case tree.Period():
@@ -98,7 +108,8 @@ class Relevance(Generic[C]):
         if len(texts) > 1:
             bonuses += [clauses.weighted(clauses.sequence(f, " ".join(texts)), w) for f, w in ORDER_WEIGHTS.items()]
         if texts:
-            bonuses.append(clauses.fixed(self.matching(_in_title(rewritten)), TITLE_BONUS))
+            bonuses.append(clauses.fixed(self.matching(_in_title(rewritten, self._is_lean)), TITLE_BONUS))
+            bonuses.append(clauses.fixed(clauses.title_spelling(" ".join(texts)), EXACT_TITLE_BONUS))
         return bonuses or [clauses.fixed(clauses.all_of([]), BASE_SCORE)]
 
     def nearness(self, typed: Query) -> list[C]:
@@ -116,7 +127,8 @@ class Relevance(Generic[C]):
         weights = {leaf.field: 1.0} if leaf.field else MATCH_WEIGHTS
         choices = [clauses.weighted(find(field, leaf.text), weight) for field, weight in weights.items()]
         if isinstance(leaf, tree.Word) and len(terms) == 1 and not is_unspaced:
-            stemmed = [field for field in weights if field in STEM_WEIGHTS]
+            sought = ["content"] if self._is_lean and not leaf.field else weights
+            stemmed = [field for field in sought if field in STEM_WEIGHTS]
             choices += [clauses.weighted(clauses.forms(field, leaf.text), STEM_WEIGHTS[field]) for field in stemmed]
         return clauses.any_of(choices)
 
@@ -125,13 +137,15 @@ def _free_texts(query: Query) -> list[str]:
     return [leaf.text for leaf in tree.wanted_texts(query) if not (leaf.field or isinstance(leaf, tree.Prefix))]
 
 
-def _in_title(query: Query) -> Query:
+def _in_title(query: Query, same_form: bool) -> Query:
     """The search's words, asked of the title alone. A part without words is left out."""
     match query:
+        case tree.Word(text, field) if same_form:
+            return tree.Phrase(text, field or "title")
         case tree.Word() | tree.Phrase() | tree.Prefix():
             return replace(query, field=query.field or "title")
         case tree.Synonym(part):
-            return _in_title(part)
+            return _in_title(part, same_form)
         case tree.AllOf(parts) | tree.AnyOf(parts):
-            return type(query)(tuple(_in_title(part) for part in parts if any(tree.wanted_texts(part))))
+            return type(query)(tuple(_in_title(part, same_form) for part in parts if any(tree.wanted_texts(part))))
     return query

@@ -36,7 +36,7 @@ def did_you_mean(backends: Sequence[Searcher], text: str) -> str | None:
 def complete(backends: Sequence[Searcher], text: str, limit: int = 8) -> list[str]:
     """The search with its last word completed, best first."""
     last = next(reversed(tokenize(text)), None)
-    if not (last and last.kind == "word" and last.end == len(text) and text[-1].isalnum()) or last.is_negated:
+    if not (last and last.end == len(text) and text[-1].isalnum() and _is_wanted_word(last)):
         return []
     try:
         texts = _sample(backends, parse_query(f"{text}*"))
@@ -55,10 +55,16 @@ def complete(backends: Sequence[Searcher], text: str, limit: int = 8) -> list[st
     return [head + word for word in sorted(words, key=lambda word: (-votes[word], len(word), word))[:limit]]
 
 
+def _is_wanted_word(token: Token) -> bool:
+    return token.kind == "word" and not token.is_negated and (token.name or "title").lower() == "title"
+
+
 def _is_correctable(token: Token) -> bool:
-    is_wanted_word = token.kind == "word" and not token.is_negated and (token.name or "title").lower() == "title"
     return (
-        is_wanted_word and token.text.isalpha() and len(token.text) in _CORRECTABLE and not UNSPACED.search(token.text)
+        _is_wanted_word(token)
+        and token.text.isalpha()
+        and len(token.text) in _CORRECTABLE
+        and not UNSPACED.search(token.text)
     )
 
 

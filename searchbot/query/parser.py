@@ -8,7 +8,7 @@ from searchbot.query.periods import PERIOD_NAMES, parse_period
 from searchbot.query.tokens import OPERATORS, Token, tokenize
 from searchbot.query.tree import AllOf, AnyOf, Category, Label, Not, Phrase, Prefix, Query, Word
 
-__all__ = ["MAX_CHARACTERS", "MAX_DEPTH", "MAX_PARTS", "MAX_PREFIXES", "QueryError", "parse_query"]
+__all__ = ["MAX_CHARACTERS", "MAX_DEPTH", "MAX_PARTS", "MAX_PREFIXES", "SHORTEST_PREFIX", "QueryError", "parse_query"]
 
 MAX_CHARACTERS = 1000
 MAX_PARTS = 32
@@ -85,7 +85,7 @@ def _text(token: Token, field: str | None) -> Query:
     if not _is_prefix(token):
         return Word(token.text, field)
     start = token.text.rstrip("*")
-    if sum(map(str.isalnum, start)) < SHORTEST_PREFIX:
+    if len(start) < SHORTEST_PREFIX:
         raise QueryError(f"{token.text} matches too many words. Type at least {SHORTEST_PREFIX} letters before *.")
     if len(start) > LONGEST_PREFIX:
         raise QueryError(f"The word before * is too long. Shorten it to {LONGEST_PREFIX} characters or fewer.")

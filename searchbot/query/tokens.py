@@ -9,7 +9,10 @@ _TOKEN = re.compile(
     rf"""
     (?P<close>\))
     | (?P<sign>[-+](?=[\w({_QUOTES}]))?
-      (?: (?: (?P<name>[^\W\d][\w-]*) | [{_QUOTES}](?P<quoted_name>[^{_QUOTES}]+)[{_QUOTES}] ) : (?=[^\s:)]) )?
+      (?: (?: (?P<name>[^\W\d][\w-]*) | [{_QUOTES}](?P<quoted_name>[^{_QUOTES}]+)[{_QUOTES}] ) : (?=[^\s:)])
+        | (?P<spaced_name>(?i: title|url|site|filetype|lang | (?:date|published|modified|after|before)(?=:\s+[\d<>]) ))
+          :\s+ (?=[^\s:)])
+      )?
       (?: (?P<open>\()
         | [{_QUOTES}] (?P<phrase>[^{_QUOTES}]*) [{_QUOTES}]?
         | (?P<word> (?<=:)\[\S+\ TO\ \S+?\] | {_PLAIN} (?: {_PLAIN} | \({_PLAIN}*\) )* )  # count(*) is one word
@@ -17,6 +20,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+_LISTED = re.compile(r"(?:[^,;]|(?<![^\W\d_])[,;]|[,;](?![^\W\d_]))+")  # ends at a comma between letters
 # Undecodable bytes in a command line arrive as surrogates, which no engine can be sent.
 _SURROGATE = re.compile("[\ud800-\udfff]")
 OPERATORS = ("AND", "OR", "NOT")
@@ -39,8 +43,10 @@ def tokenize(text: str) -> list[Token]:
         else:
             kind = found["open"] or found["close"] or ("word" if found["word"] else "phrase")
         content = found["word"] or " ".join((found["phrase"] or "").split())
-        if content or kind != "phrase":
-            tokens.append(
-                Token(kind, content, found["name"] or found["quoted_name"], found["sign"] == "-", found.end())
-            )
+        name, is_negated = found["name"] or found["quoted_name"] or found["spaced_name"], found["sign"] == "-"
+        if kind == "word" and not (name or is_negated):
+            start = found.start("word")
+            tokens += [Token(kind, word[0], None, False, start + word.end()) for word in _LISTED.finditer(content)]
+        elif content or kind != "phrase":
+            tokens.append(Token(kind, content, name, is_negated, found.end()))
     return tokens

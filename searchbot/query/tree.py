@@ -88,6 +88,18 @@ Query: TypeAlias = Text | Similar | Label | Category | Period | Not | Synonym | 
 MATCH_ALL = AllOf()
 
 
+def leaves(query: Query) -> Iterator[Query]:
+    """Excluded ones too."""
+    match query:
+        case Not(part) | Synonym(part):
+            yield from leaves(part)
+        case AllOf(parts) | AnyOf(parts):
+            for part in parts:
+                yield from leaves(part)
+        case _:
+            yield query
+
+
 def wanted_texts(query: Query) -> Iterator[Text]:
     """The text that a hit may hold, in the order typed."""
     match query:

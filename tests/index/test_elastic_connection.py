@@ -110,6 +110,14 @@ def test_check_passes_without_cluster_privileges(open_elastic, proxy, unique):
     assert 403 in {request.status for request in proxy.requests}
 
 
+def test_a_template_that_may_not_be_stored_gets_one_warning(open_elastic, proxy, caplog):
+    proxy.intercept = lambda request: (403, {"error": "security_exception"}) if "_scripts" in request.path else None
+    abc = open_elastic(url=proxy.url)
+    abc.store(abc.put("a"))
+    abc.store(abc.put("b"))
+    assert caplog.text.count("search template was not stored") == 1
+
+
 def test_a_private_authority_is_trusted_only_through_ca_file(open_elastic, tls_proxy):
     with pytest.raises(BackendSetupError, match=r"No trusted connection.*ca_file"):
         open_elastic(url=tls_proxy.url).backend.check()

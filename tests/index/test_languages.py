@@ -5,6 +5,7 @@ import json
 import pytest
 
 from searchbot.index.vocabulary import Characters, Vocabulary
+from searchbot.query.parser import MAX_PARTS
 
 FORMS = {  # typed, written
     "da": ("huse", "husene"),
@@ -38,6 +39,14 @@ def marked(hit):
     return [hit.snippet[start:end] for start, end in hit.highlights]
 
 
+def keys(answer):
+    return "".join(hit["_source"]["url"][-1] for hit in answer["hits"]["hits"])
+
+
+def by_template(engine, abc, text):
+    return keys(engine.search_template(index=abc.news, id="searchbot", params={"q": text}))
+
+
 def store_texts(abc, **texts):
     abc.store(*(abc.put(key, content=text) for key, text in texts.items()))
 
@@ -65,6 +74,53 @@ def test_the_spelling_that_was_typed_ranks_first(abc, pair):
     store_texts(abc, a=f"a {pair[0]} b", b=f"a {pair[1]} b")
     assert abc.ranked(pair[0]) == ["a", "b"]
     assert abc.ranked(pair[1]) == ["b", "a"]
+
+
+@pytest.mark.parametrize(("typed", "first"), [("resume", "b"), ("résumé", "a"), ("cafe", "c"), ("café", "d")])
+def test_the_title_with_the_spelling_typed_ranks_first(abc, request, typed, first):
+    abc.store(
+        abc.put("a", title="Résumé tips", content="Writing a résumé."),
+        abc.put("b", title="Resume a download", content="How to resume it."),
+        abc.put("c", title="Cafe", content="A place."),
+        abc.put("d", title="Café", content="A place."),
+    )
+    assert abc.ranked(typed)[0] == first
+    if request.node.callspec.params["open_profile"] == "elastic":
+        engine = request.getfixturevalue("engine")
+        assert by_template(engine, abc, typed)[0] == keys(engine.search(index=abc.news, q=typed))[0] == first
+
+
+def test_other_forms_are_found_without_their_accents(abc):
+    pages = {"fr": "activité université", "es": "organización organizaciones categoría", "de": "Müller", "en": "CO₂ m²"}
+    abc.store(*(abc.put(code, language=code, content=text) for code, text in pages.items()))
+    expected = {"activites": ["fr"], "universites": ["fr"], "organizacion": ["es"], "categorias": ["es"]}
+    expected |= {"mueller": ["de"], "co2": ["en"], "m2": ["en"]}
+    assert {text: abc.found(text) for text in expected} == expected
+
+
+def test_possessives_commas_and_conjunctions_are_read_as_in_prose(abc):
+    store_texts(abc, a="The report of the president.", b="Bank of America", c="une école")
+    expected = {"president's report": "a", "l\u2019école": "c", "bank,america": "b", "bank and america": "b"}
+    expected |= {"bank or report or école": "abc", "america bank or report": "b", "and": "", "bank or": ""}
+    assert {text: "".join(abc.found(text)) for text in expected} == expected
+
+
+def test_the_longest_search_works_with_every_language(abc, request):
+    words, chinese = " ".join(f"word{number}" for number in range(MAX_PARTS)), "我们在北京大学学习中文和历史" * 2
+    fields = {"title": "x", "headings": ["x"], "link_text": ["x"], "content": "x"}
+    abc.store(*(abc.put(code, language=code, **fields) for code in FORMS), abc.put("a", content=f"{words} {chinese}"))
+    assert abc.found(words) == abc.found(chinese) == ["a"]
+    if request.node.callspec.params["open_profile"] == "elastic":
+        engine = request.getfixturevalue("engine")
+        assert by_template(engine, abc, words) == by_template(engine, abc, chinese) == "a"
+
+
+def test_the_template_excludes_words_and_takes_prefixes(open_elastic, engine):
+    abc = open_elastic(vocabulary=Vocabulary(synonyms=WORDS.synonyms))
+    store_texts(abc, a="bank of America", b="a bank", c="the USA")
+    expected = {"bank -of": "b", "-bank": "c", "ban*": "ab", "": "abc", "united states of america": "c", '("': ""}
+    expected |= {'bank -"of america"': "b", "*": "abc"}
+    assert {text: "".join(sorted(by_template(engine, abc, text))) for text in expected} == expected
 
 
 def test_words_are_found_inside_unspaced_text(abc):
@@ -96,6 +152,7 @@ def test_a_profiles_characters_take_effect_with_a_rebuild(open_profile):
     assert abc.backend.outdated() == [abc.news]
     abc.backend.rebuild(abc.news, pages)
     assert [abc.found(text) for text in ("c++", "C#", "20", "c")] == [["plus"], ["sharp"], ["plus"], ["c", "plus"]]
+    assert abc.found("c++*") == ["plus"]
     assert (marked(abc.search("c++").hits[0]), abc.backend.outdated()) == (["C++"], [])
 
 
@@ -114,7 +171,10 @@ def test_synonyms_and_stop_words_change_words_but_not_phrases(open_profile):
         "usa": ["long", "usa"],
         "united states of america": ["long", "loose", "usa"],
         "colour": ["tv"],
-        "the old fur": ["set"],
+        "the old FÜR": ["set"],
+        "old fur": [],
+        "thé old": [],
+        "the filetype:html": ["long", "tv", "usa"],
         "the": ["long", "tv", "usa"],
         "the -tv": ["long", "usa"],
         '"the old"': [],
@@ -133,16 +193,21 @@ def test_plain_rest_searches_get_languages_synonyms_and_signals(open_elastic, en
     abc.store(linked)
     expected = {"city": "a", "東京": "b", "tv": "b", "usa": "c", "max_wal_size": "d", "the": "", "holiday": "f"}
     expected |= {"café": "de", "cafe": "ed", '"the cities"': "a", '"the television"': "", "pc": "e", "パソコン": "e"}
+    expected |= {"the city": "a", "thé": "a"}
 
-    def ranked(answer):
-        return "".join(hit["_source"]["url"][-1] for hit in answer["hits"]["hits"])
-
-    assert {text: ranked(engine.search(index=abc.news, q=text)) for text in expected} == expected
+    assert {text: keys(engine.search(index=abc.news, q=text)) for text in expected} == expected
     del expected["the"]
-    by_template = {t: ranked(engine.search_template(index=abc.news, id="searchbot", params={"q": t})) for t in expected}
-    assert by_template == expected
+    assert {text: by_template(engine, abc, text) for text in expected} == expected
     stored = engine.get(index=abc.news, id=linked.id)["_source"]
     assert stored == json.loads(abc.put("f").source)
+
+
+def test_plain_rest_searches_differ_as_the_manual_says(open_elastic, engine):
+    abc = open_elastic(vocabulary=WORDS)
+    abc.store(abc.put("a", content="the colour", categories={"Author": ["John Smith"]}), abc.put("b", content="color"))
+    expected = {"colour": "ab", "color zebra": "b", "the of": "", '"the"': "a"}
+    expected |= {'categories.Author:"John Smith"': "a", "categories.Author:Smith": ""}
+    assert {text: "".join(sorted(keys(engine.search(index=abc.news, q=text)))) for text in expected} == expected
 
 
 def test_profiles_that_share_an_index_keep_their_own_words_and_rebuild_it_once(open_elastic, engine, caplog):

@@ -43,6 +43,14 @@ def test_operators_and_filters_narrow_a_search(abc):
         "lang:de": "b",
         'author:"émile smith" OR Author:Jones': "ad",
         "Author:budget": "",
+        "Author:Smith": "a",
+        "Author:emile": "a",
+        "Author: Smith": "a",
+        "annual -Author: Smith": "c",
+        "Author:Smi*": "a",
+        "Author:Zz*": "",
+        "title: budget": "a",
+        "date: 2023": "a",
         "error:timeout": "b",
         "date:2023": "a",
         "date:2024-01..2024-06": "cd",
@@ -86,6 +94,14 @@ def test_a_search_that_outgrows_the_cluster_gets_a_message(open_elastic):
     abc = filled(open_elastic(vocabulary=Vocabulary(synonyms=((many, many),))))
     with pytest.raises(QueryError, match="Use fewer words"):
         abc.search("word1 word2 word3")
+
+
+@pytest.mark.parametrize("text", ["*udget", "bu*et"])
+def test_a_wildcard_that_finds_nothing_gets_a_message(abc, text):
+    backends = [filled(abc).backend]
+    assert search_all(backends, Search(parse_query("*budget"))).total == 2
+    with pytest.raises(QueryError, match="only at the end"):
+        search_all(backends, Search(parse_query(text)))
 
 
 def test_each_signal_raises_a_page(abc):

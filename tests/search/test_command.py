@@ -17,6 +17,7 @@ def test_word_lists_and_characters_take_effect_through_apply(serve, any_project)
     (project.profile / "stopwords.txt").write_text("the\n")
     project.configure(join_characters="+").command("apply")
     assert [hit["title"] for hit in project.search("the tv OR c++")["hits"]] == ["Home"]
+    assert project.command("search", "-television", "-html", "--limit", "5", "only").stdout.startswith("1 result\n")
     project.environment["PYTHONPROFILEIMPORTTIME"] = "1"
     log = project.command("search", "televison").stderr
     assert "Did you mean: television" in log

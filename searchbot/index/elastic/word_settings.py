@@ -30,7 +30,9 @@ def with_words(settings: dict[str, Any], vocabularies: Collection[Vocabulary]) -
     needed = {word for typed, meant in rules for text in (*typed, *meant) for word in terms_of(text, characters)}
     stop_words = {word for vocabulary in vocabularies for word in vocabulary.stop_words if fold(word) not in needed}
     if stop_words and "stop_words" in filters:
-        filters["stop_words"]["stopwords"] = sorted({*stop_words, *map(fold, stop_words)})
+        # Greek accents and the dots of ё are gone before the filter sees a word. Latin accents are not.
+        unmarked = {plain for plain in map(fold, stop_words) if not plain.isascii()}
+        filters["stop_words"]["stopwords"] = sorted(stop_words | unmarked)
     if replacements := characters.replacements():
         mappings = [f"{_code(character)}=>{_code(text)}" for character, text in replacements.items()]
         analysis.setdefault("char_filter", {})[_CHARACTER_FILTER] = {"type": "mapping", "mappings": mappings}

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import tantivy
 from tantivy import Occur, Query
 
-from searchbot.index.analysis import SPELLED, STEMMERS, terms_of
+from searchbot.index.analysis import STEMMERS, spellings_of, terms_of
 from searchbot.index.embedded.schema import HAS_ACCENTS, IDENTIFIER_TAIL, NO_DATE, UNDECLARED
 from searchbot.index.embedded.word_forms import WordForms
 from searchbot.index.vocabulary import Vocabulary
@@ -51,7 +51,7 @@ class TantivyClauses:
 
     def forms(self, field: str, word: str) -> Query:
         spelling = unicodedata.normalize("NFC", word)
-        if len(SPELLED.analyze(spelling)) != 1 or any(character in word for character in self._characters.joining):
+        if len(spellings_of(word)) != 1 or any(character in word for character in self._characters.joining):
             return Query.empty_query()
         choices = []
         for language, marks in self._marks_by_language.items():
@@ -65,7 +65,7 @@ class TantivyClauses:
     def spelling(self, word: str) -> Query:
         if tail := IDENTIFIER_TAIL.search(word):
             return self._unsplit("identifiers", tail[0])
-        terms = SPELLED.analyze(unicodedata.normalize("NFC", word))
+        terms = spellings_of(word)
         if len(terms) != 1 or not self._searcher.doc_freq("labels", HAS_ACCENTS):
             return Query.empty_query()
         spelled = self._term("spelled", terms[0])
@@ -73,6 +73,10 @@ class TantivyClauses:
         found = self.any_of([spelled, self.all_of([plain], (), [self._term("labels", HAS_ACCENTS)])])
         frequency = max(self._searcher.doc_freq(field, terms[0]) for field in ("spelled", "content"))
         return Query.const_score_query(found, self._rarity(frequency))
+
+    def title_spelling(self, text: str) -> Query:
+        terms = [self._term("spelled_title", term) for term in spellings_of(text)]
+        return self.all_of(terms) if terms else Query.empty_query()
 
     def line_start(self, word: str) -> Query:
         return self._unsplit("line_starts", word)
@@ -88,6 +92,10 @@ class TantivyClauses:
 
     def label(self, label: str) -> Query:
         return self.one_of("labels", [label])
+
+    def label_prefix(self, start: str) -> Query:
+        labels = [label for label, _ in self._searcher.terms_with_prefix("labels", start)]
+        return self.fixed(Query.term_set_query(self._schema, "labels", labels), 0)
 
     def period(self, period: Period) -> Query:
         first = int(period.start.timestamp()) if period.start else NO_DATE + 1

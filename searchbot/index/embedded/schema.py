@@ -17,7 +17,7 @@ from searchbot.query.periods import DATE_FIELDS
 
 # Raise this with any change to the fields or their analysis. `index`, `id`, `source` and `bucket` must stay as
 # they are: an older index is read through them.
-VERSION = 3
+VERSION = 4
 
 _BUCKETS = 2**32
 _SCAN_PAGE = 5000  # documents, on average
@@ -43,7 +43,8 @@ def build_schema() -> tantivy.Schema:
     builder.add_unsigned_field("bucket", indexed=True, fast=True)
     for name in _TEXT_FIELDS:
         builder.add_text_field(name, tokenizer_name="folded")
-    builder.add_text_field("spelled", tokenizer_name="spelled", index_option="basic")
+    for name in ("spelled", "spelled_title"):
+        builder.add_text_field(name, tokenizer_name="spelled", index_option="basic")
     for name in ("line_starts", "identifiers"):
         builder.add_text_field(name, tokenizer_name="unsplit", index_option="basic")
     for name in ("labels", "stemmer"):
@@ -111,6 +112,7 @@ def _add_text(document: tantivy.Document, fields: Fields, characters: Characters
         for text in fields.texts(name):
             document.add_text(name, prepare(text, characters))
     whole = "\n".join(text for name in MATCH_WEIGHTS for text in fields.texts(name))
+    document.add_text("spelled_title", unicodedata.normalize("NFC", " ".join(fields.texts("title"))))
     document.add_text("line_starts", fields.line_starts)
     document.add_text("identifiers", " ".join(IDENTIFIER_TAIL.findall(whole)))
     if ACCENTED.search(beyond_ascii(whole)):

@@ -6,13 +6,15 @@ from typing import Any
 from searchbot.index.backend import Results, Search
 from searchbot.index.fields import INDEX_ONLY
 from searchbot.index.ranking import MAX_FACET_VALUES, page_of, top_facets
-from searchbot.index.relevance import NEARNESS_WINDOW, Relevance
-from searchbot.index.rest.clauses import Clause, ElasticClauses, by_standing
+from searchbot.index.relevance import STEM_WEIGHTS, Relevance
+from searchbot.index.rest.clauses import Clause, ElasticClauses, by_standing, rescoring
 from searchbot.index.snippets import Snippets
 from searchbot.index.vocabulary import Characters
-from searchbot.query.tree import Query
+from searchbot.query.tree import Query, leaves
 
 _VALUES_PER_SHARD = 10_000  # counts over several shards are exact up to this many values of a category
+_MAX_CLAUSES = 1024  # OpenSearch's default, and the least that Elasticsearch allows
+_UNSTEMMED_CLAUSES = 12  # for each word
 _NEWEST_FIRST = [{"sort_date": {"order": "desc", "missing": "_last", "unmapped_type": "date"}}]
 
 
@@ -26,7 +28,9 @@ class Layout:
 
 
 def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layout, characters: Characters) -> Clause:
-    relevance = Relevance(ElasticClauses(layout.languages, characters), characters)
+    clauses_per_word = _UNSTEMMED_CLAUSES + (len(STEM_WEIGHTS) + 1) * len(layout.languages)  # the title counts twice
+    is_lean = clauses_per_word * len(list(leaves(rewritten))) > _MAX_CLAUSES
+    relevance = Relevance(ElasticClauses(layout.languages, characters), characters, is_lean)
     page = page_of(search)
     chosen = {name: {"terms": {f"categories.{name}": list(values)}} for name, values in search.facets.items()}
     late = chosen if search.open_facets else {}  # these apply after counting
@@ -40,8 +44,7 @@ def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layo
         query["bool"]["should"] = relevance.bonuses(search.query, rewritten)
         body["query"] = by_standing(query)
         if nearness := relevance.nearness(search.query):
-            again = {"rescore_query": by_standing({"bool": {"should": nearness}})}
-            body["rescore"] = {"window_size": NEARNESS_WINDOW, "query": again}
+            body["rescore"] = rescoring(nearness)
     if late:
         body["post_filter"] = {"bool": {"filter": list(late.values())}}
     # By number, because an aggregation's name cannot hold every character that a category's can.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from searchbot.index.analysis import terms_of
+from searchbot.index.relevance import NEARNESS_WINDOW
 from searchbot.index.vocabulary import Characters
 from searchbot.query.tree import Period
 
@@ -50,6 +51,9 @@ class ElasticClauses:
     def spelling(self, word: str) -> Clause:
         return {"multi_match": {"query": word, "fields": ["spellings"], "operator": "and"}}
 
+    def title_spelling(self, text: str) -> Clause:
+        return {"multi_match": {"query": text, "fields": ["title_spellings"], "operator": "and"}}
+
     def line_start(self, word: str) -> Clause:
         return {"multi_match": {"query": word, "fields": ["line_starts"], "operator": "and"}}
 
@@ -65,6 +69,9 @@ class ElasticClauses:
     def label(self, label: str) -> Clause:
         return _unscored({"term": {"filter_labels": label}})
 
+    def label_prefix(self, start: str) -> Clause:
+        return _unscored({"prefix": {"filter_labels": start}})
+
     def period(self, period: Period) -> Clause:
         field = "sort_date" if period.field == "date" else period.field
         bounds = {name: at.isoformat() for name, at in (("gte", period.start), ("lt", period.end)) if at}
@@ -73,6 +80,10 @@ class ElasticClauses:
 
 def by_standing(query: Clause) -> Clause:
     return {"function_score": {"query": query, "field_value_factor": {"field": "standing", "missing": 1}}}
+
+
+def rescoring(bonuses: Sequence[Clause]) -> Clause:
+    return {"window_size": NEARNESS_WINDOW, "query": {"rescore_query": by_standing({"bool": {"should": bonuses}})}}
 
 
 def _unscored(clause: Clause) -> Clause:
