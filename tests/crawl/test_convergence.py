@@ -25,14 +25,18 @@ EDITS = {
 OPTIONS = ("-s", "SEARCHBOT_INDEX_PATIENCE=0.3", "-s", "RETRY_TIMES=0", "-s", "SEARCHBOT_INDEX_AFTER=0")
 
 
-def random_page(rng):
-    """Few texts, so that duplicates come and go. Hubs link to every page: a clean crawl cannot find orphans."""
+def random_page(rng, path):
+    """Few texts, so that duplicates come and go.
+
+    A page that the site stops linking to stays, though a clean crawl cannot find it. So hubs link to every page,
+    and no canonical link leads out of its hub's section.
+    """
     n = rng.randrange(6)
     head = rng.choice(
         [
             "",
             f'<meta name="author" content="Desk {rng.randrange(3)}">',
-            f'<link rel="canonical" href="{rng.choice(PATHS)}">',
+            f'<link rel="canonical" href="{path[:-1]}{rng.randrange(8)}">',
             '<meta name="robots" content="noindex">',
         ]
     )
@@ -78,13 +82,13 @@ def test_any_history_ends_with_the_index_of_a_clean_crawl(serve, any_project, re
     project = any_project
     rng = random.Random(f"{seed} {bool(project.cluster_url)}")
     hubs = {f"/{name}/": page(name, links=[path for path in PATHS if name in path]) for name in SECTIONS}
-    site = serve({"/": page("Home", links=hubs), **hubs, **{path: random_page(rng) for path in PATHS}})
+    site = serve({"/": page("Home", links=hubs), **hubs, **{path: random_page(rng, path) for path in PATHS}})
     proxy = request.getfixturevalue("proxy") if project.cluster_url else None
     project.configure(site, boilerplate="off", delay=0.02, elasticsearch=proxy and {"url": proxy.url})
     edits = {}
 
     for _ in range(ROUNDS):
-        site.pages |= {path: random_page(rng) for path in rng.sample(PATHS, rng.randrange(10))}
+        site.pages |= {path: random_page(rng, path) for path in rng.sample(PATHS, rng.randrange(10))}
         edits |= {key: rng.choice(EDITS[key]) for key in rng.sample(list(EDITS), rng.randrange(3))}
         disturbed_run(rng, project.configure(**edits), site, proxy)
     project.command("crawl", "--allow-deletions")
