@@ -30,7 +30,9 @@ demo: $(VENV)/installed
 		'  Uncomment the /forum/ line in config/demo/index-name-mapping.txt, then see what would move:' \
 		'    $(DEMO_HINT) apply demo --dry-run'
 
+# Each test starts the commands afresh, which is slow where Python is told not to keep compiled modules.
 test: debian-packages lint
+	$(BIN)/python -m compileall -q searchbot
 	$(BIN)/pytest -n 2 $(ARGS)
 
 lint: $(VENV)/installed-dev
@@ -39,6 +41,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy --strict searchbot
 
 benchmark: benchmark-packages $(VENV)/installed-benchmark
+	$(BIN)/python -m compileall -q searchbot
 	$(BIN)/python -m benchmarks.$(BENCHMARK) $(ARGS)
 
 # As constraints, the pins fix versions without adding packages.

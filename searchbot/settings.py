@@ -1,8 +1,13 @@
 """Scrapy's settings for the project. The spider adds those that follow from a profile."""
 
+import gc
+
 from scrapy.settings import default_settings as _scrapy
 
 from searchbot.rules.page_robots import AGENT
+
+# Start-up makes many objects and no garbage. Collecting every 700 of them, as Python does, slows it by a tenth.
+gc.set_threshold(50_000)
 
 BOT_NAME = AGENT
 USER_AGENT = f"Mozilla/5.0 (compatible; {AGENT}/0.1)"

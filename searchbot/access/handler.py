@@ -1,6 +1,7 @@
 """HTTP downloads: Scrapy's aiohttp handler with the profile's authorities and a guard on private addresses."""
 
 import socket
+import ssl
 from contextvars import ContextVar
 from typing import Any
 from urllib.parse import urlsplit
@@ -51,7 +52,8 @@ class HttpHandler(_aiohttp.AiohttpDownloadHandler):
         BaseStreamingDownloadHandler.__init__(self, crawler)
         self._profile: Profile = crawler.spider.run.profile  # type: ignore[union-attr]
         self._login_origins = {origin for entry in read_credentials(self._profile).values() for origin in entry.origins}
-        self._ssl_context = verifying_context(self._profile)
+        # It trusts nobody until the first TLS request, since the authorities take a while to load.
+        self._ssl_context = self._distrusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         self._resolver = None
         connector = _aiohttp._TCPConnector(
             resolver=aiohttp.ThreadedResolver(),  # c-ares would miss names that only a VPN or mDNS knows
@@ -75,6 +77,9 @@ class HttpHandler(_aiohttp.AiohttpDownloadHandler):
         )
 
     async def download_request(self, request: Request) -> Response:
+        uses_tls = request.url.startswith("https:") or str(request.meta.get("proxy")).startswith("https:")
+        if uses_tls and self._ssl_context is self._distrusting:
+            self._ssl_context = verifying_context(self._profile)
         denied: list[str] = []
         guarded = not (self._profile.names_host(request.url) or origin_of(request.url) in self._login_origins)
         if request.meta.get("proxy"):

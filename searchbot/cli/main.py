@@ -1,6 +1,7 @@
 """The searchbot command's entry point."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -13,6 +14,7 @@ _COMMANDS = (init, check, crawl, search, serve, apply, explain, report, kibana, 
 
 
 def main() -> int:
+    gc.set_threshold(50_000)  # as settings.py does for scrapy crawl
     parser = argparse.ArgumentParser(
         prog="searchbot",
         description="Crawl your own sites into a search index, by rules in a few text files.",

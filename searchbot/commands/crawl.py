@@ -61,7 +61,6 @@ class Command(crawl.Command):
         task = process.crawl(crawler, **{key.replace("-", "_"): value for key, value in arguments.items()})
         # What is loaded lives as long as the process: looking through it for garbage only costs time, also at exit.
         gc.freeze()
-        gc.set_threshold(20_000)
         process.start()
         gc.freeze()
         if not (isinstance(task, asyncio.Task) and task.done()):

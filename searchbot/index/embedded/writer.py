@@ -12,7 +12,7 @@ from searchbot.index.embedded.folder import IndexFolder, Manifest
 from searchbot.index.vocabulary import Characters
 
 _HEAP_BYTES = 128_000_000
-_THREADS = 2
+_THREADS = 1  # Python feeds no more, and each further one adds segments to merge
 
 
 class Writer:
