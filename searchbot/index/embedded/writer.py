@@ -13,6 +13,7 @@ from searchbot.index.vocabulary import Characters
 
 _HEAP_BYTES = 128_000_000
 _THREADS = 1  # Python feeds no more, and each further one adds segments to merge
+_FEW_SEGMENTS = 7
 
 
 class Writer:
@@ -48,7 +49,10 @@ class Writer:
     def close(self) -> None:
         """Drops whatever was not committed."""
         with self._lock:
-            self._writer.wait_merging_threads()
+            # A merge that is under way is given up, as after a kill, unless searches need it.
+            if self._folder.open_store(self.manifest).searcher().num_segments > _FEW_SEGMENTS:
+                self._writer.wait_merging_threads()
+            del self._writer
 
     def _open(self, manifest: Manifest) -> tantivy.IndexWriter:
         return self._folder.open_store(manifest).writer(_HEAP_BYTES, _THREADS)
