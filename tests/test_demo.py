@@ -55,6 +55,7 @@ def test_the_demo_shows_hits_and_facets(demo):
 def test_every_suggested_command_works_with_the_site_gone(demo):
     project, shown = demo
     suggestions = re.findall(r"^    (\S.*)", shown.partition("Try next:")[2], re.MULTILINE)
+    assert suggestions.pop(1).endswith("searchbot serve demo")  # it never ends, and has tests of its own
     assert len(suggestions) == 3
     for suggestion in suggestions:
         assert suggestion.startswith("SEARCHBOT_ELASTICSEARCH_URL= ")
