@@ -14,3 +14,4 @@ class Job(NamedTuple):
     url: str
     rules: TextRules
     role: str
+    header_links: str = ""

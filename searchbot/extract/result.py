@@ -3,7 +3,7 @@
 import msgspec
 
 # Raise it whenever the same page and rules give another result, so that stored pages are extracted again.
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 
 # Elasticsearch refuses to highlight a field of more than a million characters.
 MAX_TEXT_LENGTH = 900_000

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 # For statements that take quadratic time if PostgreSQL plans them by stale statistics. To SQLite they are comments.
 NEXT_BATCH = "/* follows an index, and stops at its limit */"

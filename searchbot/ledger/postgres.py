@@ -115,7 +115,9 @@ class PostgresDatabase(Database):
             self._create_schema()
         self.exists = self._has_schema()
         if self.exists:
-            refuse_newer_format(f"The ledger {self}", int(self.value("SELECT version FROM format")))
+            refuse_newer_format(f"The ledger {self}", version := int(self.value("SELECT version FROM format")))
+            if version < FORMAT_VERSION:
+                self._create_schema()
         if self._access in ("write", "share"):
             self.end_expired_sessions()
             lock = "pg_try_advisory_lock" if self._access == "write" else "pg_try_advisory_lock_shared"
@@ -133,7 +135,10 @@ class PostgresDatabase(Database):
             if not self.value("SELECT 1 FROM pg_namespace WHERE nspname = ?", self.schema):  # or an admin made it
                 self.execute(f"CREATE SCHEMA {self.schema}")
             self.execute("".join(map(script, ("schema", "live", "sharing"))))
-            self.execute("INSERT INTO format VALUES (?)", FORMAT_VERSION)
+            self.execute("INSERT INTO format VALUES (2)")
+        if self.value("SELECT version FROM format") == 2:
+            self.execute(script("upgrade_from_2"))
+            self.execute("UPDATE format SET version = ?", FORMAT_VERSION)
         self.execute("COMMIT")
 
     def load(self, table: str, columns: str, rows: Iterable[Row]) -> int:

@@ -17,6 +17,7 @@ class Head(NamedTuple):
     etag: str | None
     last_modified: str | None
     changed: str | None
+    links: str = ""  # its Link and Refresh headers
 
 
 class Stored(NamedTuple):

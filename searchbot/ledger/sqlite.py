@@ -29,7 +29,6 @@ _DIALECT = {
     "IS DISTINCT FROM": "IS NOT",
     "unix_time()": "((julianday('now') - 2440587.5) * 86400)",
 }
-_UPGRADES = {1: "upgrade_from_1"}
 
 
 class SqliteDatabase(Database):
@@ -90,7 +89,7 @@ class SqliteDatabase(Database):
     def _bring_up_to_date(self) -> None:
         refuse_newer_format(self.path, version := self._version())
         if version < FORMAT_VERSION:
-            steps = [*(_UPGRADES[old] for old in range(version or FORMAT_VERSION, FORMAT_VERSION)), "schema"]
+            steps = [*(["upgrade_from_1"] if version == 1 else []), "schema", "upgrade_from_2"]
             self._connection.executescript(
                 f"BEGIN; {''.join(map(script, steps))} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
             )

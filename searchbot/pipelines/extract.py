@@ -67,9 +67,8 @@ class ExtractPipeline(RunPipeline):
             if known and known.stamp == stamp:
                 extract = known.extract
             else:
-                job = Job(
-                    responses.body(visit.id) if body is None else body, head.content_type, visit.url, rules, visit.role
-                )
+                source = responses.body(visit.id) if body is None else body
+                job = Job(source, head.content_type, visit.url, rules, visit.role, head.links)
                 extract = await self.run.workers.extract(job)
         except RunawayPatternError as error:
             self.run.runaway(error)

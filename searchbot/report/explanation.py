@@ -193,7 +193,8 @@ class Explanation:
         rules = self._rules
         if stored.stamp == extract_stamp(stored.head, rules, self._role):
             return decode_extract(stored.extract)
-        job = Job(self._ledger.responses.body(self._visit.id), stored.head.content_type, self._url, rules, self._role)
+        body = self._ledger.responses.body(self._visit.id)
+        job = Job(body, stored.head.content_type, self._url, rules, self._role, stored.head.links)
         return decode_extract(asyncio.run(_extract_once(job)))
 
 
