@@ -1,13 +1,18 @@
 """Serve the search page and its JSON API."""
 
+import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from searchbot.exit_codes import DONE, UsageError
 
+SECRET_VARIABLE = "SEARCHBOT_OWNER_SECRET"
+MIN_SECRET_LENGTH = 16
+
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = f"The owner's view opens with the link that is printed, or with the secret in {SECRET_VARIABLE}."
     add = parser.add_argument
     add("profiles", metavar="PROFILE", nargs="+", help="names under config/, or paths")
     add("--port", metavar="N", type=_port, default=8080, help="default: 8080; 0 takes a free one")
@@ -34,6 +39,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    import secrets
+
     from searchbot.profile.loader import Setup, load_setup
     from searchbot.web.server import serve
     from searchbot.web.settings import Settings
@@ -45,6 +52,7 @@ def run(arguments: Namespace) -> int:
             raise UsageError(f"{known.reference} and {setup.reference} are both named {setup.name}. Rename one folder.")
     if arguments.css and not arguments.css.is_file():
         raise UsageError(f"There is no style sheet {arguments.css}.")
+    secret = None if arguments.no_owner else _chosen_secret()
     serve(
         Settings(
             setups=setups,
@@ -54,10 +62,21 @@ def run(arguments: Namespace) -> int:
             css=arguments.css,
             allowed_hosts=frozenset(arguments.allow_host),
             allowed_origins=frozenset(arguments.allow_origin),
-            owner_view=not arguments.no_owner,
+            owner_secret=None if arguments.no_owner else secret or secrets.token_hex(16),
+            prints_secret=not secret,
         )
     )
     return DONE
+
+
+def _chosen_secret() -> str:
+    secret = os.environ.get(SECRET_VARIABLE, "").strip()
+    if 0 < len(secret) < MIN_SECRET_LENGTH:
+        raise UsageError(
+            f"{SECRET_VARIABLE} is short enough to guess. Give it {MIN_SECRET_LENGTH} characters or more, "
+            "or unset it to have a secret printed."
+        )
+    return secret
 
 
 def _port(text: str) -> int:

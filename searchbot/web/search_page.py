@@ -9,18 +9,18 @@ from searchbot.index.merge import search_all
 from searchbot.index.suggestions import did_you_mean
 from searchbot.query.errors import QueryError
 from searchbot.web.finder import Finder
-from searchbot.web.gate import Gate
 from searchbot.web.navigation import MAX_PAGE, PAGE_SIZE, category_tree, last_page, nearby_pages
+from searchbot.web.owner.login import OwnerLogin
 from searchbot.web.problems import ProblemError
 from searchbot.web.state import State, whole_number
 from searchbot.web.templating import Templates
 
 
 class SearchPage:
-    def __init__(self, finder: Finder, templates: Templates, gate: Gate) -> None:
+    def __init__(self, finder: Finder, templates: Templates, login: OwnerLogin) -> None:
         self._finder = finder
         self._templates = templates
-        self._gate = gate
+        self._login = login
 
     def routes(self) -> list[web.RouteDef]:
         return [web.get("/", self._show)]
@@ -33,7 +33,7 @@ class SearchPage:
             status, values = 200, await self._find(state, whole_number(request, "page", 1, range(1, MAX_PAGE + 1)))
         except (ProblemError, QueryError) as error:
             status, values = error.status if isinstance(error, ProblemError) else 400, {"problem": str(error)}
-        values.update(state=state, profiles=self._finder.profiles, is_owner=self._gate.is_owner(request))
+        values.update(state=state, profiles=self._finder.profiles, is_owner=self._login.is_owner(request))
         return self._templates.page(request, "search", status, **values)
 
     async def _find(self, state: State, page: int) -> dict[str, object]:

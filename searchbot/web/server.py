@@ -17,6 +17,7 @@ from searchbot.web.api import Api
 from searchbot.web.assets import Assets
 from searchbot.web.finder import Finder
 from searchbot.web.gate import Gate, is_loopback
+from searchbot.web.owner.login import OwnerLogin
 from searchbot.web.owner.views import OwnerViews
 from searchbot.web.problems import explaining_problems
 from searchbot.web.search_page import SearchPage
@@ -32,18 +33,20 @@ def serve(settings: Settings) -> None:
         asyncio.run(_serve_until_stopped(settings, listener, finder))
 
 
-def _application(settings: Settings, finder: Finder, *, on_loopback: bool) -> web.Application:
-    gate = Gate(settings, on_loopback=on_loopback)
+def _application(settings: Settings, finder: Finder, address: str, port: int) -> web.Application:
+    gate = Gate(settings, on_loopback=is_loopback(address))
     assets = Assets(Path(__file__).with_name("static"), settings.css)
     templates = Templates(settings, assets.version)
-    application = web.Application(middlewares=[explaining_problems(templates), gate.admit])
+    login = OwnerLogin(settings.owner_secret, port, templates)
+    application = web.Application(middlewares=[explaining_problems(templates), gate.admit, login.guard])
     application.on_response_prepare.append(gate.add_headers)
     application.add_routes(
         [
-            *SearchPage(finder, templates, gate).routes(),
+            *SearchPage(finder, templates, login).routes(),
             *Api(finder).routes(),
             *assets.routes(),
-            *(OwnerViews(settings.setups, templates).routes() if settings.owner_view else ()),
+            *login.routes(),
+            *(OwnerViews(settings.setups, templates).routes() if settings.owner_secret else ()),
         ]
     )
     return application
@@ -54,7 +57,7 @@ async def _serve_until_stopped(settings: Settings, listener: socket.socket, find
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stopped.set)
     address, port = listener.getsockname()[:2]
-    application = _application(settings, finder, on_loopback=is_loopback(address))
+    application = _application(settings, finder, address, port)
     runner = web.AppRunner(application, access_log=None, shutdown_timeout=SECONDS_TO_FINISH)
     await runner.setup()
     try:
@@ -80,10 +83,11 @@ def _announce(settings: Settings, address: str, port: int) -> None:
     local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
     url = f"http://[{local}]:{port}/" if ":" in local else f"http://{local}:{port}/"
     tell(f"Search {', '.join(settings.setups)} at {url}")
-    if settings.owner_view and is_loopback(local):
-        tell(f"The owner's view is at {url}owner/")
+    if settings.owner_secret:
+        fragment = f"#secret={settings.owner_secret}" if settings.prints_secret else ""
+        tell(f"The owner's view is at {url}owner/{fragment}")
     if not is_loopback(address):
-        tell(f"There is no login: whoever can reach port {port} of this machine can read every document.")
+        tell(f"Searching needs no login: whoever can reach port {port} of this machine can read every document.")
     for setup in settings.setups.values():
         if not (setup.cluster or setup.location.state.exists()):
             tell(setup.advice_to_crawl)

@@ -1,7 +1,7 @@
 """What `searchbot serve` was asked for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from searchbot.profile.loader import Setup
@@ -16,4 +16,5 @@ class Settings:
     css: Path | None
     allowed_hosts: frozenset[str]
     allowed_origins: frozenset[str]
-    owner_view: bool
+    owner_secret: str | None = field(repr=False)  # None leaves the owner's view out
+    prints_secret: bool  # it was generated, so the owner does not know it yet

@@ -1,5 +1,6 @@
 """One crawled site, one server and one browser for all of these tests."""
 
+import os
 import shutil
 
 import pytest
@@ -56,7 +57,7 @@ def crawled(tmp_path_factory, site):
         "    def process_item(self, item):\n"
         "        return {**item, 'url': 'javascript:alert(1)'} if item['title'] == 'Elsewhere' else item\n"
     )
-    project.environment["PYTHONPATH"] = str(folder)
+    project.environment["PYTHONPATH"] = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
     relinking = ("-s", 'ITEM_PIPELINES={"schemes.Relink": 300}')
     project.crawl(*relinking)
     site.pages["/"] = site.pages["/"].replace("Welcome.", "Welcome back.")
@@ -93,12 +94,14 @@ def visit(browser, server, site):
         if not request.url.startswith((f"{server.url}/", f"{site.url}/")):
             faults.append(request.url)
 
-    def open_tab(path, **options):
+    def open_tab(path, as_owner=False, **options):
         contexts.append(browser.new_context(base_url=server.url, **options))
         tab = contexts[-1].new_page()
         tab.on("request", note_request)
         tab.on("pageerror", lambda error: faults.append(error))
         tab.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
+        if as_owner or path.startswith("/owner/"):
+            contexts[-1].request.post("/login", form={"secret": server.secret})
         tab.goto(path)
         return tab
 

@@ -38,9 +38,16 @@ class Server:
         self.port, self.log = port, log
         self.url = f"http://127.0.0.1:{port}"
 
-    def get(self, path, headers=None, method="GET"):
+    @property
+    def secret(self):
+        return re.search("#secret=(.*)", self.log())[1]
+
+    def as_owner(self, path, headers=None):
+        return self.get(path, {"Authorization": f"Bearer {self.secret}", **(headers or {})})
+
+    def get(self, path, headers=None, method="GET", body=None):
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
-            connection.request(method, path, headers=headers or {})
+            connection.request(method, path, body, headers or {})
             response = connection.getresponse()
             return Response(response.status, response.headers, response.read().decode())
 

@@ -1,34 +1,8 @@
-import shutil
-import socket
-import subprocess
-from contextlib import contextmanager
-
 import psutil
 import pytest
-from aiohttp.test_utils import make_mocked_request
 
-from searchbot.web.gate import Gate
-from searchbot.web.settings import Settings
-from tests.support.project import wait_until
-from tests.web.served import Server, example, serving
-
-
-@contextmanager
-def nginx(folder, locations):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    paths = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-    (folder / "nginx.conf").write_text(
-        "daemon off; master_process off; pid pid; events {}"
-        f"http {{ access_log off; {paths} server {{ listen 127.0.0.1:{port}; {locations} }} }}"
-    )
-    program = shutil.which("nginx") or "/usr/sbin/nginx"
-    with subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
-        try:
-            wait_until((folder / "pid").exists)
-            yield Server(port)
-        finally:
-            process.terminate()
+from tests.web.nginx import nginx
+from tests.web.served import example, serving
 
 
 def test_it_listens_on_loopback_only(server):
@@ -39,30 +13,12 @@ def test_it_listens_on_loopback_only(server):
 @pytest.mark.parametrize("host", ["other.test", "localhost.other.test", "127.0.0.1.other.test:80", "a@localhost", ""])
 def test_a_foreign_host_name_gets_nothing(server, host):
     for path in ("/", "/api/search", "/owner/"):
-        assert server.get(path, {"Host": host}).status == 403
+        assert server.as_owner(path, {"Host": host}).status == 403
 
 
 @pytest.mark.parametrize("host", ["localhost:9000", "LOCALHOST", "[::1]:80"])
-def test_any_loopback_name_opens_the_owners_view(server, host):
-    assert server.get("/owner/", {"Host": host}).status == 200
-    assert 'href="owner/' in server.get("/", {"Host": host}).text
-
-
-@pytest.mark.parametrize("name", ["Host", "Forwarded", "X-Forwarded-For", "x-forwarded-proto", "X-Real-IP", "Via"])
-def test_a_proxied_visitor_searches_but_is_not_the_owner(server, name):
-    headers = {name: "www.abc.test"}
-    results = server.get("/", headers)
-    assert results.status == 200
-    assert "owner/" not in results.text
-    for path in ("/owner", "/owner/", "/owner/report", "/owner/explain?url=/", "/%6fwner/"):
-        assert server.get(path, headers).status == 403
-
-
-@pytest.mark.parametrize(("peer", "is_owner"), [("192.0.2.7", False), ("::ffff:192.0.2.7", False), ("::1", True)])
-def test_another_machine_is_not_the_owner_whatever_host_it_names(peer, is_owner):
-    settings = Settings({}, "0.0.0.0", 0, "abc", None, frozenset(), frozenset(), owner_view=True)
-    request = make_mocked_request("GET", "/owner/", {"Host": "localhost"}).clone(remote=peer)
-    assert Gate(settings, on_loopback=False).is_owner(request) is is_owner
+def test_any_loopback_name_is_answered(server, host):
+    assert server.get("/", {"Host": host}).status == 200
 
 
 def test_the_manuals_nginx_serves_the_page_under_a_path_without_the_owners_view(server, tmp_path):
@@ -85,7 +41,8 @@ def test_every_answer_carries_the_policy(server):
 
 def test_the_owners_view_can_be_left_out_and_the_page_named(crawled):
     with serving(crawled, "abc", "--no-owner", "--title", "Beans & peas") as server:
-        assert server.get("/owner/").status == 403
+        assert server.get("/owner/", {"Authorization": "Bearer "}).status == 403
+        assert server.get("/login", method="POST").status == 404
         results = server.get("/")
     assert results.texts("//a[@class='brand']") == ["Beans & peas"]
     assert "owner/" not in results.text

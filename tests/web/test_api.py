@@ -69,7 +69,7 @@ def test_the_description_is_valid_and_fits_real_answers(server):
     ids=lambda value: value[:30],
 )
 def test_a_wrong_parameter_is_named(server, path, words):
-    response = server.get(path)
+    response = server.as_owner(path)
     assert response.status == 400
     assert words in (response.json["error"] if path.startswith("/api/") else response.text)
 
@@ -88,7 +88,7 @@ def test_odd_text_never_fails_the_server(server, text):
     ):
         assert server.get(path + text).status in (200, 400), path
     assert server.get(f"/api/search?facet={text}=a").status in (200, 400)
-    assert server.get(f"/owner/explain?url={text}").status in (200, 400)
+    assert server.as_owner(f"/owner/explain?url={text}").status in (200, 400)
 
 
 def test_a_page_past_the_end_leads_to_the_last(server):
@@ -97,7 +97,7 @@ def test_a_page_past_the_end_leads_to_the_last(server):
 
 def test_only_named_sites_may_read_the_api(server, site):
     def allowed(path, origin):
-        return server.get(path, {"Origin": origin}).headers["Access-Control-Allow-Origin"]
+        return server.as_owner(path, {"Origin": origin}).headers["Access-Control-Allow-Origin"]
 
     assert allowed("/api/search", site.url) == site.url
     assert allowed("/api/search", "https://other.test") is None

@@ -97,7 +97,7 @@ def test_a_misspelt_word_gets_a_suggestion(visit):
 
 
 def test_crawled_and_typed_markup_stays_text(visit, site):
-    tab = visit("/?q=zucchini")
+    tab = visit("/?q=zucchini", as_owner=True)
     expect(tab.locator(".hit h2")).to_have_text(f"Odd {MARKUP}")
     expect(tab.locator(".snippet")).to_contain_text(f"{MARKUP} zucchini")
     expect(tab.locator(".snippet mark")).to_have_text("zucchini")

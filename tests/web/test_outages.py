@@ -21,7 +21,7 @@ def test_it_serves_while_a_crawl_fills_the_index(project, serve):
         assert server.get("/api/search").json["total"] == 0
         with project.start_crawl("-s", "SEARCHBOT_INDEX_AFTER=0") as crawl:
             while crawl.poll() is None:
-                statuses |= {server.get(path).status for path in ("/?q=page", "/owner/")}
+                statuses |= {server.as_owner(path).status for path in ("/?q=page", "/owner/")}
                 time.sleep(0.02)
         assert (crawl.returncode, statuses) == (0, {200})
         wait_until(lambda: server.get("/api/search").json["total"] == 31)

@@ -7,7 +7,7 @@ from searchbot.web.owner.marking import mark
 
 
 def test_history_is_charted_from_the_ledger(server):
-    history = server.get("/owner/")
+    history = server.as_owner("/owner/")
     bars = [title.partition(", ")[2] for title in history.texts("//rect/title") if "seconds" not in title]
     assert bars == [f"crawl: {n}" for n in ("28 documents",) * 2 + ("28 added", "1 changed", "1 broken", "1 broken")]
     assert history.texts("//tbody/tr/td[3]") == ["Done", "Done"]
@@ -23,14 +23,14 @@ def test_bars_stack_to_scale_and_a_killed_run_leaves_a_gap():
 
 
 def test_the_report_names_linking_pages_and_bounds_its_rows(server, site):
-    report = server.get("/owner/report")
+    report = server.as_owner("/owner/report")
     assert report.texts("//*[@id='broken_links']//a") == [f"{site.url}/gone", f"{site.url}/"]
     assert len(report.texts("//*[@id='skipped']//li")) == 100
     assert "And 5 more" in report.text
 
 
 def test_explain_marks_kept_and_dropped_text(server):
-    explained = server.get("/owner/explain?url=/trimmed")
+    explained = server.as_owner("/owner/explain?url=/trimmed")
     assert explained.texts("//del") == ["buy raffle tickets", "Join us."]
     kept = lxml.html.fromstring(explained.text).xpath("//p[contains(@class, 'page-text')]/span/text()")
     assert "".join(kept) == "Sow beans in May.\n"
@@ -54,14 +54,14 @@ def test_kept_passages_are_exactly_the_indexed_text(visible, indexed, dropped):
 
 
 def test_explain_never_fetches(server, site):
-    assert "No crawl has stored this page" in server.get("/owner/explain?url=/unseen").text
-    assert "regex-urlfilter.txt:1" in server.get("/owner/explain?url=/private/1").text
+    assert "No crawl has stored this page" in server.as_owner("/owner/explain?url=/unseen").text
+    assert "regex-urlfilter.txt:1" in server.as_owner("/owner/explain?url=/private/1").text
     assert "/unseen" not in site.paths()
 
 
 def test_a_profile_that_was_never_crawled_says_so_and_stays_untouched(server, crawled):
     for path in ("/owner/", "/owner/report"):
-        assert "searchbot crawl new" in server.get(f"{path}?profile=new").text
+        assert "searchbot crawl new" in server.as_owner(f"{path}?profile=new").text
     assert "Nothing is indexed yet" in server.get("/?profile=new").text
     assert not (crawled.folder / "data" / "new").exists()
 
@@ -70,12 +70,12 @@ def test_a_broken_rule_is_shown_to_the_owner_while_searching_goes_on(server, cra
     rules = crawled.folder / "config" / "shed" / "regex-urlfilter.txt"
     rules.write_text("+(")
     try:
-        assert "regex-urlfilter.txt:1" in server.get("/owner/report?profile=shed").texts("//*[@role='alert']")[0]
+        assert "regex-urlfilter.txt:1" in server.as_owner("/owner/report?profile=shed").texts("//*[@role='alert']")[0]
         assert server.get("/api/search?profile=shed").json["total"] == 1
     finally:
         rules.unlink()
 
 
 def test_explain_finds_a_page_by_the_link_that_results_show(server):
-    explained = server.get("/owner/explain?url=https://www.abc.test/beans")
+    explained = server.as_owner("/owner/explain?url=https://www.abc.test/beans")
     assert explained.texts("//del") == ["buy raffle tickets", "Join us."]
