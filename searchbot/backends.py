@@ -20,7 +20,7 @@ def open_backend(setup: Setup, patience: float = 20) -> Backend:
 
 
 def open_searcher(setup: Setup, patience: float = 20) -> Searcher:
-    """Starts sooner than a whole back end."""
+    """For commands that only search."""
     if (connection := connection_of(setup)) is None:
         return open_backend(setup)
 

@@ -77,15 +77,15 @@ def credentials_of(connection: Connection) -> dict[str, Any]:
         # An HTTP library would quote the key in its complaint.
         if not re.fullmatch("[!-~]+", api_key):
             raise BackendSetupError("elasticsearch.api_key holds spaces or other stray characters. Copy it again.")
-        return {"api_key": _base64(api_key) if ":" in api_key else api_key}
+        return {"api_key": basic_token(api_key) if ":" in api_key else api_key}
     user, _, password = (split_credentials(connection.url or "")[1] or "").partition(":")
     user, password = connection.username or unquote(user), connection.password or unquote(password)
     if password and not user:
         raise BackendSetupError("There is a password for Elasticsearch but no user. Set elasticsearch.username.")
-    return {"basic_auth": _base64(f"{user}:{password}")} if user else {}
+    return {"basic_auth": basic_token(f"{user}:{password}")} if user else {}
 
 
-def _base64(text: str) -> str:
+def basic_token(text: str) -> str:
     return base64.b64encode(text.encode(errors="surrogateescape")).decode()
 
 

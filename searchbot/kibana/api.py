@@ -4,18 +4,18 @@ import re
 import secrets
 import ssl
 from contextlib import closing
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from urllib.parse import quote, urlsplit
 
 import msgspec
+from elastic_transport import ConnectionTimeout, HttpHeaders, NodeConfig, TransportError
 
 from searchbot.exit_codes import UsageError
 from searchbot.index.backend import BackendError, BackendSetupError
+from searchbot.index.elastic.node import HttpNode, proxy_note
 from searchbot.kibana.answers import ImportResult, complaint_in
 from searchbot.kibana.target import Target
 
 TIMEOUT_SECONDS = 60
-_MAX_ANSWER_BYTES = 1_000_000
 
 
 def import_objects(target: Target, space: str | None, ndjson: bytes) -> str:
@@ -59,31 +59,35 @@ def _space_prefix(target: Target, space: str | None) -> str:
 def _request(
     target: Target, method: str, path: str, body: bytes | None = None, content_type: str = "application/json"
 ) -> tuple[int, bytes]:
-    """http.client follows no redirect and uses no proxy, so the login reaches this one server."""
+    """No redirect is followed, so the login reaches this one server."""
     parts = urlsplit(target.url)
     headers = {"kbn-xsrf": "true", "Accept": "application/json", "Content-Type": content_type}
     if target.authorization:
         headers["Authorization"] = target.authorization
-    connection = (
-        HTTPSConnection(parts.netloc, timeout=TIMEOUT_SECONDS, context=target.tls)
-        if target.tls
-        else HTTPConnection(parts.netloc, timeout=TIMEOUT_SECONDS)
-    )
+    port = parts.port or (443 if target.tls else 80)
+    config = NodeConfig(parts.scheme, parts.hostname or "", port, ssl_context=target.tls)
     try:
-        with closing(connection):
-            connection.request(method, parts.path + path, body, headers)
-            answer = connection.getresponse()
-            return answer.status, answer.read(_MAX_ANSWER_BYTES)
-    except ssl.SSLCertVerificationError as error:
-        raise BackendSetupError(
-            f"The certificate of Kibana at {target.url} is not trusted: {error.verify_message}. "
+        with closing(HttpNode(config)) as node:
+            answer = node.perform_request(method, parts.path + path, body, HttpHeaders(headers), TIMEOUT_SECONDS)
+    except TransportError as error:
+        raise _silence(target, error) from None
+    return answer.meta.status, answer.body
+
+
+def _silence(target: Target, error: TransportError) -> BackendError:
+    cause: BaseException = error
+    while not isinstance(cause, OSError) and (deeper := cause.__cause__ or cause.__context__):
+        cause = deeper
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        return BackendSetupError(
+            f"The certificate of Kibana at {target.url} is not trusted: {cause.verify_message}. "
             "Add its authority to the file that elasticsearch.ca_file names."
-        ) from None
-    except (OSError, HTTPException) as error:
-        cause = "timed out" if isinstance(error, TimeoutError) else getattr(error, "strerror", None) or "no HTTP answer"
-        raise BackendError(
-            f"Kibana at {target.url} cannot be reached: {cause}. Start it, or name its address with --url."
-        ) from None
+        )
+    reason = "timed out" if isinstance(error, ConnectionTimeout) else getattr(cause, "strerror", None)
+    return BackendError(
+        f"Kibana at {target.url} cannot be reached: {reason or 'no HTTP answer'}. Start it, or name its address with "
+        f"--url.{proxy_note(target.url)}"
+    )
 
 
 def _refusal(target: Target, status: int, body: bytes) -> BackendError:

@@ -85,6 +85,8 @@ class FaultyProxy:
     def _serve(self, method, path, headers, body):
         if headers.get("content-encoding") == "gzip":
             body = gzip.decompress(body)
+        if not path.startswith("/"):  # as a client asks a forward proxy
+            path = "/" + path.split("/", 3)[3]
         self.requests.append(request := Request(method, path, headers, body))
         if self.down:
             return None

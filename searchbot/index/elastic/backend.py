@@ -15,6 +15,7 @@ from searchbot.index.elastic.cluster import Cluster
 from searchbot.index.elastic.mappings import mapping_for
 from searchbot.index.elastic.preflight import check_setup
 from searchbot.index.elastic.reading import refresh_whole, search_whole
+from searchbot.index.elastic.scanning import scan_sources
 from searchbot.index.vocabulary import PLAIN, Vocabulary
 
 if TYPE_CHECKING:
@@ -75,8 +76,6 @@ class ElasticBackend:
             return self._cluster.call(count)
 
     def scan(self) -> Iterator[tuple[str, Document]]:
-        from searchbot.index.elastic.scanning import scan_sources  # slow to import, and most crawls never scan
-
         with self._cluster.explaining_failures():
             for name in sorted(self._refresh_own()):
                 yield from scan_sources(self._cluster, name, self._catalog.profile_filter)

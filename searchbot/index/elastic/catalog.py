@@ -121,9 +121,13 @@ class Catalog:
         mark = {"name": name, "fingerprint": mapping.fingerprint, "vocabularies": words}
         meta = {**mapping.mappings.get("_meta", {}), MARK: mark}
         settings = with_words(mapping.settings, vocabularies.values())
-        body = {"settings": settings, "mappings": {**mapping.mappings, "_meta": meta}, "aliases": aliases}
-        try:
+
+        def request(mappings: dict[str, Any]) -> None:
+            body = {"settings": settings, "mappings": {**mappings, "_meta": meta}, "aliases": aliases}
             self._cluster.call(lambda client: client.indices.create(index=index, body=body))
+
+        try:
+            mapping.submit(request)
         except BadRequestError as error:
             if is_about_mappings(error):
                 raise mapping.refused(cause_of(error)) from None

@@ -1,19 +1,20 @@
 """Turn connection settings into the official client, speaking the plain JSON that every engine version accepts."""
 
-import logging
 import re
+import ssl
 from typing import Any
 
-from elastic_transport import HttpHeaders, Urllib3HttpNode
+from elastic_transport import HttpHeaders
 from elastic_transport.client_utils import DEFAULT, DefaultType
 from elasticsearch import Elasticsearch
 
 from searchbot.index.connection import Connection, address_of, credentials_of, split_credentials, trusted_authorities
+from searchbot.index.elastic.node import HttpNode
 
 _VERSIONED_MEDIA_TYPE = re.compile(r"vnd\.elasticsearch\+([\w-]+); *compatible-with=\d+")
 
 
-class _PortableNode(Urllib3HttpNode):
+class _PortableNode(HttpNode):
     """Elasticsearch 8 and OpenSearch refuse the client's media types; the client refuses OpenSearch's replies."""
 
     def perform_request(
@@ -47,9 +48,6 @@ def describe(connection: Connection) -> str:
 
 def open_client(connection: Connection) -> Elasticsearch:
     """Makes no request."""
-    # The transport logs each request, and at DEBUG (Scrapy's default level) each document.
-    if (logger := logging.getLogger("elastic_transport")).level == logging.NOTSET:
-        logger.setLevel(logging.ERROR)
     address = address_of(connection)
     return Elasticsearch(
         address,
@@ -57,9 +55,14 @@ def open_client(connection: Connection) -> Elasticsearch:
         max_retries=0,  # the client's own retries do not pause
         http_compress=bool(connection.cloud_id),
         **credentials_of(connection),
-        **(_trust(connection) if address.startswith("https:") else {}),
+        **({"ssl_context": _verifying_context(connection)} if address.startswith("https:") else {}),
     )
 
 
-def _trust(connection: Connection) -> dict[str, Any]:
-    return {"ca_certs": trusted_authorities(connection)} if connection.ca_file else {}
+def _verifying_context(connection: Connection) -> ssl.SSLContext:
+    # Since Python 3.13, the default context refuses an authority without keyUsage, as Elasticsearch long made them.
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # so that an intermediate authority will do as ca_file
+    context.load_default_certs()
+    context.load_verify_locations(trusted_authorities(connection))
+    return context

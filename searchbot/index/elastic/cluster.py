@@ -12,8 +12,9 @@ import elasticsearch
 from elasticsearch import ApiError, Elasticsearch, TransportError
 
 from searchbot.index.backend import BackendError, BackendSetupError
-from searchbot.index.connection import Connection
+from searchbot.index.connection import Connection, address_of, credentials_of
 from searchbot.index.elastic.client import describe, open_client
+from searchbot.index.elastic.node import proxy_note
 
 _T = TypeVar("_T")
 
@@ -69,10 +70,12 @@ class Cluster:
     def explaining_failures(self) -> Iterator[None]:
         try:
             yield
-        except ApiError as error:
-            raise self._explain_refusal(error) from None
-        except TransportError as error:
-            raise self._explain_silence(error) from None
+        except (ApiError, TransportError) as error:
+            failure = self._explain_refusal(error) if isinstance(error, ApiError) else self._explain_silence(error)
+            message = str(failure)
+            for secret in credentials_of(self._connection).values():  # a gateway may quote the request's headers
+                message = message.replace(secret, "***")
+            raise type(failure)(message + proxy_note(address_of(self._connection))) from None
 
     def close(self) -> None:
         if client := self.__dict__.pop("client", None):
@@ -80,6 +83,17 @@ class Cluster:
 
     def _explain_refusal(self, error: ApiError) -> BackendError:
         status = error.meta.status
+        if status in (401, 403) and _gateway_message(error):
+            return BackendSetupError(
+                f"{self.location} denies access ({cause_of(error)}). If this is Amazon OpenSearch Service: searchbot "
+                "does not sign requests (SigV4). Give it a user name and password, and an access policy that admits "
+                "unsigned requests."
+            )
+        if status == 407:
+            return BackendSetupError(
+                f"The proxy for {self.location} wants other credentials (HTTP 407). "
+                "Write it like http://name:password@host:port."
+            )
         if status == 401:
             return BackendSetupError(
                 f"{self.location} wants other credentials (HTTP 401). "
@@ -88,7 +102,8 @@ class Cluster:
         if status == 403 and error.message != "cluster_block_exception":
             return BackendSetupError(
                 f"{self.location} denies access ({cause_of(error)}). Grant the privileges "
-                f"{', '.join(PRIVILEGES)} on the profile's indices, as docs/elasticsearch.md shows."
+                f"{', '.join(PRIVILEGES)} on the profile's indices, and on OpenSearch the cluster permissions for "
+                "bulk and scroll, as docs/elasticsearch.md shows."
             )
         if 300 <= status < 400:
             return BackendSetupError(
@@ -119,8 +134,16 @@ class Cluster:
 
 
 def cause_of(error: ApiError) -> str:
-    details = error.body.get("error") if isinstance(error.body, dict) else None
+    details = _gateway_message(error) or (error.body.get("error") if isinstance(error.body, dict) else None)
     return f"HTTP {error.meta.status}" + (f", {describe_failure(details)}" if details else "")
+
+
+def _gateway_message(error: ApiError) -> str | None:
+    """Amazon's gateway answers in a form of its own."""
+    match error.body:
+        case {"Message": str(message)} | {"message": str(message)} if "error" not in error.body:
+            return message
+    return None
 
 
 def describe_failure(details: Any) -> str:

@@ -3,13 +3,20 @@
 import hashlib
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from elasticsearch import BadRequestError
 
 from searchbot.index.backend import BackendSetupError
+from searchbot.index.fields import INDEX_ONLY
+
+_T = TypeVar("_T")
 
 _DEFAULT = "default"
+_EXCLUDES_REFUSED = "[excludes] is not allowed in source"
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,19 @@ class MappingFile:
     def fingerprint(self) -> str:
         """The same after a change of layout or key order."""
         return hashlib.sha256(json.dumps([self.settings, self.mappings], sort_keys=True).encode()).hexdigest()[:16]
+
+    def submit(self, request: Callable[[dict[str, Any]], _T]) -> _T:
+        """Makes a request with the mappings. Elastic Cloud Serverless refuses `_source.excludes`.
+
+        searchbot's own keys may be stored instead, since it filters them out when it reads. A user's may not.
+        """
+        try:
+            return request(self.mappings)
+        except BadRequestError as error:
+            source = dict(self.mappings.get("_source", {}))
+            if _EXCLUDES_REFUSED not in str(error.body) or not set(source.pop("excludes", ())) <= set(INDEX_ONLY):
+                raise
+        return request({**self.mappings, "_source": source})
 
     def refused(self, cause: str) -> BackendSetupError:
         """Points at the rarest of the names that the engine's complaint puts in brackets."""

@@ -1,7 +1,7 @@
 """Repeat a search that did not simply succeed: wait out a passing failure, or explain a lasting one."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 from elasticsearch import ApiError, Elasticsearch, NotFoundError
 
@@ -9,7 +9,7 @@ from searchbot.index.backend import Results
 from searchbot.index.connection import Connection
 from searchbot.index.elastic.catalog import Catalog
 from searchbot.index.elastic.cluster import Cluster, PartialAnswerError
-from searchbot.index.rest.line import NoAnswerError
+from searchbot.index.rest.line import NoAnswerError, send_json
 from searchbot.index.rest.searcher import Send
 from searchbot.query.errors import QueryError
 
@@ -23,14 +23,10 @@ class PatientSearch:
 
     def run(self, search: Callable[[Send], Results]) -> Results:
         def attempt(client: Elasticsearch) -> Results:
-            def send(path: str, body: dict[str, Any] | None) -> Any:
-                headers = {"accept": "application/json", "content-type": "application/json"}
-                return client.perform_request("POST" if body else "GET", path, headers=headers, body=body).body
-
             if not self._catalog.own():
                 return Results(0, [], {})
             try:
-                return search(send)
+                return search(partial(send_json, client))
             except (NoAnswerError, NotFoundError) as error:
                 raise PartialAnswerError(f"some shards of {self._catalog.profile_alias} do not answer") from error
             except ApiError as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from elasticsearch import ApiError, BadRequestError
 
@@ -44,11 +45,14 @@ def _check_privileges(cluster: Cluster, names: list[str]) -> None:
 
 
 def _check_accepted(cluster: Cluster, file: MappingFile) -> None:
-    template = {"settings": file.settings, "mappings": file.mappings}
-    try:
+    def simulate(mappings: dict[str, Any]) -> None:
+        template = {"settings": file.settings, "mappings": mappings}
         cluster.client.indices.simulate_template(
             index_patterns=["searchbot-simulation"], priority=_UNUSED_PRIORITY, template=template
         )
+
+    try:
+        file.submit(simulate)
     except ApiError as error:
         # Simulating takes a cluster privilege. Without it, the mistake shows when an index is created.
         if isinstance(error, BadRequestError) and is_about_mappings(error):

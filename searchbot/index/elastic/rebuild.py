@@ -13,6 +13,7 @@ from searchbot.index.elastic.catalog import Catalog, Version, new_version_name
 from searchbot.index.elastic.cluster import Cluster
 from searchbot.index.elastic.mappings import MappingFile
 from searchbot.index.elastic.reading import refresh_whole, search_whole
+from searchbot.index.elastic.scanning import scan_sources
 
 
 class Rebuild:
@@ -50,8 +51,6 @@ class Rebuild:
 
     def _copy_other_profiles(self) -> Version:
         """Returns the old index, with its aliases as they are at the end."""
-        from searchbot.index.elastic.scanning import scan_sources  # slow to import, and a plain write never scans
-
         before = self._state_of_others()
         sources = scan_sources(self._cluster, self._name, self._of_others)
         self._fill(Change(self._name, key, json.dumps(source).encode()) for key, source in sources)

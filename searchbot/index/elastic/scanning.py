@@ -1,22 +1,32 @@
 """Read every document of an index."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
-from elasticsearch import helpers
+from elasticsearch import ApiError, TransportError
 
 from searchbot.index.elastic.cluster import Cluster, PartialAnswerError
 from searchbot.index.fields import INDEX_ONLY
+from searchbot.index.rest.conventions import is_whole
 
 _SCAN_PAGE = 200  # documents, of up to a few megabytes each
+_KEEP_ALIVE = "5m"
 
 
 def scan_sources(cluster: Cluster, target: str, query: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
-    # Not retried: asking a scroll again would skip the page that was lost.
+    body = {"query": query, "_source": {"excludes": INDEX_ONLY}, "size": _SCAN_PAGE, "sort": "_doc"}
+    page = cluster.call(lambda client: client.search(index=target, body=body, scroll=_KEEP_ALIVE)).body
     try:
-        for hit in helpers.scan(
-            cluster.client, {"query": query, "_source": {"excludes": INDEX_ONLY}}, index=target, size=_SCAN_PAGE
-        ):
-            yield hit["_id"], hit["_source"]
-    except helpers.ScanError as error:
-        raise PartialAnswerError(f"some shards of {target} do not answer") from error
+        while is_whole(page):
+            if not (hits := page["hits"]["hits"]):
+                return
+            for hit in hits:
+                # Elasticsearch 8.6 to 8.15 may drop empty lists and objects from a filtered source.
+                yield hit["_id"], {"headings": [], "categories": {}, **hit["_source"]}
+            # Not retried: asking a scroll again would skip the page that was lost.
+            page = cluster.client.scroll(scroll_id=page["_scroll_id"], scroll=_KEEP_ALIVE).body
+        raise PartialAnswerError(f"some shards of {target} do not answer")
+    finally:
+        with suppress(ApiError, TransportError):  # it takes a permission of its own, and the scroll expires anyway
+            cluster.client.clear_scroll(scroll_id=page.get("_scroll_id"))

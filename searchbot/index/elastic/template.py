@@ -8,6 +8,7 @@ from elasticsearch import ApiError
 
 from searchbot.index import relevance
 from searchbot.index.elastic.cluster import Cluster, cause_of
+from searchbot.index.fields import INDEX_ONLY
 from searchbot.index.rest.clauses import by_standing, rescoring
 
 logger = logging.getLogger(__name__)
@@ -57,6 +58,7 @@ def template_source() -> str:
     ]
     body = {
         "query": by_standing({"bool": {"must": matching, "should": bonuses}}),
+        "_source": {"excludes": INDEX_ONLY},  # Elastic Cloud Serverless stores them
         "rescore": [rescoring(clauses) for clauses in rounds],
         "highlight": {"encoder": "html", "fields": {"content": {"number_of_fragments": 1, "fragment_size": 200}}},
     }
