@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from pydantic import SecretStr
 
+from searchbot.profile.comments import filter_without_comment, mapping_without_comment
 from searchbot.profile.environment import variable
 from searchbot.profile.errors import ProfileError
 from searchbot.profile.locations import OPTIONS_FILE, Location, locate
@@ -99,9 +100,10 @@ def load_profile(reference: str) -> Profile:
 
     def rules(name: str, parse: Callable[[Line], Rule]) -> list[Rule]:
         path, parsed = setup.location.file(name), []
+        without_comment = filter_without_comment if name == FILTER_FILE else mapping_without_comment
         for line in rule_lines(path) if path else ():
             try:
-                parsed.append(parse(line))
+                parsed.append(parse(without_comment(line)))
             except RuleError as fault:
                 faults.append(fault)
         return parsed

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
+from searchbot.profile.comments import without_comment
 from searchbot.profile.errors import ProfileError
 from searchbot.profile.locations import Location
 from searchbot.profile.text_files import rule_lines
@@ -16,7 +17,6 @@ T = TypeVar("T")
 Terms = tuple[str, ...]
 
 _TERM = re.compile(r"(?:\\.|[^,\\])+")
-_COMMENT = re.compile(r"\s#(\s.*|$)")
 _PAGE_COUNT = re.compile(r"\t\d+$")  # as searchbot words prints it
 _OTHER_SEPARATOR = re.compile(r"(?<!\\)(->|[;=→\t])")
 
@@ -41,7 +41,7 @@ def _read(location: Location, name: str, parse: Callable[[Line], T]) -> list[T]:
 
 
 def _synonym_rule(line: Line) -> tuple[Terms, Terms]:
-    sides = [_terms(line, side) for side in re.split(r"(?<!\\)=>", _COMMENT.sub("", line.text))]
+    sides = [_terms(line, side) for side in re.split(r"(?<!\\)=>", without_comment(line).text)]
     if len(sides) > 2:
         raise RuleError(line, "there is more than one =>. Write one rule a line.")
     if not all(sides):
@@ -64,5 +64,5 @@ def _terms(line: Line, side: str) -> Terms:
 
 def _stop_words(line: Line) -> list[str]:
     """Solr's Snowball lists have several words on a line, and comments after |."""
-    words = _COMMENT.sub("", line.text).partition("|")[0]
+    words = without_comment(line._replace(text=line.text.partition("|")[0])).text
     return re.findall(r"[^\s,;]+", _PAGE_COUNT.sub("", words.rstrip()).lower())

@@ -59,7 +59,7 @@ def parse_url_category_rule(line: Line, *, ignore_case: bool = False) -> UrlCate
         raise RuleError(line, "the line needs three parts. Write pattern->Category->Value.")
     pattern = Pattern.java(parts[0], line, ignore_case=ignore_case)
     check_groups(pattern, parts[2])
-    return UrlCategoryRule(pattern, category_name(parts[1], line), parts[2])
+    return UrlCategoryRule(pattern, category_name(parts[1], line), parts[2].replace("\\#", "#"))
 
 
 def column_rule(column: str, category: str, line: Line) -> MetaRule:
@@ -77,7 +77,7 @@ def category_name(name: str, line: Line) -> str:
     if "." in name:
         raise RuleError(line, "a category name cannot hold a dot, which Elasticsearch reads as nesting. Remove it.")
     if re.search(r"[=#*\x00-\x1f]", name) or len(name) > 100:
-        cause = "a category name has at most 100 characters and no =, # or *. Put a comment on a line of its own."
+        cause = "a category name has at most 100 characters and no =, # or *. Put spaces around the # of a comment."
         raise RuleError(line, cause)
     return name
 

@@ -106,7 +106,7 @@ def test_files_mean_the_same_however_they_are_saved(load, save):
         (ROUTES, "/news/->abc news", 1, "cannot hold ' '"),
         (ROUTES, "->news", 1, "the pattern is empty"),
         (META, "author", 1, "author->Author"),
-        (META, "author->Author # who", 1, "comment on a line of its own"),
+        (META, "author->Author# who", 1, "spaces around the #"),
         (CATEGORIES, "/news/->Section", 1, "three parts"),
         (CATEGORIES, "/news/->Dept.->News", 1, "cannot hold a dot"),
         (CATEGORIES, "/news/->Price->$5", 1, "no group 5"),
