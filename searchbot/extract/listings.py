@@ -1,5 +1,6 @@
 """Sitemaps, feeds and lists of URLs: they give links, and no document."""
 
+import gzip
 import io
 import re
 import zlib
@@ -26,10 +27,10 @@ def is_xml_listing(body: bytes) -> bool:
 
 
 def read_sitemap(body: bytes, url: str) -> Extracted:
-    body = _gunzip(body)
+    body = gunzip(body)
     if is_xml_listing(body):
         return read_xml_listing(body, url)
-    links = [link for entry in read_list(body).links if (link := normalize(entry))]
+    links = [link for entry in read_list(body).links if (link := normalize(with_prefix(entry, None)))]
     if not links:
         raise UnreadableError("it is no sitemap or feed")
     return Extracted(is_listing=True, links=links)
@@ -39,7 +40,7 @@ def read_list(body: bytes) -> Extracted:
     """The entries stay as written, since their prefix may be edited later."""
     from w3lib.encoding import html_to_unicode
 
-    text = html_to_unicode(None, _gunzip(body))[1]
+    text = html_to_unicode(None, gunzip(body))[1]
     lines = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
     # An error message in a list's place must not count as a list without the pages.
     if text.lstrip().startswith(("<", "{", "[")) or (lines and all(" " in with_prefix(line, None) for line in lines)):
@@ -79,12 +80,25 @@ def read_xml_listing(body: bytes, url: str) -> Extracted:
     return listing
 
 
-def _gunzip(body: bytes) -> bytes:
+def gunzip(body: bytes) -> bytes:
     if body.startswith(b"\x1f\x8b"):
         try:
-            body = zlib.decompressobj(wbits=31).decompress(body, MAX_LISTING_BYTES + 1)
-        except zlib.error:
+            body = _members(body)
+        except (zlib.error, EOFError):
             raise UnreadableError("its gzip data is broken") from None
     if len(body) > MAX_LISTING_BYTES:
         raise UnreadableError(f"it unpacks to more than {MAX_LISTING_BYTES // 10**6} MB")
     return body
+
+
+def _members(packed: bytes) -> bytes:
+    """All of them, up to just past the limit."""
+    unpacked = bytearray()
+    with gzip.GzipFile(fileobj=io.BytesIO(packed)) as file:
+        try:
+            while len(unpacked) <= MAX_LISTING_BYTES and (piece := file.read1(1 << 20)):
+                unpacked += piece
+        except gzip.BadGzipFile as error:
+            if not str(error).startswith("Not a gzipped file"):  # which is what a server printed after the last one
+                raise zlib.error from None
+    return bytes(unpacked)

@@ -1,11 +1,13 @@
 """Sitemaps, feeds and lists as sites really write them."""
 
+import gzip
 from xml.sax.saxutils import escape
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from searchbot.extract import listings
 from searchbot.extract.listings import read_list, read_sitemap
 from searchbot.extract.result import UnreadableError
 
@@ -32,3 +34,26 @@ def test_a_feed_item_may_have_only_a_permalink():
 def test_an_error_message_is_no_list(body):
     with pytest.raises(UnreadableError):
         read_list(body)
+
+
+@pytest.mark.parametrize("ending", [b"", b"\0\0", b"\n<!-- 0.2 s -->"])
+def test_every_member_of_a_gzip_file_is_read(ending):
+    parts = [b"<urlset><url><loc>/a</loc></url>", b"", b"<url><loc>/b</loc></url></urlset>"]
+
+    assert read_sitemap(b"".join(map(gzip.compress, parts)) + ending, "http://h/").links == ["http://h/a", "http://h/b"]
+
+
+def test_the_members_share_the_size_limit(monkeypatch):
+    monkeypatch.setattr(listings, "MAX_LISTING_BYTES", 1000)
+
+    with pytest.raises(UnreadableError, match="unpacks to more than"):
+        read_list(gzip.compress(b"http://h/a\n" * 50) * 3)
+
+
+def test_a_gzip_file_that_is_cut_short_is_no_shorter_list():
+    with pytest.raises(UnreadableError, match="gzip data is broken"):
+        read_list(gzip.compress(b"http://h/a\n") + gzip.compress(b"http://h/b\n")[:-10])
+
+
+def test_a_text_sitemap_may_have_comments():
+    assert read_sitemap(b"http://h/a  # mine\n", "http://h/").links == ["http://h/a"]
