@@ -7,7 +7,7 @@ import turbohtml
 import turbohtml.detect  # registers the browsers' codecs
 from turbohtml import Document
 
-from searchbot.extract import markers, metadata
+from searchbot.extract import long_html, markers, metadata
 from searchbot.extract.charset import CHARSET
 from searchbot.extract.fields import field_values
 from searchbot.extract.links import add_links
@@ -28,18 +28,25 @@ _EMPTY_XML_ELEMENT = re.compile(rb"<(script|style|title|textarea|iframe|template
 def extract_html(body: bytes, content_type: str, url: str, rules: TextRules) -> Extracted:
     if "xhtml" in content_type.lower() or (not content_type and body.startswith(b"<?xml")):
         body = _EMPTY_XML_ELEMENT.sub(rb"<\1\2></\1>", body)
-    document = _parse(body, content_type)
-    page, source = Extracted(), ""
-    if rules.regions or rules.source_rules or markers.has_source_markers(body):
+    is_long = long_html.has_too_many_tags(body)
+    document = _parse(long_html.sample_for_encoding(body) if is_long else body, content_type)
+    page, source, later_parts = Extracted(), "", list[str]()
+    if is_long or rules.regions or rules.source_rules or markers.has_source_markers(body):
         source = body.decode(f"whatwg-{document.encoding}").removeprefix("\ufeff")
         page.matched_source_rules = [n for n, rule in enumerate(rules.source_rules) if rule.matches(source)]
-        if source != (source := markers.without_source_markers(source)):
+        has_changed = source != (source := markers.without_source_markers(source))
+        if is_long:
+            source, *later_parts = long_html.split_at_tags(source)
+        if is_long or has_changed:
             document = turbohtml.parse(source, positions=False)
     _describe(page, document, url)
     for field in rules.fields:
         if values := field_values(document, field):
             page.meta[field.tag] = values
     targets = add_links(page, document, url)
+    if later_parts:
+        page.cut = True
+        long_html.add_later_links(page, document, later_parts, url)
 
     if markers.has_abstract_markers(source, document):
         other = markers.without_snippets(source or document.html)

@@ -17,6 +17,7 @@ BLOCKS = frozenset(
 )
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
+_MAX_PIECES = 1_000_000  # more words or lines than a document holds, and each takes memory
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\ufeff\ufdd0-\ufdef]")
 _PERMALINK_MARK = re.compile("[¶#§🔗⚓\u200b\ue000-\uf8ff]\ufe0f?")
 
@@ -41,12 +42,16 @@ _new_tuple = tuple.__new__  # a NamedTuple's own constructor takes twice as long
 def one_line(text: str) -> str:
     if (line := text.strip()).isprintable() and "  " not in line:  # of all white space, only " " is printable
         return line
-    line = " ".join(line.split())
+    line = " ".join(line.split(maxsplit=_MAX_PIECES)[:_MAX_PIECES])
     return line if line.isprintable() else " ".join(_UNPRINTABLE.sub("", line).split())
 
 
+def split_lines(text: str) -> list[str]:
+    return text.split("\n", _MAX_PIECES)[:_MAX_PIECES]
+
+
 def tidy_lines(text: str) -> list[str]:
-    return list(filter(None, map(one_line, text.split("\n"))))
+    return list(filter(None, map(one_line, split_lines(text))))
 
 
 def visible_lines(root: Node) -> list[str]:

@@ -105,6 +105,23 @@ def test_only_the_beginning_of_very_long_xml_is_read(monkeypatch):
     assert (file.cut, file.content) == (True, "first")
 
 
+def test_the_beginning_of_one_very_long_xml_text_is_read():
+    file = read("a.xml", b"<a>%b</a>" % (b"quay " * 2_500_000))
+
+    assert (file.cut, file.content[:9]) == (True, "quay quay")
+
+
+def test_only_the_first_texts_of_a_very_large_workbook_are_read(monkeypatch):
+    monkeypatch.setattr(xml_tree, "MAX_BYTES", 50_000)
+    monkeypatch.setattr(office, "MAX_BYTES", 50_000)
+    monkeypatch.setattr(office, "MAX_XML_BYTES", 2_000_000)
+    texts = b"<si><t>unused</t></si>" * 200_000
+
+    file = read("a.xlsx", edited("sample.xlsx", "xl/sharedStrings.xml", b"</sst>", texts + b"</sst>"))
+
+    assert (file.cut, file.content) == (True, read("sample.xlsx").content)
+
+
 def test_only_the_beginning_of_a_very_long_docx_is_read(monkeypatch):
     monkeypatch.setattr(xml_tree, "MAX_BYTES", 50_000)
     monkeypatch.setattr(office, "MAX_BYTES", 50_000)

@@ -12,7 +12,7 @@ _MAX_LENGTH = 10 * MAX_TEXT_LENGTH
 def add_html(source: str, draft: Draft) -> str:
     """Adds the text, headings and links. Returns the first top-level heading."""
     draft.cut |= len(source) > _MAX_LENGTH
-    document = turbohtml.parse(source[:_MAX_LENGTH], positions=False)
+    document = turbohtml.parse(source[:_MAX_LENGTH].removesuffix("/").removesuffix("<"), positions=False)
     document.remove(INVISIBLE)
     draft.add_text("\n".join(visible_lines(document)))
     draft.links += [link.attr("href") or "" for link in document.select("a[href]")]

@@ -19,6 +19,7 @@ from searchbot.extract.result import UnreadableError
 MAX_XML_BYTES = 150_000_000
 
 _BINARY_PART = re.compile(r"/(media|embeddings|fonts)/|\.(bin|data)$|/pivotCacheRecords\d*\.xml$|/calcChain\.xml$")
+_LONG_PARTS = ("word/document.xml", "xl/sharedStrings.xml")  # a workbook's texts are in the order of their first use
 _SHEET_PART = re.compile(r"xl/worksheets/[^/]+\.xml")
 # Word breaks runs in the middle of words, and the library numbers slides that have no title.
 _HTML_NOISE = re.compile(r"</?span\b[^>]*>|<h2>Slide \d+</h2>")
@@ -68,7 +69,7 @@ def _text_parts(archive: ZipFile, draft: Draft) -> bytes:
                 with archive.open(part) as sheet:
                     content = _whole_rows(sheet.read(room_for_sheets))
                 draft.cut = True
-            elif name == "word/document.xml" and part.file_size > MAX_BYTES:
+            elif name in _LONG_PARTS and part.file_size > MAX_BYTES:
                 with archive.open(part) as text:
                     content = etree.tostring(parse_xml(text, draft), encoding="utf-8")
             elif part.file_size <= room:

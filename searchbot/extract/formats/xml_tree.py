@@ -1,5 +1,6 @@
 """XML parsed within bounds, and with nothing fetched."""
 
+import re
 from typing import IO, Literal
 
 from lxml import etree
@@ -10,6 +11,7 @@ from searchbot.extract.result import UnreadableError
 # A spreadsheet, the wordiest kind, takes about twenty bytes for each character of text.
 MAX_BYTES = 24_000_000
 _CHUNK_BYTES = 1 << 20
+_TOO_LONG = re.compile("too long|too big|huge text|size limit", re.IGNORECASE)  # one text or value of over 10 MB
 
 
 def parse_xml(stream: IO[bytes], draft: Draft) -> etree._Element:
@@ -34,7 +36,12 @@ def _parse(stream: IO[bytes], draft: Draft, entities: Literal["internal", False]
     )
     root, size = None, 0
     while chunk := stream.read(_CHUNK_BYTES):
-        parser.feed(chunk if size else chunk.lstrip(b" \t\r\n"))
+        try:
+            parser.feed(chunk if size else chunk.lstrip(b" \t\r\n"))
+        except etree.XMLSyntaxError as error:
+            if root is None or not _TOO_LONG.search(error.msg):
+                raise
+            size = MAX_BYTES
         for _, element in parser.read_events():
             root = element if root is None else root
         size += len(chunk)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from turbohtml import Document
 
 from searchbot.extract.main_text.landmarks import outside_landmarks
-from searchbot.extract.visible_text import HEADINGS, INVISIBLE, Outline, one_line
+from searchbot.extract.visible_text import HEADINGS, INVISIBLE, Outline, one_line, split_lines
 from searchbot.rules.regions import Boilerplate
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def _needs_model(outline: Outline, kept: list[bool]) -> bool:
 
 def _text_of(outline: Outline, kept: list[bool]) -> PageText:
     text = "\n".join(compress(outline.blocks, kept))
-    return PageText(text.split("\n") if text else [], _headings(outline, kept))
+    return PageText(split_lines(text) if text else [], _headings(outline, kept))
 
 
 def _headings(outline: Outline, kept: list[bool]) -> list[str]:
