@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeVar
 
 from pydantic import SecretStr
@@ -34,6 +34,7 @@ from searchbot.rules.routing import ROUTING_FILE, Route, parse_route
 from searchbot.rules.scope import Scope
 from searchbot.rules.shown_url import Rewrite
 from searchbot.rules.url_filter import FILTER_FILE, parse_filter_rule
+from searchbot.rules.url_secrets import UrlSecrets
 from searchbot.rules.urls import origin_of
 
 CLUSTER_VARIABLE = "SEARCHBOT_ELASTICSEARCH_URL"
@@ -54,6 +55,10 @@ class Setup:
     @property
     def name(self) -> str:
         return self.location.name
+
+    @cached_property
+    def secrets(self) -> UrlSecrets:
+        return UrlSecrets(self.file.url_secrets)
 
     @property
     def advice_to_crawl(self) -> str:

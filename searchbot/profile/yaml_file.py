@@ -9,6 +9,8 @@ from searchbot.profile.environment import variable
 from searchbot.profile.errors import ProfileError
 from searchbot.profile.text_files import read_text
 from searchbot.rules.pattern import Line
+from searchbot.rules.url_secrets import UrlSecret
+from searchbot.rules.urls import normalize
 
 KeyPath = tuple[str | int, ...]
 
@@ -18,6 +20,8 @@ MAX_VALUES = 200_000
 _PASTED_SPACE = re.compile("^[ \xa0]+|(?<=[:-])\xa0")  # no-break spaces, as copied from a web page
 _FAST_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # its messages say less
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
+_START_KEYS = ("start_urls", "start_url_lists", "single_pages", "single_page_lists", "sitemaps", "feeds")
+_IN_QUERY = re.compile(r"\s*https?://[^?#]*\?[^#]*", re.IGNORECASE)
 
 
 class YamlFile:
@@ -27,6 +31,7 @@ class YamlFile:
         """A file of texts for the index may be long, and does not read the environment."""
         self.path = path
         self.environment_values: set[str] = set()
+        self.url_secrets: list[UrlSecret] = []
         self._holds_texts = holds_texts
         self._line_numbers: dict[KeyPath, int] = {}
         # YAML refuses tabs even at the end of a line.
@@ -62,7 +67,21 @@ class YamlFile:
             return self._plain_mapping(node, keys)
         if self._holds_texts:
             return node.value
+        if keys and keys[0] in _START_KEYS:
+            return self._start_url(node.value, number)
         return _VARIABLE.sub(lambda found: self._environment(found[1], number), node.value)
+
+    def _start_url(self, written: str, number: int) -> str:
+        """A variable in the query is a secret, and stays as it is written."""
+        text, *parts = _VARIABLE.split(written)
+        secrets = {}
+        for name, following in zip(parts[::2], parts[1::2], strict=True):
+            if (value := self._environment(name, number)).strip() and _IN_QUERY.fullmatch(text):
+                secrets[name], value = value.strip(), f"${{{name}}}"
+            text += value + following
+        if secrets and (url := normalize(text)):
+            self.url_secrets += [UrlSecret(url, name, value) for name, value in secrets.items()]
+        return text
 
     def _plain_mapping(self, node: yaml.MappingNode, keys: KeyPath) -> dict[str, object]:
         mapping: dict[str, object] = {}

@@ -25,6 +25,10 @@ _REPLACED_MIDDLEWARE = {
         "scrapy.spidermiddlewares.depth.DepthMiddleware",
     ),
 }
+_SECRETS_MIDDLEWARE = {
+    "searchbot.access.url_secrets.MaskSecretsMiddleware": 588,  # sees answers as soon as they are unpacked
+    "searchbot.access.url_secrets.RevealSecretsMiddleware": 990,
+}
 _FOR_YIELDED_REQUESTS = (
     "scrapy.spidermiddlewares.start.StartSpiderMiddleware",
     "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware",
@@ -63,6 +67,8 @@ def apply_profile_settings(settings: Settings, profile: Profile, *, fetches: boo
     if fetches:
         configure_access(settings, profile)
         configure_rendering(settings, profile)
+        if profile.secrets:
+            settings["DOWNLOADER_MIDDLEWARES_BASE"].update(_SECRETS_MIDDLEWARE, priority="spider")
     else:
         settings["DOWNLOAD_HANDLERS_BASE"].clear()
 
