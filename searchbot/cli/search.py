@@ -6,7 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import ExitStack, closing
 
 from searchbot.exit_codes import DONE
-from searchbot.index.backend import Results, Search
+from searchbot.index.backend import Document, Results, Search
 from searchbot.query.parser import parse_query
 from searchbot.terminal import counted, show, tell
 
@@ -37,7 +37,10 @@ def run(arguments: Namespace) -> int:
     for name, value in arguments.facet:
         facets.setdefault(name, []).append(value)
     text = " ".join(arguments.query)
-    search = Search(parse_query(text), facets, arguments.index, arguments.limit, arguments.offset, arguments.sort)
+    keep = dict if arguments.json else _shown_part
+    search = Search(
+        parse_query(text), facets, arguments.index, arguments.limit, arguments.offset, arguments.sort, keep=keep
+    )
     setups = {setup.name: setup for setup in map(load_setup, map(str.strip, arguments.profiles.split(",")))}
     with ExitStack() as stack:
         searchers = [stack.enter_context(closing(open_searcher(setup))) for setup in setups.values()]
@@ -52,6 +55,10 @@ def run(arguments: Namespace) -> int:
         if not (setup.options.ledger or setup.location.state.exists()):
             tell(setup.advice_to_crawl)
     return DONE
+
+
+def _shown_part(document: Document) -> Document:
+    return {name: document.get(name) for name in ("title", "url")}
 
 
 def _show_results(results: Results, offset: int) -> None:

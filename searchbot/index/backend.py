@@ -1,12 +1,14 @@
 """What every back end promises. An instance serves one profile and sees only that profile's documents."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 from searchbot.query.tree import Query
 
 Document = dict[str, Any]
+
+UNDATED = -(2**62)  # sorts last
 
 
 class BackendError(Exception):
@@ -51,13 +53,16 @@ class Search:
     sort: Literal["relevance", "date"] = "relevance"
     open_facets: bool = False  # a category's counts ignore its own selection
     is_bare: bool = False  # no facet counts and no snippets
+    # What a hit keeps of its document. Documents may be large, so each passes through this as soon as it is read.
+    # With None no document is read, and hits have only their scores.
+    keep: Callable[[Document], Document] | None = dict
 
 
 @dataclass(frozen=True)
 class Hit:
     document: Document
     snippet: str  # plain text
-    score: float
+    score: float  # the higher, the earlier; in a search by date it is the date in seconds, or UNDATED
     highlights: tuple[tuple[int, int], ...] = ()  # start and end of each match in the snippet
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 from datetime import UTC, datetime
+from typing import Any
 from urllib.parse import unquote
 
 import msgspec
@@ -103,6 +104,13 @@ class Fields(msgspec.Struct):
 
 # Raises ValueError if the source is not JSON, or a field has the wrong type.
 decode_fields = msgspec.json.Decoder(Fields).decode
+
+
+def with_empty_fields(source: dict[str, Any]) -> dict[str, Any]:
+    """Elasticsearch 8.6 to 8.15 drop empty lists and objects from a filtered `_source`. This puts them back."""
+    source.setdefault("headings", [])
+    source.setdefault("categories", {})
+    return source
 
 
 def label(name: str, value: str) -> str:

@@ -5,8 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from searchbot.index.backend import Hit, Results, Search, Searcher
-from searchbot.index.fields import epoch_seconds
+from searchbot.index.backend import Results, Search, Searcher
 from searchbot.index.ranking import page_of, top_facets
 from searchbot.query.errors import QueryError
 from searchbot.query.tree import Phrase, wanted_texts
@@ -25,18 +24,24 @@ def search_all(backends: Sequence[Searcher], search: Search) -> Results:
 
 
 def _merged(backends: Sequence[Searcher], search: Search) -> Results:
+    """Scores first, so that only the documents of the wanted page are read, however deep it lies."""
     page = page_of(search)
-    answers = [backend.search(replace(search, offset=0, limit=page.stop)) for backend in backends]
+    ranking = replace(search, offset=0, limit=page.stop if page else 0, is_bare=True, keep=None)
+    ranked = sorted(
+        (-hit.score if search.sort == "date" else 0, rank, -hit.score, number)
+        for number, backend in enumerate(backends)
+        for rank, hit in enumerate(backend.search(ranking).hits)
+    )
+    origins = [number for *_, number in ranked]
+    skipped, shown = origins[: page.start], origins[page.start : page.stop]
+    answers = [
+        backend.search(replace(search, offset=skipped.count(number), limit=shown.count(number)))
+        for number, backend in enumerate(backends)
+    ]
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for answer in answers:
         for name, values in answer.facets.items():
             counts[name].update(values)
-    ranked = [(rank, hit) for answer in answers for rank, hit in enumerate(answer.hits)]
-    ranked.sort(key=lambda entry: (_age(entry[1]) if search.sort == "date" else 0, entry[0], -entry[1].score))
-    hits = [hit for _, hit in ranked[page.start : page.stop]]
+    queues = [iter(answer.hits) for answer in answers]
+    hits = [hit for number in shown if (hit := next(queues[number], None))]  # a crawl may have deleted one meanwhile
     return Results(sum(answer.total for answer in answers), hits, top_facets(counts))
-
-
-def _age(hit: Hit) -> float:
-    date = hit.document.get("published") or hit.document.get("modified")
-    return -epoch_seconds(date) if date else float("inf")

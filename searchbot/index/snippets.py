@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -37,7 +37,7 @@ class Snippets:
         self._vocabulary = vocabulary
         self._needles: dict[str, list[_Needle]] = {}
 
-    def hit(self, document: Document, score: float) -> Hit:
+    def hit(self, document: Document, score: float, keep: Callable[[Document], Document]) -> Hit:
         language = language_code(document.get("language") or self._vocabulary.default_language)
         content = unicodedata.normalize("NFC", "\n".join(as_list(document.get("content"))))
         matches = self._matches(content, language)
@@ -48,7 +48,7 @@ class Snippets:
             if spans and start < spans[-1][1]:
                 start, end = spans[-1][0], max(end, spans.pop()[1])
             spans.append((start, end))
-        return Hit(document, snippet, score, tuple(spans))
+        return Hit(keep(document), snippet, score, tuple(spans))
 
     def _matches(self, text: str, language: str) -> list[_Match]:
         if language not in self._needles:

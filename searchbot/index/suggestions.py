@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
+from functools import partial
 
 from searchbot.index.analysis import UNSPACED, fold
-from searchbot.index.backend import Search, Searcher
+from searchbot.index.backend import Document, Search, Searcher
 from searchbot.index.fields import as_list
 from searchbot.query.errors import QueryError
 from searchbot.query.parser import parse_query
@@ -39,18 +40,22 @@ def complete(backends: Sequence[Searcher], text: str, limit: int = 8) -> list[st
     last = next(reversed(tokenize(text)), None)
     if not (last and last.end == len(text) and text[-1].isalnum() and _is_wanted_word(last)):
         return []
-    try:
-        texts = _sample(backends, parse_query(f"{text}*"))
-    except QueryError:
-        return []
     start = fold(last.text)
     pattern = re.compile(r"\w+" if last.text.isalnum() else r"\w+(?:[-.]\w+)*")
+
+    def completions_in(part: str) -> set[str]:
+        # Splitting at spaces first spares the pattern nearly all of a long text.
+        pieces = " ".join(piece for piece in set(part.split()) if start in fold(piece))
+        return {word for word in pattern.findall(pieces) if fold(word).startswith(start)}
+
+    try:
+        sample = _sample(backends, parse_query(f"{text}*"), completions_in)
+    except QueryError:
+        return []
     votes: Counter[str] = Counter()
-    for title, body in texts:
-        for part, weight in ((title, _TITLE_VOTES), (body, 1)):
-            # Splitting at spaces first spares the pattern nearly all of a long text.
-            pieces = " ".join(piece for piece in set(part.split()) if start in fold(piece))
-            votes.update({word: weight for word in pattern.findall(pieces) if fold(word).startswith(start)})
+    for in_title, in_body in sample:
+        votes.update(dict.fromkeys(in_title, _TITLE_VOTES))
+        votes.update(in_body)
     words = [word for word in votes if len(word) <= len(start) + _CORRECTABLE.stop and not UNSPACED.search(word)]
     head = text.removesuffix(last.text)
     return [head + word for word in sorted(words, key=lambda word: (-votes[word], len(word), word))[:limit]]
@@ -73,26 +78,39 @@ def _finds(backends: Sequence[Searcher], query: Query) -> bool:
     return any(backend.search(Search(query, limit=0, is_bare=True)).total for backend in backends)
 
 
-def _sample(backends: Sequence[Searcher], query: Query) -> list[tuple[str, str]]:
-    """The title and the other text of the first hits, in lower case."""
-    hits = [hit for backend in backends for hit in backend.search(Search(query, limit=_SAMPLE, is_bare=True)).hits]
+def _sample(
+    backends: Sequence[Searcher], query: Query, words_in: Callable[[str], set[str]]
+) -> list[tuple[set[str], set[str]]]:
+    """The words that `words_in` picks from the title and from the other text of the first hits, in lower case."""
 
-    def text_of(document: dict[str, str], *fields: str) -> str:
-        return " ".join(text for field in fields for text in as_list(document.get(field))).lower()
+    def keep(document: Document) -> Document:
+        def words_of(*fields: str) -> set[str]:
+            return words_in(" ".join(text for field in fields for text in as_list(document.get(field))).lower())
 
-    return [(text_of(hit.document, "title"), text_of(hit.document, "abstract", "content")) for hit in hits]
+        return {"title": words_of("title"), "body": words_of("abstract", "content")}
+
+    search = Search(query, limit=_SAMPLE, is_bare=True, keep=keep)
+    return [(hit.document["title"], hit.document["body"]) for each in backends for hit in each.search(search).hits]
 
 
 def _nearest(backends: Sequence[Searcher], typed: str) -> str | None:
     for edits in (1, 2) if len(typed) >= _TWO_EDITS_FROM else (1,):
-        counts: Counter[str] = Counter()
-        for texts in _sample(backends, Similar(typed, edits)):
-            counts.update(set(re.findall(r"[^\W_]+", " ".join(set(" ".join(texts).split())))))
+        sample = _sample(backends, Similar(typed, edits), partial(_words_near, typed, edits))
+        counts = Counter(word for in_title, in_body in sample for word in in_title | in_body)
         spellings = {fold(word): word for word, _ in reversed(counts.most_common())}
-        close = get_close_matches(typed, [word for word in spellings if abs(len(word) - len(typed)) <= edits], 20, 0.5)
-        if near := [spellings[word] for word in close if _is_within(typed, word, edits)]:
-            return max(near, key=counts.__getitem__)
+        if close := get_close_matches(typed, spellings, 20, 0.5):
+            return max((spellings[word] for word in close), key=counts.__getitem__)
     return None
+
+
+def _words_near(typed: str, edits: int, text: str) -> set[str]:
+    letters = set(typed)
+
+    def is_near(word: str) -> bool:
+        may_be = abs(len(word) - len(typed)) <= edits and len(letters.difference(word)) <= edits  # quick to tell
+        return may_be and _is_within(typed, word, edits)
+
+    return {word for word in set(re.findall(r"[^\W_]+", " ".join(set(text.split())))) if is_near(fold(word))}
 
 
 def _is_within(one: str, other: str, edits: int) -> bool:

@@ -1,5 +1,7 @@
 """The JSON API."""
 
+import asyncio
+from contextlib import nullcontext
 from functools import partial
 
 import msgspec
@@ -9,15 +11,20 @@ from searchbot.index.merge import search_all
 from searchbot.index.ranking import MAX_HITS
 from searchbot.index.suggestions import complete, did_you_mean
 from searchbot.query.parser import MAX_CHARACTERS
-from searchbot.web.finder import Finder
+from searchbot.web.finder import THREADS_PER_PROFILE, Finder
+from searchbot.web.hit_fields import HitFields
 from searchbot.web.openapi import DEFAULT_LIMIT, MAX_LIMIT, description
 from searchbot.web.problems import ProblemError
 from searchbot.web.state import State, whole_number
 
 
 class Api:
+    """Answers the requests under /api/."""
+
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
+        # Searches for many hits wait their turn, so that threads stay free for everyone else.
+        self._long_searches = asyncio.Semaphore(THREADS_PER_PROFILE // 4)
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -33,9 +40,13 @@ class Api:
         offset = whole_number(request, "offset", 0, range(MAX_HITS - limit + 1))
         if (open_facets := request.query.get("open_facets") or "false") not in ("true", "false"):
             raise ProblemError(400, "open_facets must be true or false.")
-        search = state.search(limit, offset, open_facets=open_facets == "true")
-        results, unavailable = await self._finder.ask(state.profiles, partial(search_all, search=search))
-        return _json(results.as_json() | ({"unavailable": unavailable} if unavailable else {}))
+        fields = HitFields.of(request)
+        search = state.search(limit, offset, fields.keep, open_facets=open_facets == "true")
+        async with self._long_searches if limit > DEFAULT_LIMIT else nullcontext():
+            results, unavailable = await self._finder.ask(state.profiles, partial(search_all, search=search))
+        answer = results.as_json()
+        answer["hits"] = [fields.select(hit) for hit in answer["hits"]]  # the snippet is a field too
+        return _json(answer | ({"unavailable": unavailable} if unavailable else {}))
 
     async def _complete(self, request: web.Request) -> web.Response:
         profiles, text = State.of(request, self._finder.profiles).profiles, _typed(request)

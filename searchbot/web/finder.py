@@ -3,11 +3,13 @@
 import asyncio
 import time
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
+from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from searchbot.backends import open_searcher
-from searchbot.index.backend import BackendError, Results, Search, Searcher
+from searchbot.index.backend import BackendError, Document, Results, Search, Searcher
 from searchbot.profile.loader import Setup
 from searchbot.terminal import tell
 from searchbot.web.problems import ProblemError
@@ -64,6 +66,7 @@ class _Watched:
         self._backend = backend
         self._threads = ThreadPoolExecutor(THREADS_PER_PROFILE)
         self._next_try: float | None = None  # None while it is well
+        self._last_read = 0.0  # when it last gave a document, to any search
 
     def take_turn(self) -> bool:
         """While it is down, only one request in a while waits to see whether it is back."""
@@ -78,9 +81,13 @@ class _Watched:
         self._backend.close()
 
     def search(self, search: Search) -> Results:
-        call = self._threads.submit(self._backend.search, search)
+        keep = partial(self._note_reading, search.keep) if search.keep else None
+        call = self._threads.submit(self._backend.search, replace(search, keep=keep))
+        seconds: float = ANSWER_SECONDS
+        while seconds > 0 and wait([call], seconds).not_done:  # one that is busy with large documents is not down
+            seconds = self._last_read + ANSWER_SECONDS - time.monotonic()
         try:
-            results = call.result(ANSWER_SECONDS)
+            results = call.result(0)
         except (BackendError, TimeoutError) as error:
             call.cancel()
             if self._next_try is None:
@@ -91,3 +98,7 @@ class _Watched:
             self._next_try = None
             tell(f"{self._profile} can be searched again.")
         return results
+
+    def _note_reading(self, keep: Callable[[Document], Document], document: Document) -> Document:
+        self._last_read = time.monotonic()
+        return keep(document)

@@ -6,6 +6,7 @@ from typing import Any
 
 from searchbot.index.ranking import MAX_FACET_VALUES, MAX_HITS
 from searchbot.query.parser import MAX_CHARACTERS
+from searchbot.web.hit_fields import MAX_REPLY_MEGABYTES
 from searchbot.web.state import MAX_SELECTIONS
 
 DEFAULT_LIMIT = 10
@@ -19,10 +20,10 @@ _TEXTS = {"type": "array", "items": _TEXT}
 _COUNT = {"type": "integer", "minimum": 0}
 _HIT = {
     "type": "object",
-    "description": "A document, with any fields that a pipeline added. Its text is plain: escape it for HTML.",
-    "required": ["url", "profile", "index", "title", "snippet"],
+    "description": "The chosen fields of a document, which a pipeline may add to. Text is plain: escape it for HTML.",
     "properties": {
-        **dict.fromkeys(("url", "profile", "index", "title", "abstract", "content", "content_type"), _TEXT),
+        **dict.fromkeys(("url", "profile", "index", "title", "abstract", "content_type"), _TEXT),
+        "content": _TEXT | {"description": "The whole text. Only if fields names it."},
         **dict.fromkeys(("host", "language"), _TEXT_OR_NULL),
         **dict.fromkeys(("published", "modified", "indexed_at"), _TEXT_OR_NULL | {"description": "ISO 8601."}),
         **dict.fromkeys(("size", "priority"), _COUNT),
@@ -59,6 +60,7 @@ def description(profiles: Sequence[str]) -> Schema:
         _parameter("limit", _COUNT | {"maximum": MAX_LIMIT, "default": DEFAULT_LIMIT}, "Hits to return."),
         _parameter("offset", _COUNT | {"default": 0}, f"Hits to skip. With limit, at most {MAX_HITS:,}."),
         _parameter("open_facets", {"type": "boolean", "default": False}, "A category's counts ignore its own facet."),
+        _parameter("fields", _TEXTS, "What each hit holds. Default: everything but content.") | {"explode": False},
     ]
     return {
         "openapi": "3.1.0",
@@ -88,7 +90,7 @@ def _parameter(name: str, schema: Schema, meaning: str) -> Schema:
 def _operation(name: str, summary: str, parameters: list[Schema], answer: str) -> Schema:
     responses = {
         "200": _response("The answer.", answer),
-        "400": _response("A parameter or the query is wrong.", "Problem"),
+        "400": _response(f"A parameter or the query is wrong, or the hits exceed {MAX_REPLY_MEGABYTES} MB.", "Problem"),
         "403": _response("The server does not answer to this host name.", "Problem"),
         "503": _response("None of the chosen profiles' indices answers.", "Problem"),
     }

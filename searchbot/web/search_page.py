@@ -12,6 +12,7 @@ from searchbot.web.finder import Finder
 from searchbot.web.navigation import MAX_PAGE, PAGE_SIZE, category_tree, last_page, nearby_pages
 from searchbot.web.owner.login import OwnerLogin
 from searchbot.web.problems import ProblemError
+from searchbot.web.snippets import shown_part
 from searchbot.web.state import State, whole_number
 from searchbot.web.templating import Templates
 
@@ -38,7 +39,7 @@ class SearchPage:
 
     async def _find(self, state: State, page: int) -> dict[str, object]:
         offset = (page - 1) * PAGE_SIZE
-        search = state.search(PAGE_SIZE, offset, open_facets=True)
+        search = state.search(PAGE_SIZE, offset, shown_part, open_facets=True)
         results, unavailable = await self._finder.ask(state.profiles, partial(search_all, search=search))
         if page > (last := last_page(results.total)):  # a bookmark from when there were more results
             raise web.HTTPFound(state.link(last))

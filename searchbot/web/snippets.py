@@ -5,12 +5,20 @@ from collections.abc import Iterable
 
 from markupsafe import Markup, escape
 
-from searchbot.index.backend import Hit
+from searchbot.index.backend import Document, Hit
 from searchbot.terminal import printable
 
 MAX_TITLE_LENGTH = 200
 
+_END_LENGTH = 2000  # longer than a title or a snippet
 _SENTENCE_ENDS = tuple('.!?…。！？"”»)')
+
+
+def shown_part(document: Document) -> Document:
+    """Of the text, a result needs only the two ends, to tell whether its snippet stands at one."""
+    if len(content := str(document.get("content"))) > 2 * _END_LENGTH:
+        content = content[:_END_LENGTH] + content[-_END_LENGTH:]
+    return document | {"content": content, "headings": []}
 
 
 def marked_title(hit: Hit) -> Markup:

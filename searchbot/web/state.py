@@ -1,13 +1,13 @@
 """A search as a query string. The address holds all of the page's state."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 from urllib.parse import urlencode
 
 from aiohttp import web
 
-from searchbot.index.backend import Search
+from searchbot.index.backend import Document, Search
 from searchbot.query.parser import parse_query
 from searchbot.web.problems import ProblemError
 
@@ -41,12 +41,14 @@ class State:
         text = query.get("q", "").strip()
         return cls(text, profiles, selections, index or None, "date" if sort == "date" else "relevance")
 
-    def search(self, limit: int, offset: int, *, open_facets: bool) -> Search:
+    def search(self, limit: int, offset: int, keep: Callable[[Document], Document], *, open_facets: bool) -> Search:
         facets: dict[str, list[str]] = {}
         for name, value in self.selections:
             facets.setdefault(name, []).append(value)
         query = parse_query(self.text)
-        return Search(query, facets, self.index, limit, offset=offset, sort=self.sort, open_facets=open_facets)
+        return Search(
+            query, facets, self.index, limit, offset=offset, sort=self.sort, open_facets=open_facets, keep=keep
+        )
 
     def parameters(self) -> list[tuple[str, str]]:
         """All but the text, which a form holds in a field of its own."""

@@ -12,7 +12,22 @@ def titles(response):
 def test_the_api_answers_as_the_command_does(server, crawled):
     answer = server.get("/api/search?q=compost&profile=abc&facet=Section=news&limit=3").json
     assert answer["total"] == 8
-    assert answer == crawled.search("compost", "--facet", "Section=news", "--limit", "3")
+    printed = crawled.search("compost", "--facet", "Section=news", "--limit", "3")
+    assert all("Turn the compost" in hit.pop("content") for hit in printed["hits"])
+    assert answer == printed
+
+
+@pytest.mark.parametrize("fields", ["title,content", "+Title+,,CONTENT,", "title&fields=content,absent"])
+def test_fields_names_what_a_hit_holds(server, fields):
+    (hit,) = server.get(f"/api/search?q=rhubarb&fields={fields}").json["hits"]
+    assert hit.keys() == {"title", "content"}
+    assert hit["content"].endswith("Rhubarb, by another scheme.")
+
+
+def test_profiles_are_merged_by_date_whatever_the_fields(server):
+    whole = titles(server.get("/api/search?sort=date&limit=100"))
+    assert titles(server.get("/api/search?sort=date&limit=100&fields=title")) == whole
+    assert [titles(server.get(f"/api/search?sort=date&limit=1&offset={n}"))[0] for n in range(len(whole))] == whole
 
 
 def test_parameters_sort_page_and_narrow(server):

@@ -80,4 +80,5 @@ def test_a_cluster_is_served_like_the_embedded_index(elastic_project, serve):
     with serving(elastic_project, elastic_project.name) as server:
         assert server.get("/?q=text&page=2").texts("//mark") == ["Text", "Text"]
         assert server.get("/api/complete?q=welc").json == {"completions": ["welcome"]}
-        assert server.get("/api/search?q=welcome").json == elastic_project.search("welcome")
+        printed = elastic_project.search("welcome")
+        assert server.get(f"/api/search?q=welcome&fields={','.join(printed['hits'][0])}").json == printed

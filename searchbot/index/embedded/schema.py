@@ -9,7 +9,7 @@ import msgspec
 import tantivy
 
 from searchbot.index.analysis import ACCENTED, FOLDED, SPELLED, STEMMERS, UNSPLIT, beyond_ascii, language_code, prepare
-from searchbot.index.backend import Change
+from searchbot.index.backend import UNDATED, Change
 from searchbot.index.fields import SIGNALS, Fields, as_list, decode_fields, epoch_seconds
 from searchbot.index.relevance import HINT_WEIGHTS, MATCH_WEIGHTS
 from searchbot.index.vocabulary import Characters
@@ -24,7 +24,7 @@ _SCAN_PAGE = 5000  # documents, on average
 # Tantivy would read a JSON string that looks like a time as a date.
 VALUE_PREFIX = "="
 ANALYZERS = {"folded": FOLDED, "spelled": SPELLED, "unsplit": UNSPLIT}
-NO_DATE = -(2**62)  # sorts last
+NO_DATE = UNDATED
 UNDECLARED = "undeclared"  # in place of a language
 HAS_ACCENTS = "accents"  # the label of a document whose words are in `spelled` too
 # From the first underscore on: enough to tell an identifier from its words, and far quicker to find than its start.

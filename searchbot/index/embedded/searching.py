@@ -59,8 +59,7 @@ class Snapshot:
     def _hits(self, search: Search, rewritten: Query, matching: tantivy.Query) -> tuple[int, list[Hit]]:
         if not (page := page_of(search)):
             return count_matches(self._searcher, matching), []
-        by_date = search.sort == "date"
-        if by_date:
+        if search.sort == "date":
             found = self._searcher.search(matching, page.stop, order_by_field="date")
             ranked = found.hits
         else:
@@ -70,9 +69,11 @@ class Snapshot:
                 query, max(page.stop, NEARNESS_WINDOW if nearness else 0), weight_by_field="standing"
             )
             ranked = self._rescore(found.hits[:NEARNESS_WINDOW], nearness) + found.hits[NEARNESS_WINDOW:]
-        snippets = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary)
+        snippets, keep = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary), search.keep
         hits = [
-            snippets.hit(json.loads(self._searcher.doc(address)["source"][0]), 0.0 if by_date else score)
+            snippets.hit(json.loads(self._searcher.doc(address)["source"][0]), score, keep)
+            if keep
+            else Hit({}, "", score)
             for score, address in ranked[page.start : page.stop]
         ]
         return found.count, hits  # type: ignore[attr-defined]  # missing from Tantivy's stubs

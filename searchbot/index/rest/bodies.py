@@ -3,14 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from searchbot.index.backend import Results, Search
+from searchbot.index.backend import UNDATED, Hit, Results, Search
 from searchbot.index.fields import INDEX_ONLY
 from searchbot.index.ranking import MAX_FACET_VALUES, page_of, top_facets
 from searchbot.index.relevance import STEM_WEIGHTS, Relevance
 from searchbot.index.rest.clauses import Clause, ElasticClauses, by_standing, rescoring
-from searchbot.index.snippets import Snippets
 from searchbot.index.vocabulary import Characters
 from searchbot.query.tree import Query, leaves
+
+SOURCES_PER_ANSWER = 10  # documents, of up to a few megabytes each
 
 _VALUES_PER_SHARD = 10_000  # counts over several shards are exact up to this many values of a category
 _MAX_CLAUSES = 1024  # OpenSearch's default, and the least that Elasticsearch allows
@@ -37,7 +38,7 @@ def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layo
     filters = [profile, *(() if late else chosen.values())]
     query: Clause = {"bool": {"must": relevance.matching(rewritten), "filter": filters}}
     body: Clause = {"from": page.start, "size": len(page), "track_total_hits": True, "query": query}
-    body["_source"] = {"excludes": INDEX_ONLY}
+    body["_source"] = {"excludes": INDEX_ONLY} if search.keep and len(page) <= SOURCES_PER_ANSWER else False
     if search.sort == "date":
         body["sort"] = _NEWEST_FIRST
     elif page:
@@ -55,8 +56,20 @@ def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layo
     return body
 
 
-def read_results(answer: dict[str, Any], layout: Layout, snippets: Snippets) -> Results:
-    hits = [snippets.hit(hit["_source"], hit["_score"] or 0.0) for hit in answer["hits"]["hits"]]
+def sources_body(hits: list[dict[str, Any]], profile: Clause) -> Clause:
+    """Asks for the documents of hits that came without them. An id may stand in two indices while its page moves."""
+    query = {"bool": {"filter": [profile, {"ids": {"values": [hit["_id"] for hit in hits]}}]}}
+    return {"query": query, "size": 2 * len(hits), "_source": {"excludes": INDEX_ONLY}}
+
+
+def score_of(hit: dict[str, Any], search: Search) -> float:
+    if search.sort != "date":
+        return float(hit["_score"] or 0.0)
+    milliseconds = int(hit["sort"][0])
+    return UNDATED if milliseconds < UNDATED else milliseconds // 1000
+
+
+def read_results(answer: dict[str, Any], layout: Layout, hits: list[Hit]) -> Results:
     counts = {
         layout.categories[int(number)]: {b["key"]: b["doc_count"] for b in facet.get("values", facet)["buckets"]}
         for number, facet in answer.get("aggregations", {}).items()

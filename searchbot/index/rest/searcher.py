@@ -1,14 +1,15 @@
 """Answer one profile's searches from a cluster, usually with one request."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from searchbot.index.backend import Results, Search
+from searchbot.index.backend import Document, Hit, Results, Search
 from searchbot.index.connection import Connection
-from searchbot.index.rest.bodies import Layout, read_results, request_body
+from searchbot.index.fields import with_empty_fields
+from searchbot.index.rest.bodies import SOURCES_PER_ANSWER, Layout, read_results, request_body, score_of, sources_body
 from searchbot.index.rest.conventions import MARK, is_whole, profile_alias, profile_filter
 from searchbot.index.rest.line import Line, NoAnswerError
 from searchbot.index.rewriting import Rewriter
@@ -64,10 +65,34 @@ class ElasticSearcher:
             return Results(0, [], {})
         rewritten = self._rewriter.rewrite(search.query, layout.categories)
         body = request_body(search, rewritten, profile_filter(self._profile), layout, self._vocabulary.characters)
-        answer = send(f"/{quote(search.index or profile_alias(self._profile))}/_search", body)
-        if not is_whole(answer):
-            raise NoAnswerError
-        return read_results(answer, layout, Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary))
+        path = f"/{quote(search.index or profile_alias(self._profile))}/_search"
+
+        def ask(body: dict[str, Any]) -> Any:
+            if not is_whole(answer := send(path, body)):
+                raise NoAnswerError
+            return answer
+
+        answer = ask(body)
+        found = answer["hits"]["hits"]
+        if not search.keep:
+            return read_results(answer, layout, [Hit({}, "", score_of(hit, search)) for hit in found])
+        snippets = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary)
+        sources = ((hit, hit["_source"]) for hit in found) if body["_source"] else self._fetch_sources(found, ask)
+        hits = [snippets.hit(with_empty_fields(source), score_of(hit, search), search.keep) for hit, source in sources]
+        return read_results(answer, layout, hits)
+
+    def _fetch_sources(
+        self, hits: list[dict[str, Any]], ask: Callable[[dict[str, Any]], Any]
+    ) -> Iterator[tuple[dict[str, Any], Document]]:
+        """A few at a time. A hit that was deleted meanwhile is left out."""
+        for start in range(0, len(hits), SOURCES_PER_ANSWER):
+            batch = hits[start : start + SOURCES_PER_ANSWER]
+            copies: dict[str, dict[str, Document]] = {}
+            for copy in ask(sources_body(batch, profile_filter(self._profile)))["hits"]["hits"]:
+                copies.setdefault(copy["_id"], {})[copy["_index"]] = copy["_source"]
+            for hit in batch:
+                if by_index := copies.get(hit["_id"]):  # after a rebuild, under another index's name
+                    yield hit, by_index.get(hit["_index"]) or next(iter(by_index.values()))
 
     def _read_layout(self, send: Send) -> Layout:
         wanted = ",".join(f"*.mappings.{part}" for part in _LAYOUT_PARTS)
