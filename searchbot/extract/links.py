@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+import turbohtml
 from turbohtml import Document
 
+from searchbot.extract.controls import disarm_controls
 from searchbot.extract.result import MAILTO, Extracted
 from searchbot.rules.urls import normalize, resolve
 
@@ -13,6 +15,7 @@ _UNFOLLOWED = "[rel~=nofollow i], [spy=ignore i]"
 
 def add_links(page: Extracted, document: Document, url: str) -> dict[str, str | None]:
     """Returns the target of each reference that is followed to another page."""
+    disarm_controls(document)
     base_element = document.select_one("base[href]")
     base = (base_element and resolve(base_element.attr("href") or "", url)) or url
     unfollowed = _UNFOLLOWED + (", div.nospy *" if document.select_one("div.nospy") else "")
@@ -31,6 +34,15 @@ def add_links(page: Extracted, document: Document, url: str) -> dict[str, str | 
     page.unfollowed = [link for reference in avoided if (link := normalize(reference, base)) and link != url]
     page.unfollowed += mail_links([*(reference for reference, link in targets.items() if not link), *avoided])
     return targets
+
+
+def add_header_links(page: Extracted, header_links: str, url: str) -> None:
+    """`header_links` is the HTML form of the Link and Refresh headers. The page's own canonical link comes first."""
+    add_links(headers := Extracted(), turbohtml.parse(header_links), url)
+    page.links = list(dict.fromkeys([*page.links, *headers.links]))
+    page.canonical = page.canonical or headers.canonical
+    if headers.not_indexable:
+        page.not_indexable = "redirect: by a Refresh header"
 
 
 def _references(document: Document, selector: str) -> dict[str, None]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from searchbot.rules.endless_series import MAX_SUSPICION
 from searchbot.rules.field_rules import FieldRule
 from searchbot.rules.file_types import FileRules
-from searchbot.rules.logout import is_logout
+from searchbot.rules.logout import changes_state, is_logout
 from searchbot.rules.pattern import Line
 from searchbot.rules.roles import Role, Start
 from searchbot.rules.scope import Scope
@@ -86,6 +86,8 @@ class Admission:
             return Skip(FILTERED, rejection) if rejection else None
         if self.logs_in and is_logout(url):
             return Skip("logout", "it would end the login; name it in single_pages if it is a page")
+        if self.logs_in and changes_state(url):
+            return Skip("action", "it would change something on the site; name it in single_pages if it is a page")
         if self.identify(url) != url:
             return Skip("duplicate", "the same path in other letter case")
         directories = self.start_directories and self.start_directories.by_site.get(site_of(url))
