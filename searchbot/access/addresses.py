@@ -1,5 +1,7 @@
 """Which addresses belong to this machine or its network."""
 
+import socket
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 
 # NAT64, IPv4-mapped, IPv4-translated and IPv4-compatible: the last 32 bits are where the packets go.
@@ -21,3 +23,14 @@ def is_private(host: str) -> bool:
         else:
             address = address.sixtofour or address
     return not address.is_global or address.is_multicast
+
+
+@lru_cache(maxsize=1024)
+def leads_to_private(host: str) -> bool:
+    """For a request through a proxy, whose own lookup cannot be seen. It blocks."""
+    if is_private(host):
+        return True
+    try:
+        return any(is_private(str(address[0])) for *_, address in socket.getaddrinfo(host, None))
+    except (OSError, UnicodeError):  # many networks leave public names to the proxy, and those have a dot
+        return "." not in host.rstrip(".")

@@ -4,11 +4,12 @@ from collections import defaultdict
 
 from scrapy import Request
 from scrapy.http import Response
-from scrapy.http.cookies import CookieJar
 
+from searchbot.access.cookie_jar import CookieJar
 from searchbot.rules.urls import origin_of, site_of
 
 SESSION = "session"  # the key in a request's meta
+SCRIPT_COOKIES = "script_cookies"  # likewise: names and values that count for this request alone
 
 
 class Session:
@@ -16,8 +17,8 @@ class Session:
 
     def __init__(self, origin: str, cookies: dict[str, str]) -> None:
         self.jars = defaultdict[str, CookieJar](CookieJar)
-        given = Response(origin, headers={"Set-Cookie": [f"{name}={value}; Path=/" for name, value in cookies.items()]})
-        self.jars[origin].extract_cookies(given, Request(f"{origin}/"))
+        for name, value in cookies.items():
+            self.jars[origin].store(f"{name}={value}; Path=/".encode(), origin)
 
 
 class SiteCookiesMiddleware:
@@ -27,12 +28,15 @@ class SiteCookiesMiddleware:
         self._jars = defaultdict[str, CookieJar](CookieJar)
 
     def process_request(self, request: Request) -> None:
-        if jar := self._jar(request):
-            jar.add_cookie_header(request)
+        pairs = self._jar(request).pairs_for(request.url)
+        if own := request.meta.get(SCRIPT_COOKIES):
+            pairs = [*(pair for pair in pairs if pair[0] not in own), *own.items()]
+        if pairs:
+            request.headers.setdefault("Cookie", b"; ".join(map(b"=".join, pairs)))
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if "Set-Cookie" in response.headers:
-            self._jar(request).extract_cookies(response, request)
+        for header in response.headers.getlist("Set-Cookie"):
+            self._jar(request).store(header, request.url)
         return response
 
     def _jar(self, request: Request) -> CookieJar:

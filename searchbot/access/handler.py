@@ -1,5 +1,6 @@
 """HTTP downloads: Scrapy's aiohttp handler with the profile's authorities and a guard on private addresses."""
 
+import asyncio
 import socket
 import ssl
 from contextvars import ContextVar
@@ -7,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import aiohttp
+from aiohttp import http_writer
 from scrapy import Request
 from scrapy.core.downloader.handlers import _aiohttp
 from scrapy.core.downloader.handlers._base_streaming import BaseStreamingDownloadHandler
@@ -14,12 +16,14 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadConnectionRefusedError, DownloadFailedError
 from scrapy.http import Response
 
-from searchbot.access.addresses import is_private
+from searchbot.access.addresses import is_private, leads_to_private
 from searchbot.access.credentials import read_credentials
+from searchbot.access.failures import with_named_cause
 from searchbot.access.tls import verifying_context
 from searchbot.profile.loader import Profile
+from searchbot.rules.header_text import header_text, original_bytes
 from searchbot.rules.urls import origin_of
-from searchbot.scheduling.answers import FetchError, is_transient
+from searchbot.scheduling.answers import FetchError
 from searchbot.scheduling.site import SITE, Site, TooEarlyError
 
 MAX_HEADER_BYTES = 65_536  # real Content-Security-Policy headers outgrow aiohttp's 8 KB
@@ -29,6 +33,10 @@ PRIVATE_ADDRESS = "a private address that the profile does not name (add the sit
 # The addresses that were denied to the current download; None if it may go anywhere.
 _denied = ContextVar[list[str] | None]("denied", default=None)
 _site = ContextVar[Site | None]("site", default=None)
+
+# aiohttp writes headers as UTF-8 and has no hook for other bytes, but an ETag or a cookie must go back as it came.
+_serialize_as_utf8 = http_writer._serialize_headers
+http_writer._serialize_headers = lambda status_line, headers: original_bytes(_serialize_as_utf8(status_line, headers))
 
 
 def _guarded_socket(target: aiohttp.AddrInfoType) -> socket.socket:
@@ -95,11 +103,11 @@ class HttpHandler(_aiohttp.AiohttpDownloadHandler):
     async def download_request(self, request: Request) -> Response:
         uses_tls = request.url.startswith("https:") or str(request.meta.get("proxy")).startswith("https:")
         if uses_tls and self._ssl_context is self._distrusting:
-            self._ssl_context = verifying_context(self._profile)
+            self._ssl_context = verifying_context(self._profile, self.crawler.settings)
         denied: list[str] = []
         guarded = not (self._profile.names_host(request.url) or origin_of(request.url) in self._login_origins)
         if request.meta.get("proxy"):
-            if guarded and is_private(urlsplit(request.url).hostname or ""):
+            if guarded and await asyncio.to_thread(leads_to_private, urlsplit(request.url).hostname or ""):
                 raise FetchError(PRIVATE_ADDRESS)
             guarded = False  # the socket leads to the proxy, which looks names up itself
             if login := request.headers.get("Proxy-Authorization"):
@@ -109,7 +117,7 @@ class HttpHandler(_aiohttp.AiohttpDownloadHandler):
         try:
             response = await super().download_request(request)
         except (DownloadConnectionRefusedError, DownloadFailedError) as error:
-            raise (FetchError(PRIVATE_ADDRESS) if denied else _told_apart(error)) from None
+            raise (FetchError(PRIVATE_ADDRESS) if denied else with_named_cause(error)) from None
         finally:
             _denied.reset(before)
         if site:
@@ -120,16 +128,6 @@ class HttpHandler(_aiohttp.AiohttpDownloadHandler):
         """The login goes as a header: in the URL it would show in errors, and break on a slash."""
         return self._extract_proxy(request)[0]
 
-
-def _told_apart(error: Exception) -> Exception:
-    """Scrapy calls every failure to connect a refusal."""
-    match cause := error.__cause__:
-        case aiohttp.ClientConnectorCertificateError():
-            return DownloadFailedError("the certificate is not trusted")
-        case aiohttp.ClientSSLError():
-            return DownloadFailedError("the TLS handshake failed")
-        case aiohttp.ClientProxyConnectionError():
-            return FetchError("the proxy cannot be reached")
-        case aiohttp.ClientHttpProxyError() if not is_transient(cause.status):
-            return FetchError(f"the proxy answered HTTP {cause.status}")
-    return error
+    def _utf8_request_headers(self, request: Request) -> list[tuple[str, str]]:
+        headers = self._request_headers(request)
+        return [(name.decode(), header_text(value)) for name, values in headers.items() for value in values]

@@ -6,7 +6,7 @@ from urllib.request import getproxies
 from scrapy.settings import Settings
 
 from searchbot.access.credentials import read_credentials
-from searchbot.access.tls import trust_private_authority
+from searchbot.access.tls import context_without_authorities, trust_private_authority
 from searchbot.profile.loader import Profile
 
 # Credentials go by origin here, and never come from a URL.
@@ -15,6 +15,8 @@ _REPLACED_MIDDLEWARE = (
     "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware",
     "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware",
 )
+_SCRAPYS_DECODING = "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware"
+MAX_ENCODINGS = 3  # a proxy may compress what the server has compressed already
 
 
 def check_access(profile: Profile) -> None:
@@ -25,8 +27,12 @@ def check_access(profile: Profile) -> None:
 
 def configure_access(settings: Settings, profile: Profile) -> None:
     check_access(profile)
+    context_without_authorities(settings)  # a wrong setting is refused before the first request
     options = profile.options
-    middleware: dict[str, int | None] = dict.fromkeys(_REPLACED_MIDDLEWARE)
+    middleware: dict[str, int | None] = dict.fromkeys((*_REPLACED_MIDDLEWARE, _SCRAPYS_DECODING))
+    middleware["searchbot.access.decoding.DecodingMiddleware"] = 590
+    middleware["searchbot.access.refresh.RefreshMiddleware"] = 588
+    settings.set("COMPRESSION_MAX_ENCODINGS", MAX_ENCODINGS, priority="default")
     if options.auth or options.headers or options.cookies:
         middleware["searchbot.access.middleware.LoginMiddleware"] = 585  # sees answers as soon as they are unpacked
     if options.proxy or getproxies().keys() & {"http", "https"}:

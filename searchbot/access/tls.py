@@ -1,16 +1,35 @@
-"""The certificate authorities that a crawl trusts."""
+"""The certificate authorities that a crawl trusts, and the ciphers that it offers."""
 
 import ssl
 from pathlib import Path
 
 import certifi
+from scrapy.settings import BaseSettings
+from scrapy.utils._ssl import _make_ssl_context
 
+from searchbot.exit_codes import UsageError
 from searchbot.profile.errors import ProfileError
 from searchbot.profile.loader import Profile
 
+_TLS_SETTINGS = ("DOWNLOADER_CLIENT_TLS_CIPHERS", "DOWNLOAD_TLS_MIN_VERSION", "DOWNLOAD_TLS_MAX_VERSION")
 
-def verifying_context(profile: Profile) -> ssl.SSLContext:
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+def context_without_authorities(settings: BaseSettings) -> ssl.SSLContext:
+    """With Scrapy's ciphers and versions. Python's own choice leaves out ciphers that older servers need."""
+    chosen = {name: settings[name] for name in _TLS_SETTINGS}
+    try:
+        context = _make_ssl_context(BaseSettings(chosen))
+    except (ssl.SSLError, ValueError, KeyError):
+        written = ", ".join(f"{name}={value}" for name, value in chosen.items() if value)
+        raise UsageError(
+            f"TLS cannot work with {written}. Write ciphers as `openssl ciphers` takes them, and versions as TLSv1.2."
+        ) from None
+    context.check_hostname = True  # which also requires a trusted certificate
+    return context
+
+
+def verifying_context(profile: Profile, settings: BaseSettings) -> ssl.SSLContext:
+    context = context_without_authorities(settings)
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # so that an intermediate authority will do as ca_file
     trust_public_authorities(context)
     trust_private_authority(context, profile)

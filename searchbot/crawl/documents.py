@@ -41,7 +41,7 @@ def text_rules_for(profile: Profile, url: str, role: str) -> TextRules:
 def extract_stamp(head: Head, rules: TextRules, role: str) -> str:
     """Changes whenever extraction might give another result."""
     reading = Role.PAGE if role == Role.SINGLE else role
-    return digest_values(EXTRACTOR_VERSION, head.digest, head.content_type, rules.meaning(), reading)
+    return digest_values(EXTRACTOR_VERSION, head.digest, head.content_type, head.links, rules.meaning(), reading)
 
 
 def document_stamp(stamp_of_extract: str, document: dict[str, Any], override: Override) -> str:

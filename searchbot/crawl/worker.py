@@ -20,7 +20,7 @@ MAX_MEMORY_BYTES = 2 << 30
 
 def reply_to(job: Job) -> bytes | str | RunawayPatternError:
     try:
-        return msgspec.msgpack.encode(extract(*job[:5]))
+        return msgspec.msgpack.encode(extract(*job))
     except RunawayPatternError as error:
         return error
     except UnreadableError as error:

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections import OrderedDict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from searchbot.access.cookies import SCRIPT_COOKIES
 from searchbot.profile.loader import Profile
 from searchbot.rules.scope import Scope
 from searchbot.rules.traps import MAX_REDIRECTS
@@ -33,11 +34,13 @@ class Wish:
     method: str
     headers: dict[str, str]
     body: bytes | None
+    cookies: dict[bytes, bytes] = field(default_factory=dict)  # those that the page's scripts set
 
     def redirected(self, url: str, status: int) -> "Wish":
         same_origin = origin_of(url) == origin_of(self.url)
         headers = {k: v for k, v in self.headers.items() if same_origin or k in _SENT_TO_OTHER_ORIGINS}
-        return replace(self, url=url, headers=headers) if status in (307, 308) else Wish(url, "GET", headers, None)
+        onward = replace(self, url=url, headers=headers, cookies=self.cookies if same_origin else {})
+        return onward if status in (307, 308) else replace(onward, method="GET", body=None)
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,7 @@ class Downloads:
         seconds = max(deadline - asyncio.get_running_loop().time(), 0) + 1
         timeout = min(seconds, self._crawler.settings.getfloat("DOWNLOAD_TIMEOUT"))
         meta = {"verbatim_url": True, "download_slot": site_of(wish.url), "download_timeout": timeout}
+        meta[SCRIPT_COOKIES] = wish.cookies
         headers = {name: value for name, value in wish.headers.items() if name not in _NOT_SENT}
         request = Request(wish.url, method=wish.method, headers=headers, body=wish.body, meta=meta)
         return await self._crawler.engine.download_async(request)

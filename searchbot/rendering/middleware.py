@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # The data behind a shell changes while the shell does not, so a 304 would prove nothing.
 _VALIDATORS = (b"etag", b"last-modified")
+_KEPT_HEADERS = ("X-Robots-Tag", "Link", "Refresh")
 
 
 class RenderingMiddleware:
@@ -64,7 +65,7 @@ class RenderingMiddleware:
         if cause := view.troubles.against_page(view.html, last_good):
             raise FetchError(cause)
         self._crawler.stats.inc_value("searchbot/rendering/pages")
-        headers = {"Content-Type": RENDERED_TYPE, "X-Robots-Tag": response.headers.getlist("X-Robots-Tag")}
+        headers = {"Content-Type": RENDERED_TYPE, **{name: response.headers.getlist(name) for name in _KEPT_HEADERS}}
         return HtmlResponse(response.url, headers=headers, body=view.html, flags=["rendered"])
 
     @cached_property

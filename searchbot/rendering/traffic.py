@@ -11,7 +11,7 @@ from scrapy.http import Response
 from searchbot.rendering.downloads import Answer, Downloads, OutsideError, Wish
 from searchbot.rules.rendering import Troubles
 from searchbot.rules.shells import is_tracker
-from searchbot.rules.urls import normalize, resolve
+from searchbot.rules.urls import normalize, origin_of, resolve
 from searchbot.scheduling.answers import FetchError, describe_error, is_transient
 
 MAX_REQUESTS = 500
@@ -39,12 +39,15 @@ class Traffic:
         self._loads = 0
         self._bytes = 0
         self._stopped = False
+        self._servers_cookies = set[tuple[str, ...]]()
 
     async def answer(self, route: Route) -> None:
         request = route.request
         answer = self._navigate(request) if request.is_navigation_request() else await self._load(request)
         with suppress(Exception):  # the page or the whole browser may be gone by now
             if answer:
+                lines = answer.headers.get("set-cookie", "").split("\n")
+                self._servers_cookies.update(tuple(map(str.strip, line.split(";")[0].split("=", 1))) for line in lines)
                 await route.fulfill(status=answer.status, headers=answer.headers, body=answer.body)
             else:
                 await route.abort()
@@ -78,7 +81,8 @@ class Traffic:
             return None
         try:
             self._downloads.check(url)
-            answer = await self._download(Wish(url, request.method, request.headers, request.post_data_buffer), kind)
+            wish = Wish(url, request.method, request.headers, request.post_data_buffer)
+            answer = await self._download(wish, kind)
         except OutsideError as site:
             if kind != "stylesheet" and not (self.troubles.outside or is_tracker(url)):
                 self.troubles = replace(self.troubles, outside=f"it stays empty without {site}; see browser.hosts")
@@ -101,11 +105,20 @@ class Traffic:
             async with self._turns:
                 if self._stopped or self._bytes > MAX_BYTES:
                     raise FetchError(f"more than {MAX_BYTES // 1_000_000} MB in all")
+                if kind in _DATA:
+                    wish = replace(wish, cookies=await self._script_cookies(wish.url))
                 answer = await self._downloads.get(wish, self._deadline, reusable=kind in _FILES)
         finally:
             self.waiting -= 1
         self._bytes += len(answer.body)
         return answer
+
+    async def _script_cookies(self, url: str) -> dict[bytes, bytes]:
+        """Those that servers set are left to the crawl, which may have newer ones. Browsers ignore a cookie's port."""
+        if origin_of(url) != origin_of(self._document.url):
+            return {}
+        pairs = ((cookie["name"], cookie["value"]) for cookie in await self._page.context.cookies(url))
+        return {name.encode(): value.encode() for name, value in pairs if (name, value) not in self._servers_cookies}
 
     def _note_failure(self, kind: str, cause: str) -> None:
         if kind != "stylesheet" and not self.troubles.broken:

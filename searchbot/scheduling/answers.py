@@ -6,6 +6,8 @@ from scrapy.http import Response
 from searchbot.crawl.pace import retry_after_seconds
 from searchbot.ledger.encoding import digest_bytes
 from searchbot.ledger.responses import Head
+from searchbot.rules.header_links import links_as_html
+from searchbot.rules.header_text import address_text, header_text
 
 REDIRECTS = (301, 302, 303, 307, 308)
 TEMPORARY_REDIRECTS = (302, 303, 307)
@@ -13,6 +15,8 @@ GONE = (401, 403, 404, 410)
 OVERLOADED = (429, 503)
 
 FIRST_RETRY_SECONDS = 0.25
+
+_ADDRESS_HEADERS = ("Location", "Refresh")
 
 _NO_ANSWER: dict[type[BaseException], str] = {
     exceptions.DownloadTimeoutError: "no answer in time",
@@ -25,20 +29,25 @@ class FetchError(exceptions.IgnoreRequest):
     """From a middleware or handler: the URL fails with this cause, is not retried, and keeps its document."""
 
 
+class TransientError(exceptions.DownloadFailedError):
+    """Like FetchError, but the URL is tried again."""
+
+
 def header(response: Response, name: str) -> str:
-    return (response.headers.get(name) or b"").decode("utf-8", errors="replace")
+    value = response.headers.get(name) or b""
+    return address_text(value) if name in _ADDRESS_HEADERS else header_text(value)
 
 
 def robots_header(response: Response) -> str:
-    return b"\n".join(response.headers.getlist("X-Robots-Tag")).decode("utf-8", errors="replace")
+    return "\n".join(map(header_text, response.headers.getlist("X-Robots-Tag")))
 
 
 def head_of(response: Response) -> Head:
     etag, last_modified = (header(response, name) or None for name in ("ETag", "Last-Modified"))
     content_type, robots = header(response, "Content-Type"), robots_header(response)
-    return Head(
-        digest_bytes(response.body), len(response.body), content_type, robots, etag, last_modified, last_modified
-    )
+    links = links_as_html(address_text(b",".join(response.headers.getlist("Link"))), header(response, "Refresh"))
+    body = response.body
+    return Head(digest_bytes(body), len(body), content_type, robots, etag, last_modified, last_modified, links)
 
 
 def is_transient(status: int) -> bool:
@@ -61,14 +70,12 @@ def is_silence(error: BaseException) -> bool:
 
 def describe_error(error: BaseException) -> str:
     """Without the URL, so that equal causes are counted together."""
-    if isinstance(error, FetchError):
+    if isinstance(error, (FetchError, TransientError)):
         return str(error)
     if is_silence(error):
         return _NO_ANSWER[type(error)]
     if is_too_large(error):
         return "larger than max_bytes"
-    if "certificate" in (text := repr(error).lower()) or "verificationerror" in text:
-        return "its TLS certificate is not trusted"
     if isinstance(error, (exceptions.DownloadFailedError, exceptions.ResponseDataLossError)):
         return "the connection broke"
     return type(error).__name__

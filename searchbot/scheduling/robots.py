@@ -64,7 +64,7 @@ class Robots:
                 await asyncio.sleep(max(seconds, 0.01))
             response = None
             try:
-                request = Request(url, meta={"download_maxsize": MAX_ROBOTS_DOWNLOAD, SITE: site})
+                request = Request(url, meta={"download_maxsize": MAX_ROBOTS_DOWNLOAD, SITE: site, "verbatim_url": True})
                 response = await self._crawler.engine.download_async(request)
             except TooEarlyError:
                 continue

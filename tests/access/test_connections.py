@@ -11,7 +11,7 @@ from socketserver import BaseRequestHandler, ThreadingTCPServer
 
 import pytest
 
-from searchbot.access.addresses import is_private
+from searchbot.access.addresses import is_private, leads_to_private
 from searchbot.access.tls import trust_public_authorities
 from tests.access.secrets_kept import assert_unseen
 from tests.support.site import page
@@ -27,7 +27,7 @@ def raw_server(talk):
     class Handler(BaseRequestHandler):
         def handle(self):
             with suppress(OSError):
-                talk(self.request, self.request.recv(65536).decode())
+                talk(self.request, self.request.recv(65536).decode("latin-1"))
 
     with ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
         server.daemon_threads = True
@@ -156,6 +156,19 @@ def test_a_private_address_is_reached_only_if_the_profile_names_it(serve, projec
 )
 def test_addresses_are_told_apart_in_every_form(hosts, private):
     assert [host for host in hosts.split() if is_private(host) != private] == []
+
+
+def test_behind_a_proxy_a_name_is_private_by_its_addresses_or_for_having_no_dot(monkeypatch):
+    addresses = {"inside.test": ["172.32.0.1", "10.0.0.1"], "outside.test": ["172.32.0.1"]}
+
+    def look_up(host, _):
+        if host not in addresses:
+            raise socket.gaierror
+        return [(socket.AF_INET, socket.SOCK_STREAM, 0, "", (address, 0)) for address in addresses[host]]
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+
+    assert list(filter(leads_to_private, [*addresses, "unknown.test", "intranet"])) == ["inside.test", "intranet"]
 
 
 def test_an_answer_that_trickles_for_ever_costs_only_its_own_url(project):

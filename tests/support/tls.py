@@ -6,12 +6,12 @@ import ssl
 
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
 
-def private_tls(folder):
+def private_tls(folder, with_rsa=False):
     """A certificate for loopback that is its own authority."""
-    key = ec.generate_private_key(ec.SECP256R1())
+    key = rsa.generate_private_key(65537, 2048) if with_rsa else ec.generate_private_key(ec.SECP256R1())
     name = x509.Name.from_rfc4514_string("CN=searchbot tests")
     now = datetime.datetime.now(datetime.UTC)
     day = datetime.timedelta(days=1)

@@ -1,0 +1,31 @@
+"""The Link and Refresh headers, which say for any file what <link> and <meta> say for HTML."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+
+_LINK = re.compile(r'<([^<>]*+)>((?:[^",<]++|"(?:[^"\\]|\\.)*+")*+)')
+_PARAMETER = re.compile(r';\s*+([^\s=;]++)\s*+(?:=\s*+(?:"((?:[^"\\]|\\.)*+)"|([^;]*+)))?')
+_REFRESH = re.compile(r"""\s*+([0-9.]++)(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*+=\s*+)?+(?:'([^']*)|"([^"]*)|(.*))""", re.I)
+
+
+def links_as_html(link: str, refresh: str) -> str:
+    """Only what extraction reads, so that a header about scripts or fonts changes no page."""
+    tags = [f'<link rel="canonical" href="{escape(target)}">' for target in _canonical_targets(link)][:1]
+    if refresh_target(refresh):
+        tags.append(f'<meta http-equiv="refresh" content="{escape(refresh)}">')
+    return "".join(tags)
+
+
+def refresh_target(refresh: str) -> str:
+    """Empty if the page only reloads itself."""
+    found = _REFRESH.match(refresh)
+    return (found[2] or found[3] or found[4] or "").strip() if found else ""
+
+
+def _canonical_targets(header: str) -> Iterator[str]:
+    """By RFC 8288: the first rel counts, and a link with an anchor speaks of another resource."""
+    for target, written in _LINK.findall(header) if "canonical" in header.lower() else ():
+        parameters = {name.lower(): quoted or bare for name, quoted, bare in reversed(_PARAMETER.findall(written))}
+        if "canonical" in parameters.get("rel", "").lower().replace("'", "").split() and not parameters.get("anchor"):
+            yield target
