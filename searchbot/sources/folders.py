@@ -46,7 +46,8 @@ class FolderHandler(BaseDownloadHandler):
             raise FetchError(f"it cannot be read: {getattr(error, 'strerror', error)}") from None
 
     def _file(self, request: Request, path: Path, status: os.stat_result, known: str) -> Response:
-        tag = f"{status.st_dev}-{status.st_size}-{status.st_mtime_ns}"
+        # Copying programs keep the modification time, but none can set the time of the last change.
+        tag = f"{status.st_dev}-{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
         if tag == known:
             return Response(request.url, 304)
         if status.st_size > self.crawler.settings.getint("DOWNLOAD_MAXSIZE"):

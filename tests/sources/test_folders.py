@@ -66,7 +66,7 @@ def test_a_file_as_a_start_is_crawled_by_its_links(share, project):
     assert titles(project) == ["A", "Start", "Sub"]
 
 
-def test_a_recrawl_goes_by_modification_time_and_follows_deletions(share, project):
+def test_a_recrawl_follows_deletions_and_edits_that_keep_size_and_time(share, project):
     folder = share({name: page(name) for name in ("same.html", "edited.html", "deleted.html", "gone/x.html")})
     project.configure(start_urls=["../../my share/"]).crawl()
     status = (folder / "same.html").stat()
@@ -77,7 +77,7 @@ def test_a_recrawl_goes_by_modification_time_and_follows_deletions(share, projec
 
     project.crawl()
 
-    assert titles(project) == ["added", "new text", "same.html"]
+    assert titles(project) == ["SAME.html", "added", "new text"]
 
 
 def test_a_missing_or_unmounted_folder_deletes_nothing(share, any_project):
