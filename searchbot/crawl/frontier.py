@@ -85,7 +85,7 @@ class Frontier:
             self._territory.on_request(visit)
 
     def lease(self, site: str, limit: int, last_turn: int) -> list[Visit]:
-        visits = self._ledger.urls.lease(site, limit, min(last_turn, self.last_turn))
+        visits = self._ledger.urls.lease(site, limit, last_turn if self.last_turn == LAST else self.last_turn)
         self._leased.update((visit.id, visit) for visit in visits)
         return visits
 

@@ -17,6 +17,9 @@ DATABASES = "databases"  # the site of rows, whatever their URLs
 
 # Lists and databases decide what other URLs are, so they go before all else; a site's sitemaps go before its pages.
 FIRST, SITEMAPS, LAST = range(3)
+# Behind a site's other pages wait those of a failing section, those that failed in an earlier run, and then retries.
+# The second kind is spread over several turns at random, so that a site that is left does not leave the same ones.
+SUSPECTS, FAILED_EARLIER, RETRIES = 3, range(4, 8), 8
 _TURNS: dict[str, int] = {**dict.fromkeys((*LISTS, Role.DATABASE, Role.ROW), FIRST), Role.SITEMAP: SITEMAPS}
 _MAX_SITE_LENGTH = 300  # no longer name can be looked up
 

@@ -14,13 +14,14 @@ class Pace:
     def __init__(self, concurrency: int, delay: float | None) -> None:
         """No delay means auto: requests are spread over the time that the site takes to answer."""
         self.active = 0
+        self.strain = 0.0  # the time between requests that signs of overload call for
         self._crawl_delay = 0.0
         self._concurrency = concurrency
         self._delay = delay
         self._latency = 0.0
-        self._strain = 0.0
+        self._relief = 0.5  # what each answer leaves of the strain
         self._last_start = self._last_sent = float("-inf")
-        self._paused_until = float("-inf")
+        self._paused_until = self._held_until = float("-inf")
 
     @property
     def is_full(self) -> bool:
@@ -38,13 +39,16 @@ class Pace:
         return max(self._delay or 0, self._crawl_delay)
 
     def seconds_paused(self, now: float) -> float:
-        return max(self._paused_until - now, 0)
+        return max(self._paused_until - now, self._held_until - now, 0)
 
     def seconds_to_wait(self, now: float) -> float:
-        auto = min(max(self._latency / self._concurrency, self._strain), MAX_AUTO_DELAY) if self._delay is None else 0
+        auto = min(max(self._latency / self._concurrency, self.strain), MAX_AUTO_DELAY) if self._delay is None else 0
         return max(self._last_start + max(auto, self.gap) - now, self.seconds_until_sending(now))
 
     def seconds_until_sending(self, now: float) -> float:
+        return max(self.seconds_until_probing(now), self._held_until - now)
+
+    def seconds_until_probing(self, now: float) -> float:
         return max(self._last_sent + self.gap, self._paused_until) - now
 
     def note_sent(self, now: float) -> None:
@@ -61,7 +65,11 @@ class Pace:
         self.active -= 1
         if latency is not None:
             self._latency += (latency - self._latency) / 4
-        self._strain = min(max(self._strain * 1.5, 0.05), MAX_AUTO_DELAY) if overloaded else self._strain / 2
+        self.strain = min(max(self.strain * 1.5, 0.05), MAX_AUTO_DELAY) if overloaded else self.strain * self._relief
+
+    def recover_slowly(self) -> None:
+        """For a site that has failed as a whole."""
+        self._relief = 0.95
 
     def keep_crawl_delay(self, now: float, seconds: float) -> None:
         self._crawl_delay = max(self._crawl_delay, seconds)
@@ -69,6 +77,13 @@ class Pace:
 
     def pause(self, now: float, seconds: float) -> None:
         self._paused_until = max(self._paused_until, now + seconds)
+
+    def hold(self, now: float, seconds: float) -> None:
+        """A pause that ends early if a probe shows that the site is well."""
+        self._held_until = max(self._held_until, now + min(seconds, MAX_PAUSE))
+
+    def forget_failures(self) -> None:
+        self.strain, self._held_until = 0.0, float("-inf")
 
 
 def retry_after_seconds(header: str) -> float | None:

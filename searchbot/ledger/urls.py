@@ -142,6 +142,9 @@ class Urls:
         if ids:
             self._db.execute("UPDATE urls SET due = 0 WHERE id IN ?", ids)
 
+    def postpone(self, url_id: int, turn: int) -> None:
+        self._db.execute("UPDATE urls SET due = 1, turn = ? WHERE id = ?", turn, url_id)
+
     def count_due(self) -> int:
         return int(self._db.value("SELECT count(*) FROM urls WHERE due > 0"))
 

@@ -2,14 +2,16 @@
 
 import asyncio
 import logging
+import random
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 
-from searchbot.crawl.leads import DATABASES, LAST, SITEMAPS
+from searchbot.crawl.leads import DATABASES, FAILED_EARLIER, LAST, RETRIES, SITEMAPS, SUSPECTS
 from searchbot.crawl.order import Mode
 from searchbot.crawl.pace import MAX_PAUSE, Pace
 from searchbot.crawl.replays import is_always_fetched, is_answered_by_ledger, is_answered_by_sitemap
@@ -19,6 +21,7 @@ from searchbot.ledger.urls import Outcome, Visit
 from searchbot.rules.robots_txt import RobotsTxt
 from searchbot.rules.roles import LISTS, Role
 from searchbot.rules.urls import is_file, origin_of
+from searchbot.scheduling.retries import Retries
 from searchbot.scheduling.robots import NO_RULES, Robots
 from searchbot.scheduling.site import Fetch, Site
 
@@ -32,6 +35,7 @@ NOTABLE_CRAWL_DELAY = 5
 LEASE_SIZE = 64
 MAX_PAGES_IN_PIPELINES = 64
 MAX_TURNS_AT_ONCE = 200  # then the event loop gets a turn too
+POSTPONED_POLL_SECONDS = 0.05
 
 
 class Dispatcher:
@@ -39,6 +43,7 @@ class Dispatcher:
         self.visited = 0
         self.sites: dict[str, Site] = {}
         self.may_send: Callable[[], bool] = lambda: True
+        self.retries = Retries(crawler, run, self)
         self._crawler = crawler
         self._run = run
         self._build_request = build_request
@@ -48,6 +53,7 @@ class Dispatcher:
         self._downloads: set[Fetch] = set()
         self._replays: dict[asyncio.Task[None], Visit] = {}
         self._streams: dict[asyncio.Task[None], Visit] = {}
+        self._probes: dict[asyncio.Task[None], str] = {}
         self._retries = 0
         self._open_sources()
         run.territory.on_due, run.territory.on_request = self.wake_site, self._put_first
@@ -82,7 +88,7 @@ class Dispatcher:
         scraping = self._crawler.engine.scraper.slot
         read = [request.meta["fetch"] for request in (scraping.active if scraping else ()) if "fetch" in request.meta]
         visits = [fetch.visit for fetch in (*self._downloads, *read)]
-        ids: dict[str, list[int]] = {name: [] for name in self._robots.loading.values()}
+        ids: dict[str, list[int]] = {name: [] for name in (*self._robots.loading.values(), *self._probes.values())}
         for visit in (*visits, *self._replays.values(), *self._streams.values()):
             ids.setdefault(visit.site, []).append(visit.id)
         return ids
@@ -103,9 +109,9 @@ class Dispatcher:
             self._run.fail(error)
         return None
 
-    def release(self, fetch: Fetch, latency: float | None, *, overloaded: bool = False, was_page: bool = False) -> None:
+    def release(self, fetch: Fetch, response: Response | None, *, was_page: bool = False) -> None:
         self._run.budget.spent += was_page
-        self.sites[fetch.visit.site].pace.finish(latency, overloaded=overloaded)
+        self.sites[fetch.visit.site].note_end(fetch, response)
         self._end_download(fetch)
 
     def take_back(self, fetch: Fetch) -> None:
@@ -119,16 +125,29 @@ class Dispatcher:
         self.wake_waiting_sites()
         self.wake_site(fetch.visit.site)
 
-    def fetch_again(self, fetch: Fetch, seconds: float) -> None:
+    def fetch_again(self, fetch: Fetch, seconds: float, *, at_back: bool = False) -> None:
         def requeue() -> None:
             self._retries -= 1
             del site.retries[fetch]
-            site.queue.appendleft(fetch)
+            if at_back:
+                site.failed[fetch.visit.id] = fetch.attempts, fetch.cause
+                self._postpone(site, fetch.visit, RETRIES)
+            else:
+                site.queue.appendleft(fetch)
             self.wake_site(fetch.visit.site)
 
         site = self.sites[fetch.visit.site]
         self._retries += 1
         site.retries[fetch] = asyncio.get_running_loop().call_later(seconds, requeue)
+
+    def cancel_retry(self, fetch: Fetch) -> None:
+        self._retries -= 1
+        self.sites[fetch.visit.site].retries.pop(fetch).cancel()
+        self._fail_without_retry(fetch)
+
+    def _fail_without_retry(self, fetch: Fetch) -> None:
+        self._run.record(fetch.visit, Outcome.FAILED, fetch.cause or self.sites[fetch.visit.site].abandoned)
+        self._replay(fetch.visit)
 
     def give_up(self, name: str) -> None:
         """Forgets what waits. How fast the site may be asked is worth keeping."""
@@ -156,7 +175,13 @@ class Dispatcher:
     def abandon(self, name: str, reason: str) -> None:
         if not self.sites[name].abandoned:
             self.sites[name].abandoned = reason
+            for fetch in list(self.sites[name].retries):
+                self.cancel_retry(fetch)
             self._run.report(f"{name} was not crawled to the end: {reason}. Its documents stay as they are.")
+
+    def _postpone(self, site: Site, visit: Visit, turn: int) -> None:
+        self._run.ledger.urls.postpone(visit.id, turn)
+        site.has_postponed = True
 
     async def stop(self) -> None:
         for stream in self._streams:
@@ -199,7 +224,6 @@ class Dispatcher:
         if site.is_winding_down:
             return None
         if not site.queue and not self._refill(name, site):
-            self._with_work.discard(name)
             return None
         fetch, request = site.queue[0], None
         if self._rows and name == DATABASES:
@@ -209,13 +233,19 @@ class Dispatcher:
         elif (robots := site.abandoned or self._robots_for(fetch)) is None:
             return None
         elif isinstance(robots, str):
-            self._fail_unasked(name, fetch.visit, robots)
+            self._fail_unasked(name, fetch.visit, fetch.cause or robots)
         elif not robots.allows(fetch.url):
             run.record(
                 fetch.visit, Outcome.REDIRECT if fetch.detour else Outcome.DISALLOWED, fetch.detour or "disallowed"
             )
         elif is_answered_by_sitemap(run, fetch.visit):
             self._replay(fetch.visit)
+        elif turn := _later_turn(site, fetch):
+            self._postpone(site, site.queue.popleft().visit, turn)
+            self._ready[name] = None
+            return None
+        elif fetch.attempts and site.health.retries_are_futile:
+            self._fail_without_retry(fetch)
         elif self._must_wait(name, site):
             return None
         else:
@@ -231,11 +261,25 @@ class Dispatcher:
     def _refill(self, name: str, site: Site) -> bool:
         """A site's pages wait until its sitemaps have said which of them changed."""
         waits = site.reads_sitemaps and (site.pace.active or site.retries or site.replays)
-        visits = self._run.frontier.lease(name, LEASE_SIZE, SITEMAPS if waits else LAST)
+        expects_links = site.has_postponed and self._expects_links(name)
+        visits = self._run.frontier.lease(name, LEASE_SIZE, SITEMAPS if waits else LAST if expects_links else RETRIES)
         if visits:
             site.reads_sitemaps = visits[0].turn == SITEMAPS
-        site.queue.extend(Fetch(visit, visit.url) for visit in visits)
+        elif expects_links:
+            self._wake_later(name, POSTPONED_POLL_SECONDS)
+        else:
+            self._with_work.discard(name)
+        for visit in visits:
+            attempts, cause = site.failed.pop(visit.id, (0, ""))
+            site.queue.append(Fetch(visit, visit.url, attempts, is_counted=bool(attempts), cause=cause))
         return bool(visits)
+
+    def _expects_links(self, name: str) -> bool:
+        """Whether pages are under way whose links would go before the postponed URLs."""
+        scraping = self._crawler.engine.scraper.slot
+        read = (request.meta["fetch"] for request in (scraping.active if scraping else ()) if "fetch" in request.meta)
+        visits = [*(fetch.visit for fetch in (*self._downloads, *read)), *self._replays.values()]
+        return any(visit.site == name and visit.turn <= LAST for visit in visits)
 
     def _read_database(self, rows: "Rows", visit: Visit) -> None:
         if visit.role == Role.DATABASE:
@@ -257,13 +301,31 @@ class Dispatcher:
         if not (self.may_send() and (is_always_fetched(visit) or budget.has_room(len(self._downloads)))):
             self._waiting_for_leave.add(name)
             return True
-        if site.pace.is_full:
+        if site.pace.is_full or name in self._probes.values():
             return True
-        if (seconds := site.pace.seconds_to_wait(time.monotonic())) > 0:
-            if site.timer:
-                site.timer.cancel()
-            site.timer = asyncio.get_running_loop().call_later(seconds, self.wake_site, name)
-        return seconds > 0
+        now, health = time.monotonic(), site.health
+        healthy = self._url_to_probe(site, visit) if health.wants_probe else None
+        is_urgent = healthy and not health.failed_probes  # it has to meet the same load as the failures
+        if (seconds := site.pace.seconds_until_probing(now) if is_urgent else site.pace.seconds_to_wait(now)) > 0:
+            self._wake_later(name, seconds)
+        elif healthy:
+            self._probes[probe := self._run.spawn(self.retries.probe(site, healthy))] = name
+            probe.add_done_callback(lambda probe: self.wake_site(self._probes.pop(probe)))
+        return seconds > 0 or healthy is not None
+
+    def _url_to_probe(self, site: Site, waiting: Visit) -> Visit | None:
+        if healthy := self.retries.find_healthy_url(site, waiting):
+            robots = self._robots_for(Fetch(healthy, healthy.url))
+            if isinstance(robots, RobotsTxt) and robots.allows(healthy.url):
+                return healthy
+        site.health.skip_probe()
+        return None
+
+    def _wake_later(self, name: str, seconds: float) -> None:
+        site = self.sites[name]
+        if site.timer:
+            site.timer.cancel()
+        site.timer = asyncio.get_running_loop().call_later(seconds, self.wake_site, name)
 
     def _robots_for(self, fetch: Fetch) -> RobotsTxt | str | None:
         exempt = is_file(fetch.url) or fetch.visit.role in LISTS
@@ -306,3 +368,12 @@ class Dispatcher:
         task = self._run.spawn(self._crawler.engine.scraper.start_itemproc_async(page, response=None))
         self._replays[task] = page.visit
         task.add_done_callback(done)
+
+
+def _later_turn(site: Site, fetch: Fetch) -> int | None:
+    """For a URL that is likely to fail."""
+    if fetch.visit.turn != LAST or not fetch.can_wait:
+        return None
+    if fetch.visit.outcome == Outcome.FAILED:
+        return random.choice(FAILED_EARLIER)
+    return SUSPECTS if site.health.is_in_failing_section(fetch.url) else None

@@ -9,7 +9,6 @@ from scrapy.http import Headers, Response
 from twisted.python.failure import Failure
 
 from searchbot.crawl.gates import may_be_gate
-from searchbot.crawl.pace import MAX_PAUSE
 from searchbot.crawl.run import Run
 from searchbot.crawl.unchanged import confirm_unchanged
 from searchbot.items import Page
@@ -22,7 +21,6 @@ from searchbot.scheduling.dispatcher import Dispatcher
 from searchbot.scheduling.site import SITE, Fetch, TooEarlyError
 from searchbot.sources.folders import HANDLER_NAME
 
-MAX_SILENT_URLS = 25  # in a row, before a site counts as down
 INSTANT_SECONDS = 0.02  # a site that answers sooner leaves the cores no idle time
 
 _PAGE_STATUSES = (200, 203)
@@ -31,7 +29,6 @@ _PAGE_STATUSES = (200, 203)
 class Fetcher:
     def __init__(self, crawler: Crawler, run: Run) -> None:
         self.dispatcher = Dispatcher(crawler, run, self._request)
-        self._crawler = crawler
         self._run = run
 
     def _request(self, fetch: Fetch) -> Request:
@@ -71,18 +68,14 @@ class Fetcher:
         latency = response.meta.get("download_latency")
         if (latency or 0) < INSTANT_SECONDS:
             run.delivery.competes_with_crawl = True
-        self.dispatcher.release(
-            fetch, latency, overloaded=status in answers.OVERLOADED, was_page=is_page and visit.role in DOCUMENT_ROLES
-        )
-        if status not in answers.OVERLOADED:
-            self.dispatcher.sites[visit.site].silences = 0
+        self.dispatcher.release(fetch, response, was_page=is_page and visit.role in DOCUMENT_ROLES)
 
         if is_page:
             return self._page(fetch, response)
         if status in answers.REDIRECTS:
             return self._redirect(fetch, answers.header(response, "Location"), status)
         if answers.is_transient(status):
-            return self._retry(fetch, f"HTTP {status}", response, silent=status in answers.OVERLOADED)
+            return self._retry(fetch, f"HTTP {status}", response)
         if fetch.detour:  # it was no gate
             run.record(visit, Outcome.REDIRECT, fetch.detour)
         elif status == 404 and is_file(visit.url) and visit.orphan:
@@ -110,7 +103,7 @@ class Fetcher:
             return None
         if isinstance(error, (IgnoreRequest, DownloadCancelledError)):
             return self._fail(fetch, cause)
-        return self._retry(fetch, cause, None, silent=answers.is_silence(error))
+        return self._retry(fetch, cause, None)
 
     def _page(self, fetch: Fetch, response: Response) -> Page | None:
         if response.status == 304:
@@ -154,23 +147,8 @@ class Fetcher:
             return self._fail(fetch, "it redirects to itself")
         return None
 
-    def _retry(self, fetch: Fetch, cause: str, response: Response | None, *, silent: bool) -> Page | None:
-        fetch.attempts += 1
-        seconds = answers.seconds_before_retry(response, fetch.attempts)
-        if seconds > MAX_PAUSE:
-            self.dispatcher.abandon(fetch.visit.site, f"the site asks for a pause of more than {MAX_PAUSE:g} s")
-            return self._fail(fetch, cause)
-        if response:
-            self.dispatcher.sites[fetch.visit.site].heed(response, fetch.attempts)
-        if fetch.attempts > self._crawler.settings.getint("RETRY_TIMES"):
-            site = self.dispatcher.sites[fetch.visit.site]
-            site.silences += silent
-            if site.silences >= MAX_SILENT_URLS:
-                self.dispatcher.abandon(fetch.visit.site, f"{MAX_SILENT_URLS} URLs in a row failed ({cause})")
-            return self._fail(fetch, cause)
-        self._crawler.stats.inc_value("retry/count")
-        self.dispatcher.fetch_again(fetch, seconds)
-        return None
+    def _retry(self, fetch: Fetch, cause: str, response: Response | None) -> Page | None:
+        return None if self.dispatcher.retries.try_again(fetch, cause, response) else self._fail(fetch, cause)
 
     def _fail(self, fetch: Fetch, cause: str) -> Page:
         """The last good version stands in for the page."""

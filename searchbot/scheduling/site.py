@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from searchbot.crawl.health import Health
+from searchbot.crawl.leads import LAST
 from searchbot.crawl.pace import MAX_PAUSE, Pace
 from searchbot.ledger.urls import Visit
 from searchbot.scheduling import answers
@@ -31,6 +33,14 @@ class Fetch:
     is_counted: bool = False
     detour: str | None = None  # where the page redirected, while that is tried for a cookie
     had_detour: bool = False
+    cause: str = ""  # of its last failure
+
+    @property
+    def can_wait(self) -> bool:
+        """Whether it may go back into the ledger, behind the site's other pages."""
+        visit = self.visit
+        is_midway = self.redirects or self.had_detour
+        return visit.turn >= LAST and not (visit.is_requested or visit.second_look or is_midway)
 
 
 @dataclass
@@ -41,7 +51,11 @@ class Site:
     retries: dict[Fetch, asyncio.TimerHandle] = field(default_factory=dict)
     replays: int = 0  # pages from the ledger in the pipelines
     abandoned: str | None = None
-    silences: int = 0
+    health: Health = field(default_factory=Health)
+    probe_interval: float = 0
+    closed_for: float = 0  # seconds, by the last Retry-After of a server error
+    has_postponed: bool = False
+    failed: dict[int, tuple[int, str]] = field(default_factory=dict)  # attempts and cause of retries in the ledger
     reads_sitemaps: bool = False
     is_winding_down: bool = False
     timer: asyncio.TimerHandle | None = None
@@ -54,9 +68,24 @@ class Site:
         self.pace.note_sent(now)
 
     def heed(self, response: Response, attempts: int = 1) -> None:
-        if response.status == 429 or (answers.is_transient(response.status) and "Retry-After" in response.headers):
+        if response.status == 429:
             seconds = answers.seconds_before_retry(response, attempts)
             self.pace.pause(time.monotonic(), seconds if seconds <= MAX_PAUSE else _UNTIL_ABANDONED)
+        elif answers.is_transient(response.status) and "Retry-After" in response.headers and not self.health.is_well:
+            self.closed_for = answers.seconds_before_retry(response, attempts)
+            self.pace.hold(time.monotonic(), self.closed_for)
+
+    def note_end(self, fetch: Fetch, response: Response | None) -> None:
+        """Of a request that was sent."""
+        status, latency = (response.status, response.meta.get("download_latency")) if response else (None, None)
+        if status is not None and not answers.is_transient(status):
+            self.health.note_answer(fetch.url)
+            if status in (200, 304) and fetch.url == fetch.visit.url:
+                self.health.note_healthy(fetch.visit)
+        if self.health.is_well and status != 429:
+            self.pace.finish(None)
+        else:
+            self.pace.finish(latency, overloaded=status in answers.OVERLOADED)
 
     def forget_work(self) -> None:
         for timer in filter(None, (self.timer, *self.retries.values())):
@@ -64,3 +93,19 @@ class Site:
         self.queue.clear()
         self.retries.clear()
         self.reads_sitemaps = self.is_winding_down = False
+
+
+@dataclass
+class ProbedSite:
+    """Stands for the site in a probe's meta. A probe is sent while the site's other requests are held."""
+
+    site: Site
+
+    def let_request_out(self) -> None:
+        now = time.monotonic()
+        if self.site.pace.seconds_until_probing(now) > 0 or not self.site.may_send():
+            raise TooEarlyError
+        self.site.pace.note_sent(now)
+
+    def heed(self, response: Response) -> None:
+        self.site.heed(response)

@@ -145,13 +145,14 @@ def test_a_terminal_shows_progress(held_site, project):
 
 
 def test_a_site_that_refuses_everything_or_asks_for_a_day_between_requests_is_given_up(serve, project):
-    refusing = serve(hub_and_leaves(60) | {f"/{n}": 503 for n in range(60)})
+    refusing = serve({"/": lambda _: hub_and_leaves(60)["/"] if refusing.paths() == ["/"] else 503})
+    refusing.fallback = 503
     sleepy = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 86400"})
 
     result = project.configure(start_urls=[refusing.url, sleepy.url]).crawl("-s", "RETRY_TIMES=0", code=1)
 
     assert len(refusing.paths()) < 40
-    assert "25 URLs in a row failed (HTTP 503)" in result.stderr
+    assert "it is down (HTTP 503)" in result.stderr
     assert "asks for 86400 s between requests" in result.stderr
 
 
