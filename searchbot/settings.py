@@ -44,6 +44,7 @@ LOG_LEVEL = "WARNING"
 LOG_FORMATTER = "searchbot.extensions.log_formatter.QuietLogFormatter"
 FEED_MODE = "append"  # as scrapy crawl -h says of -o
 FEED_EXPORT_ENCODING = "utf-8"
+FEED_EXPORTERS_BASE = _scrapy.FEED_EXPORTERS_BASE | {"csv": "searchbot.extensions.csv_feed.InertCsvExporter"}
 
 SEARCHBOT_WORKERS = 0  # extraction processes; 0 is one for each core, up to 8
 SEARCHBOT_EXTRACT_TIMEOUT = 60  # seconds for one page

@@ -81,7 +81,9 @@ def _format_of(path: Path | None) -> str:
 
 def _write(form: str, source: "Source", setup: "Setup", arguments: Namespace, file: TextIO) -> int:
     if form == "jsonl":
-        file.buffer.writelines(document + b"\n" for document in source.as_json())
+        from searchbot.export.json_lines import json_line
+
+        file.buffer.writelines(map(json_line, source.as_json()))
     elif form == "csv":
         from searchbot.export.spreadsheet import write_csv
 

@@ -1,12 +1,11 @@
 """The format csv: a row for each document, a column for each field and category."""
 
 import csv
-import re
 from typing import TextIO
 
 from searchbot.export.source import Document, Source, texts_of
 from searchbot.export.tab_separated import cell
-from searchbot.report.formats import inert
+from searchbot.report.cells import inert
 
 MAX_CELL_LENGTH = 32_767  # Excel's, in UTF-16 units
 
@@ -15,8 +14,6 @@ _FIRST_COLUMNS = (
     "published", "modified", "indexed_at", "priority",
 )  # fmt: skip
 _LAST_COLUMNS = ("headings", "content")
-# Where the list separator is a semicolon, Excel starts a cell after each one, whatever the quotes.
-_FORMULA_AFTER_SEMICOLON = re.compile(r';(?="*[=+@-])')
 
 
 def write_csv(source: Source, file: TextIO) -> None:
@@ -37,7 +34,7 @@ def _flat(document: Document) -> dict[str, object]:
 
 
 def _cell(value: object) -> str:
-    text = _FORMULA_AFTER_SEMICOLON.sub(";'", inert(cell(" | ".join(texts_of(value)))))
+    text = inert(cell(" | ".join(texts_of(value))))
     if 2 * len(text) <= MAX_CELL_LENGTH or len(units := text.encode("utf-16-le")) <= 2 * MAX_CELL_LENGTH:
         return text
     return units[: 2 * (MAX_CELL_LENGTH - 1)].decode("utf-16-le", errors="ignore") + "…"
