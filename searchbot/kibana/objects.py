@@ -13,7 +13,7 @@ MAX_CONTROLS = 100  # Kibana's limit since 9.4
 _CORE_VERSION = "8.8.0"
 _TYPE_VERSIONS = {"index-pattern": "8.0.0", "search": "8.0.0", "dashboard": "8.9.0"}
 
-# KQL would run as a filter, which gives every page the same score.
+# Lucene syntax is that of ?q= over REST, and scores under any sort. KQL scores only when sorted by _score.
 _EMPTY_SEARCH = {"query": {"query": "", "language": "lucene"}, "filter": []}
 _GRID_WIDTH = 48
 
