@@ -6,6 +6,7 @@ from searchbot.index.backend import Search
 
 MAX_HITS = 10_000
 MAX_FACET_VALUES = 100
+MAX_PREFIX_WORDS = 10_000  # that the end of os.pa* may stand for; the engines' default of 50 loses pages
 
 
 def page_of(search: Search) -> range:

@@ -16,6 +16,7 @@ from searchbot.index.embedded.schema import stored_changes
 from searchbot.index.embedded.searching import Snapshot
 from searchbot.index.rewriting import Rewriter
 from searchbot.index.vocabulary import PLAIN, Vocabulary
+from searchbot.query.errors import QueryError
 
 if TYPE_CHECKING:
     from searchbot.index.embedded.writer import Writer
@@ -124,6 +125,8 @@ class EmbeddedBackend:
     def _explaining_failures(self) -> Iterator[None]:
         try:
             yield
+        except QueryError:
+            raise
         except TimeoutError:  # the writer's lock
             raise BackendError(f"Another process is writing to {self.location}. Wait until it has finished.") from None
         except BaseException as error:

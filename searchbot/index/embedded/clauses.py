@@ -10,7 +10,9 @@ from tantivy import Occur, Query
 from searchbot.index.analysis import STEMMERS, spellings_of, terms_of
 from searchbot.index.embedded.schema import HAS_ACCENTS, IDENTIFIER_TAIL, NO_DATE, UNDECLARED
 from searchbot.index.embedded.word_forms import WordForms
+from searchbot.index.ranking import MAX_PREFIX_WORDS
 from searchbot.index.vocabulary import Vocabulary
+from searchbot.query.errors import QueryError
 from searchbot.query.tree import Period
 
 
@@ -83,9 +85,11 @@ class TantivyClauses:
 
     def prefix(self, field: str, text: str) -> Query:
         terms = terms_of(text, self._characters)
-        if len(terms) > 1:
-            return Query.phrase_prefix_query(self._schema, field, list(terms))
-        return Query.regex_query(self._schema, field, f"{terms[0]}.*")
+        if len(terms) == 1:
+            return Query.regex_query(self._schema, field, f"{terms[0]}.*")
+        if len(self._searcher.terms_with_prefix(field, terms[-1], limit=MAX_PREFIX_WORDS + 1)) > MAX_PREFIX_WORDS:
+            raise QueryError(f"{text}* stands for too many words. Type more letters before the *.")
+        return Query.regex_phrase_query(self._schema, field, [*terms[:-1], f"{terms[-1]}.*"])
 
     def similar(self, field: str, term: str, edits: int) -> Query:
         return Query.fuzzy_term_query(self._schema, field, term, edits)

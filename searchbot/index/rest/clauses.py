@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from searchbot.index.analysis import terms_of
+from searchbot.index.ranking import MAX_PREFIX_WORDS
 from searchbot.index.relevance import NEARNESS_WINDOW
 from searchbot.index.vocabulary import Characters
 from searchbot.query.tree import Period
@@ -61,7 +62,11 @@ class ElasticClauses:
         terms = terms_of(text, self._characters)
         if len(terms) == 1:
             return {"prefix": {field: terms[0]}}
-        return {"match_phrase_prefix": {field: {"query": " ".join(terms), "analyzer": "phrases"}}}
+        return {
+            "match_phrase_prefix": {
+                field: {"query": " ".join(terms), "analyzer": "phrases", "max_expansions": MAX_PREFIX_WORDS}
+            }
+        }
 
     def similar(self, field: str, term: str, edits: int) -> Clause:
         return {"fuzzy": {field: {"value": term, "fuzziness": edits, "rewrite": "constant_score"}}}
