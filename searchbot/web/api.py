@@ -1,17 +1,12 @@
 """The JSON API."""
 
-import asyncio
-from contextlib import nullcontext
-from functools import partial
-
 import msgspec
 from aiohttp import web
 
-from searchbot.index.merge import search_all
 from searchbot.index.ranking import MAX_HITS
 from searchbot.index.suggestions import complete, did_you_mean
 from searchbot.query.parser import MAX_CHARACTERS
-from searchbot.web.finder import THREADS_PER_PROFILE, Finder
+from searchbot.web.finder import Finder
 from searchbot.web.hit_fields import HitFields
 from searchbot.web.openapi import DEFAULT_LIMIT, MAX_LIMIT, description
 from searchbot.web.problems import ProblemError
@@ -23,8 +18,6 @@ class Api:
 
     def __init__(self, finder: Finder) -> None:
         self._finder = finder
-        # Searches for many hits wait their turn, so that threads stay free for everyone else.
-        self._long_searches = asyncio.Semaphore(THREADS_PER_PROFILE // 4)
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -42,19 +35,18 @@ class Api:
             raise ProblemError(400, "open_facets must be true or false.")
         fields = HitFields.of(request)
         search = state.search(limit, offset, fields.keep, open_facets=open_facets == "true")
-        async with self._long_searches if limit > DEFAULT_LIMIT else nullcontext():
-            results, unavailable = await self._finder.ask(state.profiles, partial(search_all, search=search))
+        results, unavailable = await self._finder.search(state.profiles, search)
         answer = results.as_json()
         answer["hits"] = [fields.select(hit) for hit in answer["hits"]]  # the snippet is a field too
         return _json(answer | ({"unavailable": unavailable} if unavailable else {}))
 
     async def _complete(self, request: web.Request) -> web.Response:
         profiles, text = State.of(request, self._finder.profiles).profiles, _typed(request)
-        return _json({"completions": (await self._finder.ask(profiles, partial(complete, text=text))).value})
+        return _json({"completions": await self._finder.suggest(profiles, complete, text)})
 
     async def _did_you_mean(self, request: web.Request) -> web.Response:
         profiles, text = State.of(request, self._finder.profiles).profiles, _typed(request)
-        return _json({"suggestion": (await self._finder.ask(profiles, partial(did_you_mean, text=text))).value})
+        return _json({"suggestion": await self._finder.suggest(profiles, did_you_mean, text)})
 
     async def _openapi(self, _: web.Request) -> web.Response:
         return _json(description(self._finder.profiles))

@@ -4,12 +4,14 @@ import asyncio
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from searchbot.backends import open_searcher
 from searchbot.index.backend import BackendError, Document, Results, Search, Searcher
+from searchbot.index.merge import search_all
 from searchbot.profile.loader import Setup
 from searchbot.terminal import tell
 from searchbot.web.problems import ProblemError
@@ -18,6 +20,9 @@ RETRY_SECONDS = 0.2
 ANSWER_SECONDS = 5
 REST_SECONDS = 2
 THREADS_PER_PROFILE = 8
+SHORT_SEARCH_HITS = 10
+LONG_SEARCHES_AT_ONCE = 2
+SUGGESTIONS_AT_ONCE = 3
 
 _T = TypeVar("_T")
 
@@ -28,12 +33,26 @@ class Answer(NamedTuple, Generic[_T]):
 
 
 class Finder:
+    """Runs searches in threads. Those that read many documents take turns, which leaves threads for the rest."""
+
     def __init__(self, setups: Mapping[str, Setup]) -> None:
         self.profiles = list(setups)
         self._backends = {name: _Watched(name, open_searcher(setup, RETRY_SECONDS)) for name, setup in setups.items()}
         self._threads = ThreadPoolExecutor(THREADS_PER_PROFILE * (len(setups) + 1))
+        self._long_searches = asyncio.Semaphore(LONG_SEARCHES_AT_ONCE)
+        self._suggestions = asyncio.Semaphore(SUGGESTIONS_AT_ONCE)
 
-    async def ask(self, profiles: Sequence[str], question: Callable[[Sequence[Searcher]], _T]) -> Answer[_T]:
+    async def search(self, profiles: Sequence[str], search: Search) -> Answer[Results]:
+        async with self._long_searches if search.limit > SHORT_SEARCH_HITS else nullcontext():
+            return await self._in_thread(profiles, partial(search_all, search=search))
+
+    async def suggest(
+        self, profiles: Sequence[str], suggester: Callable[[Sequence[Searcher], str], _T], text: str
+    ) -> _T:
+        async with self._suggestions:
+            return (await self._in_thread(profiles, lambda backends: suggester(backends, text))).value
+
+    async def _in_thread(self, profiles: Sequence[str], question: Callable[[Sequence[Searcher]], _T]) -> Answer[_T]:
         """No profiles means all."""
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._threads, self._ask, profiles or self.profiles, question)

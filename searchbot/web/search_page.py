@@ -1,11 +1,9 @@
 """The page of results."""
 
 from contextlib import suppress
-from functools import partial
 
 from aiohttp import web
 
-from searchbot.index.merge import search_all
 from searchbot.index.suggestions import did_you_mean
 from searchbot.query.errors import QueryError
 from searchbot.web.finder import Finder
@@ -40,13 +38,13 @@ class SearchPage:
     async def _find(self, state: State, page: int) -> dict[str, object]:
         offset = (page - 1) * PAGE_SIZE
         search = state.search(PAGE_SIZE, offset, shown_part, open_facets=True)
-        results, unavailable = await self._finder.ask(state.profiles, partial(search_all, search=search))
+        results, unavailable = await self._finder.search(state.profiles, search)
         if page > (last := last_page(results.total)):  # a bookmark from when there were more results
             raise web.HTTPFound(state.link(last))
         suggestion = None
         if state.text and not results.total:
             with suppress(ProblemError):
-                suggestion, _ = await self._finder.ask(state.profiles, partial(did_you_mean, text=state.text))
+                suggestion = await self._finder.suggest(state.profiles, did_you_mean, state.text)
         return {
             "results": results,
             "unavailable": unavailable,
