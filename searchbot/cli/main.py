@@ -10,6 +10,7 @@ from searchbot.cli import (
     apply,
     check,
     crawl,
+    drop,
     explain,
     export,
     init,
@@ -25,7 +26,23 @@ from searchbot.cli import (
 from searchbot.exit_codes import DONE, EXPECTED_ERRORS, INCOMPLETE, WRONG, exit_code_of
 from searchbot.terminal import show, tell
 
-_COMMANDS = (init, check, crawl, watch, status, search, serve, apply, explain, report, kibana, export, words, migrate)
+_COMMANDS = (
+    init,
+    check,
+    crawl,
+    watch,
+    status,
+    search,
+    serve,
+    apply,
+    explain,
+    report,
+    kibana,
+    export,
+    words,
+    migrate,
+    drop,
+)
 
 
 def main() -> int:

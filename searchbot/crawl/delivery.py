@@ -7,6 +7,7 @@ from collections.abc import Callable, Coroutine, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from searchbot.crawl.writers import sign_writes
 from searchbot.index.backend import Backend, BackendError, Change
 from searchbot.ledger import Ledger
 from searchbot.ledger.outbox import BATCH_DOCUMENTS, Parcel
@@ -93,6 +94,7 @@ class Delivery:
             # Whatever the index may come to hold is on disk first, so that it can always be deleted again.
             self._ledger.commit()
             version = self._ledger.sharing.version() if self._ledger.sharing else None
+            sign_writes(self._ledger, self._backend)
             parcels = next_parcels()
             try:
                 rejections = await asyncio.to_thread(self._write, parcels, version) if parcels else {}

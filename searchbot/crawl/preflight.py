@@ -1,6 +1,7 @@
 """What is asked of the back end before a run."""
 
 from searchbot.crawl.documents import index_of
+from searchbot.crawl.ownership import claim_profile_name
 from searchbot.index.backend import Backend
 from searchbot.profile.loader import Profile
 from searchbot.rules.roles import LISTS, Role
@@ -8,9 +9,10 @@ from searchbot.rules.urls import origin_of
 
 
 def check_backend(backend: Backend, profile: Profile) -> None:
-    """Raises unless it answers, and every index name that can be told in advance is free to use."""
+    """Raises unless it answers, and the profile's name and every index name known in advance are free to use."""
     starts = {
         origin_of(url): (url, start.role) for url, start in profile.admission.starts.items() if start.role not in LISTS
     }
     defaults = (index_of(profile, url, Role.ROW if role is Role.DATABASE else role)[0] for url, role in starts.values())
     backend.check(sorted({*defaults, *(index for _, index in profile.routes)}))
+    claim_profile_name(backend, profile)

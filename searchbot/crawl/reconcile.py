@@ -1,11 +1,15 @@
 """Before a run: find out what the index really holds, and rebuild what has outdated mappings."""
 
+import shlex
+
 from searchbot.crawl.delivery import as_changes
+from searchbot.crawl.writers import begin_writing, end_writing, labels_its_writes
 from searchbot.index.backend import Backend
 from searchbot.ledger import Ledger
 from searchbot.ledger.encoding import digest_document
 from searchbot.ledger.pages import Extras
-from searchbot.ledger.urls import Outcome
+from searchbot.ledger.runs import REFRESH
+from searchbot.ledger.urls import Outcome, Visit
 from searchbot.rules.urls import site_of
 from searchbot.terminal import tell
 
@@ -13,22 +17,29 @@ _GENERATIONS = "index generations"
 
 
 def reconcile(ledger: Ledger, backend: Backend) -> None:
-    """Costs one count, unless the index is new, was emptied, or was written by another ledger."""
+    """Costs two counts an index, unless the index is new, was emptied, or was written by another ledger."""
     holdings = backend.holdings()
     counts = {index: holding.documents for index, holding in holdings.items()}
     generations = {index: holding.generation for index, holding in holdings.items()}
     known_generations = ledger.runs.fact(_GENERATIONS) or {}
-    if counts == ledger.outbox.count_by_index(delivered=True) and generations == known_generations:
+    replaced = {index for index in generations if generations[index] != known_generations.get(index)}
+    is_tracked = labels_its_writes(ledger)
+    overwritten = (begin_writing(ledger, backend) & generations.keys()) - replaced
+    is_alike = counts == ledger.outbox.count_by_index(delivered=True) and generations == known_generations
+    if is_tracked and is_alike and not overwritten:
         return
+    if overwritten:
+        tell(
+            f"Something else, such as a second checkout, has changed this profile's documents in "
+            f"{', '.join(sorted(overwritten))}. They are written again from this ledger."
+        )
     ledger.outbox.forget_deliveries()
     for position, (document_id, document) in enumerate(backend.scan()):
         url = document.get("source_url") or document["url"]
         visit = ledger.urls.find(url)
         url_id = visit.id if visit else 0
         known = ledger.outbox.knows(document["index"], document_id)
-        if not known and (
-            visit is None or (visit.outcome in (None, Outcome.FAILED) and not ledger.pages.get(visit.id))
-        ):
+        if not known and _is_undecided(ledger, visit):
             # Nothing says that it is gone, so it stays until a crawl has asked the site.
             url_id = ledger.urls.adopt(url, site_of(url))
             ledger.pages.save(url_id, url, document, Extras())
@@ -36,10 +47,15 @@ def reconcile(ledger: Ledger, backend: Backend) -> None:
         if position % 1000 == 0:
             ledger.outbox.follow_pages()
     ledger.outbox.follow_pages()
-    ledger.outbox.resend_what_differs(
-        index for index in generations if generations[index] != known_generations.get(index)
-    )
+    ledger.outbox.resend_what_differs(replaced | overwritten)
     ledger.runs.set_fact(_GENERATIONS, generations)
+
+
+def _is_undecided(ledger: Ledger, visit: Visit | None) -> bool:
+    """Neither the site's answer nor a rule has decided about the URL."""
+    return visit is None or (
+        visit.outcome in (None, Outcome.FAILED) and not visit.skip and not ledger.pages.get(visit.id)
+    )
 
 
 def remember_generations(ledger: Ledger, backend: Backend) -> None:
@@ -47,6 +63,13 @@ def remember_generations(ledger: Ledger, backend: Backend) -> None:
     current = {index: holding.generation for index, holding in backend.holdings().items()}
     before = ledger.runs.fact(_GENERATIONS) or {}
     ledger.runs.set_fact(_GENERATIONS, {index: before.get(index, generation) for index, generation in current.items()})
+    end_writing(ledger, backend)
+    if ledger.runs.recent(1)[0].kind != REFRESH:
+        for other in backend.overlapping_profiles():
+            tell(
+                f"The profile {other} has the same pages in the same index, so searches of that index find them twice. "
+                f"If that is this profile's old name, run: searchbot drop {shlex.quote(other)}"
+            )
 
 
 def rebuild_outdated(ledger: Ledger, backend: Backend) -> None:

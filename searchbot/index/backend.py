@@ -1,6 +1,6 @@
 """What every back end promises. An instance serves one profile and sees only that profile's documents."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -41,6 +41,23 @@ class Change(NamedTuple):
 class Holding(NamedTuple):
     documents: int
     generation: str  # differs whenever the storage behind the name was replaced
+
+
+class Revision(NamedTuple):
+    """How far the writes to a profile's documents in one index have come."""
+
+    latest: int  # the number of the last write
+    checksum: int  # differs after any write
+    by_others: int  # documents that another writer has written since a given write
+
+
+class Sample(NamedTuple):
+    """A document that an index holds."""
+
+    index: str  # type: ignore[assignment]  # hides tuple.index
+    id: str
+    url: str
+    labels: set[str]
 
 
 @dataclass(frozen=True)
@@ -109,3 +126,15 @@ class Backend(Searcher, Protocol):
 
     def rebuild(self, index: str, documents: Iterable[Change]) -> None:
         """Replace an index by one with today's mappings, these documents and other profiles', with no outage."""
+
+    def label_writes(self, labels: Collection[str]) -> None:
+        """Give these labels, too, to every document that is written from now on."""
+
+    def revisions(self, writer: str, since: Mapping[str, int]) -> dict[str, Revision]:
+        """By index, as of the last refresh. `writer` is a label. Empty if only one ledger can write here."""
+
+    def sample(self, labels: Collection[str]) -> list[Sample]:
+        """Some documents, first those with most of these labels. Empty if only one project can write here."""
+
+    def overlapping_profiles(self) -> list[str]:
+        """Other profiles that hold most of this one's pages in the same index."""

@@ -100,3 +100,35 @@ def test_a_rebuild_survives_lost_replies_and_spares_an_index_named_like_a_leftov
     abc.backend.rebuild(abc.news, [abc.put("new")])
     assert abc.found() == ["new"]
     assert set(engine.indices.get(index=f"{abc.news}*")) == {lookalike, *engine.indices.get(index=abc.news)}
+
+
+def test_another_profiles_write_just_before_the_swap_is_not_lost(open_elastic, proxy):
+    abc, xyz = open_elastic("abc", url=proxy.url), open_elastic("xyz")
+    abc.store(abc.put("old"))
+    xyz.store(xyz.put("gone"))
+
+    def write_after_the_last_check(request):
+        if request.path == "/_aliases" and b"remove" in request.body:
+            assert xyz.backend.write([xyz.put("late"), xyz.delete("gone")]) == {}
+
+    proxy.intercept = write_after_the_last_check
+    abc.backend.rebuild(abc.news, [abc.put("new")])
+    xyz.backend.refresh()
+    assert (abc.found(), xyz.found()) == (["new"], ["late"])
+
+
+def test_a_write_that_went_to_the_old_index_is_sent_again_after_the_swap(open_elastic, proxy):
+    abc, xyz = open_elastic("abc"), open_elastic("xyz", url=proxy.url)
+    abc.store(abc.put("old"))
+    xyz.store(xyz.put("x"))
+
+    def lose_it_with_the_old_index(request):
+        if not request.is_bulk:
+            return None
+        proxy.intercept = None
+        abc.backend.rebuild(abc.news, [abc.put("new")])
+        return 200, {"items": [{"index": {"status": 201}}]}
+
+    proxy.intercept = lose_it_with_the_old_index
+    xyz.store(xyz.put("late"))
+    assert xyz.found() == ["late", "x"]

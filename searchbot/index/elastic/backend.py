@@ -1,6 +1,6 @@
 """The `Backend` interface on a cluster."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
@@ -8,13 +8,15 @@ from typing import TYPE_CHECKING
 
 from elasticsearch import Elasticsearch
 
-from searchbot.index.backend import Change, Document, Holding, Results, Search
+from searchbot.index.backend import Change, Document, Holding, Results, Revision, Sample, Search
 from searchbot.index.connection import Connection
+from searchbot.index.elastic.authorship import Authorship
 from searchbot.index.elastic.catalog import Catalog, Version
 from searchbot.index.elastic.cluster import Cluster
 from searchbot.index.elastic.mappings import mapping_for
 from searchbot.index.elastic.preflight import check_setup
 from searchbot.index.elastic.reading import refresh_whole, search_whole
+from searchbot.index.elastic.removal import remove_profile
 from searchbot.index.elastic.scanning import scan_sources
 from searchbot.index.vocabulary import PLAIN, Vocabulary
 
@@ -40,7 +42,9 @@ class ElasticBackend:
         self._mappings = mappings
         self._cluster = Cluster(connection, patience)
         self._catalog = Catalog(self._cluster, profile, vocabulary)
+        self._authorship = Authorship(self._cluster, self._catalog)
         self._vocabulary = vocabulary
+        self._labels: frozenset[str] = frozenset()
         self._is_refreshed = False
 
     @property
@@ -55,7 +59,7 @@ class ElasticBackend:
         if not changes:
             return {}
         self._is_refreshed = False
-        return self._writer.write(changes)
+        return self._writer.write(changes, self._labels)
 
     def refresh(self) -> None:
         if not self._is_refreshed:
@@ -63,17 +67,15 @@ class ElasticBackend:
                 self._refresh_own()
 
     def holdings(self) -> dict[str, Holding]:
-        body = {"size": 0, "query": self._catalog.profile_filter}
+        return {name: holding for name, holding in self._count().items() if holding.documents}
 
-        def count(client: Elasticsearch) -> dict[str, Holding]:
-            return {
-                name: Holding(documents, version.uuid)
-                for name, version in sorted(self._refresh_own().items())
-                if (documents := search_whole(client, version.index, body)["hits"]["total"]["value"])
-            }
+    def count_by_index(self) -> dict[str, int]:
+        """Unlike `holdings`, with the indices in which the profile has nothing left but its alias."""
+        return {name: holding.documents for name, holding in self._count().items()}
 
+    def remove_profile(self) -> None:
         with self._cluster.explaining_failures():
-            return self._cluster.call(count)
+            remove_profile(self._cluster, self._catalog)
 
     def scan(self) -> Iterator[tuple[str, Document]]:
         with self._cluster.explaining_failures():
@@ -94,11 +96,26 @@ class ElasticBackend:
 
     def rebuild(self, index: str, documents: Iterable[Change]) -> None:
         self._is_refreshed = False
-        self._writer.rebuild(index, documents)
+        self._writer.rebuild(index, documents, self._labels)
         self._forget_layout()
 
     def search(self, search: Search) -> Results:
         return self._searcher.search(search)
+
+    def label_writes(self, labels: Collection[str]) -> None:
+        self._labels = self._labels.union(labels)
+
+    def revisions(self, writer: str, since: Mapping[str, int]) -> dict[str, Revision]:
+        with self._cluster.explaining_failures():
+            return {name: self._authorship.revision(name, writer, since.get(name, -1)) for name in self._catalog.own()}
+
+    def sample(self, labels: Collection[str]) -> list[Sample]:
+        with self._cluster.explaining_failures():
+            return self._authorship.sample(labels)
+
+    def overlapping_profiles(self) -> list[str]:
+        with self._cluster.explaining_failures():
+            return self._authorship.overlapping_profiles()
 
     def close(self) -> None:
         if searcher := self.__dict__.pop("_searcher", None):
@@ -117,6 +134,18 @@ class ElasticBackend:
         from searchbot.index.rest.searcher import ElasticSearcher
 
         return ElasticSearcher(self._profile, self._connection, self._vocabulary, self._cluster.patience)
+
+    def _count(self) -> dict[str, Holding]:
+        body = {"size": 0, "query": self._catalog.profile_filter}
+
+        def count(client: Elasticsearch) -> dict[str, Holding]:
+            return {
+                name: Holding(search_whole(client, version.index, body)["hits"]["total"]["value"], version.uuid)
+                for name, version in sorted(self._refresh_own().items())
+            }
+
+        with self._cluster.explaining_failures():
+            return self._cluster.call(count)
 
     def _forget_layout(self) -> None:
         if searcher := self.__dict__.get("_searcher"):

@@ -2,7 +2,7 @@
 
 import json
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import chain
 from typing import Any, NamedTuple
@@ -32,10 +32,10 @@ class BulkSender:
         self._request_bytes = _REQUEST_BYTES
 
     def send(
-        self, changes: Iterable[tuple[int, Change]], vocabularies: Mapping[str, Vocabulary]
+        self, changes: Iterable[tuple[int, Change]], vocabularies: Mapping[str, Vocabulary], labels: Collection[str]
     ) -> Iterator[tuple[int, str]]:
         """Yield the position and cause of each rejection. No document may have two changes: retries reorder them."""
-        operations = (_Operation(position, _encode(change, vocabularies)) for position, change in changes)
+        operations = (_Operation(position, _encode(change, vocabularies, labels)) for position, change in changes)
         sending: set[Future[list[tuple[int, str]]]] = set()
         with ThreadPoolExecutor(_LANES) as threads:
             # Each share is encoded while the engine works on the ones before it.
@@ -114,13 +114,13 @@ def _take(operations: Iterator[_Operation], size: int) -> Iterator[_Operation]:
         yield operation
 
 
-def _encode(change: Change, vocabularies: Mapping[str, Vocabulary]) -> bytes:
+def _encode(change: Change, vocabularies: Mapping[str, Vocabulary], labels: Collection[str]) -> bytes:
     order = {"version": change.version, "version_type": "external_gte"} if change.version else {}
     target = json.dumps({"_index": change.index, "_id": change.id, **order}).encode()
     if change.source is None:
         return b'{"delete":%b}\n' % target
     # A line break would shift every later line of the request; in JSON it is only white space.
-    return b'{"index":%b}\n%b\n' % (target, enrich(change.source, vocabularies).replace(b"\n", b" "))
+    return b'{"index":%b}\n%b\n' % (target, enrich(change.source, vocabularies, labels).replace(b"\n", b" "))
 
 
 def _outcome(item: dict[str, dict[str, Any]]) -> dict[str, Any]:

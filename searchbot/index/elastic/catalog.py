@@ -47,6 +47,11 @@ def version_pattern(name: str) -> str:
     return f"{name}_searchbot_*"
 
 
+def filling_alias(index: str) -> str:
+    """Bulk requests go through aliases only, so an index has this one until it serves."""
+    return f"{index}_filling"
+
+
 def new_version_name(name: str) -> str:
     return version_pattern(name).replace("*", secrets.token_hex(4))
 
@@ -62,6 +67,9 @@ class Catalog:
 
     def has_own_words(self, version: Version) -> bool:
         return version.vocabularies.get(self._profile) == self.own_vocabulary.get(self._profile)
+
+    def is_shared(self, version: Version) -> bool:
+        return any(alias.startswith(profile_alias("")) and alias != self.profile_alias for alias in version.aliases)
 
     def vocabularies_after(self, version: Version) -> dict[str, Vocabulary]:
         """A successor keeps the words of the other profiles, so none of them needs to rebuild it again."""
@@ -94,10 +102,12 @@ class Catalog:
             raise self._taken(name)
         return versions[0] if versions else None
 
+    def versions(self, name: str) -> list[Version]:
+        """The index that serves a routed name, and those that rebuilds are filling or have left behind."""
+        return [version for version in self._look_up(version_pattern(name)) if version and version.name == name]
+
     def leftovers(self, name: str) -> list[Version]:
-        """What interrupted rebuilds left behind."""
-        versions = self._look_up(version_pattern(name))
-        return [version for version in versions if version and version.name == name and not version.is_serving]
+        return [version for version in self.versions(name) if not version.is_serving]
 
     def ensure(self, name: str, mapping: MappingFile) -> None:
         """Make the routed name serve, and show it in the profile's alias."""

@@ -49,13 +49,14 @@ def describe(connection: Connection) -> str:
 def open_client(connection: Connection) -> Elasticsearch:
     """Makes no request."""
     address = address_of(connection)
+    tls: dict[str, Any] = {"ssl_context": _verifying_context(connection)} if address.startswith("https:") else {}
     return Elasticsearch(
         address,
         node_class=_PortableNode,
         max_retries=0,  # the client's own retries do not pause
         http_compress=bool(connection.cloud_id),
         **credentials_of(connection),
-        **({"ssl_context": _verifying_context(connection)} if address.startswith("https:") else {}),
+        **tls,
     )
 
 

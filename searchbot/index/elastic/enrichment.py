@@ -3,7 +3,7 @@
 A field has one analyzer, so only the sender can choose a stemmer by the document's language.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import msgspec
 
@@ -15,7 +15,7 @@ from searchbot.index.vocabulary import PLAIN, Vocabulary
 _NO_STEMMER = "none"
 
 
-def enrich(source: bytes, vocabularies: Mapping[str, Vocabulary]) -> bytes:
+def enrich(source: bytes, vocabularies: Mapping[str, Vocabulary], labels: Iterable[str] = ()) -> bytes:
     """`vocabularies` are by profile. A source that is no document is left for the engine to reject."""
     try:
         fields = decode_fields(source)
@@ -28,7 +28,7 @@ def enrich(source: bytes, vocabularies: Mapping[str, Vocabulary]) -> bytes:
         "url_words": fields.url_words,
         "line_starts": _spaced(fields.line_starts),
         "standing": fields.standing,
-        "filter_labels": fields.labels(),
+        "filter_labels": [*fields.labels(), *labels],
         "sort_date": fields.date,
     }
     return b"%b,%b" % (source.rstrip()[:-1], msgspec.json.encode(extras)[1:])

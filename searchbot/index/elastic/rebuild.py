@@ -1,7 +1,7 @@
 """Replace the index behind a routed name. The old one serves until one atomic step moves its aliases."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -9,10 +9,11 @@ from elasticsearch import ApiError, TransportError
 
 from searchbot.index.backend import BackendError, Change, RebuildRejectedError
 from searchbot.index.elastic.bulk import BulkSender
-from searchbot.index.elastic.catalog import Catalog, Version, new_version_name
+from searchbot.index.elastic.catalog import Catalog, Version, filling_alias, new_version_name
 from searchbot.index.elastic.cluster import Cluster
 from searchbot.index.elastic.mappings import MappingFile
 from searchbot.index.elastic.reading import refresh_whole, search_whole
+from searchbot.index.elastic.removal import delete_index
 from searchbot.index.elastic.scanning import scan_sources
 
 
@@ -23,30 +24,30 @@ class Rebuild:
         self._bulk = bulk
         self._name = name
         self._index = new_version_name(name)
-        self._filling = f"{self._index}_filling"  # bulk requests go through aliases only
+        self._filling = filling_alias(self._index)
         self._vocabularies = catalog.own_vocabulary
         self._of_others = {"bool": {"must_not": catalog.profile_filter}}
 
-    def run(self, mapping: MappingFile, documents: Iterable[Change]) -> None:
+    def run(self, mapping: MappingFile, documents: Iterable[Change], labels: Collection[str]) -> None:
         self._catalog.ensure(self._name, mapping)
         for leftover in self._catalog.leftovers(self._name):
-            self._drop(leftover.index)
+            delete_index(self._cluster, leftover.index)
         if serving := self._catalog.find(self._name):
             self._vocabularies = self._catalog.vocabularies_after(serving)
         self._catalog.create(self._index, self._name, mapping, {self._filling: {}}, self._vocabularies)
         try:
-            self._fill(documents)
+            self._fill(documents, labels)
             old = self._copy_other_profiles()
         except BaseException:
             with suppress(ApiError, TransportError):
                 self._cluster.client.indices.delete(index=self._index)
             raise
         self._swap(old)
-        self._drop(old.index)
+        delete_index(self._cluster, old.index)
 
-    def _fill(self, documents: Iterable[Change]) -> None:
+    def _fill(self, documents: Iterable[Change], labels: Collection[str] = ()) -> None:
         changes = enumerate(change._replace(index=self._filling) for change in documents)
-        for position, cause in self._bulk.send(changes, self._vocabularies):
+        for position, cause in self._bulk.send(changes, self._vocabularies, labels):
             raise RebuildRejectedError(self._name, {position: cause})
 
     def _copy_other_profiles(self) -> Version:
@@ -87,6 +88,3 @@ class Rebuild:
     def _is_serving(self) -> bool:
         serving = self._catalog.find(self._name)
         return serving is not None and serving.index == self._index
-
-    def _drop(self, index: str) -> None:
-        self._cluster.call(lambda client: client.indices.delete(index=index, ignore_unavailable=True))

@@ -7,7 +7,7 @@ from typing import Any
 from elasticsearch import ApiError, TransportError
 
 from searchbot.index.elastic.cluster import Cluster, PartialAnswerError
-from searchbot.index.fields import INDEX_ONLY
+from searchbot.index.fields import INDEX_ONLY, with_empty_fields
 from searchbot.index.rest.conventions import is_whole
 
 _SCAN_PAGE = 200  # documents, of up to a few megabytes each
@@ -22,8 +22,7 @@ def scan_sources(cluster: Cluster, target: str, query: dict[str, Any]) -> Iterat
             if not (hits := page["hits"]["hits"]):
                 return
             for hit in hits:
-                # Elasticsearch 8.6 to 8.15 may drop empty lists and objects from a filtered source.
-                yield hit["_id"], {"headings": [], "categories": {}, **hit["_source"]}
+                yield hit["_id"], with_empty_fields(hit["_source"])
             # Not retried: asking a scroll again would skip the page that was lost.
             page = cluster.client.scroll(scroll_id=page["_scroll_id"], scroll=_KEEP_ALIVE).body
         raise PartialAnswerError(f"some shards of {target} do not answer")

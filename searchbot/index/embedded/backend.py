@@ -1,7 +1,7 @@
 """The `Backend` interface on a folder. Any number of processes may read while one writes."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import tantivy
 
-from searchbot.index.backend import BackendError, Change, Document, Holding, Results, Search
+from searchbot.index.backend import BackendError, Change, Document, Holding, Results, Revision, Sample, Search
 from searchbot.index.embedded.facets import count_values
 from searchbot.index.embedded.folder import IndexFolder, Manifest
 from searchbot.index.embedded.schema import stored_changes
@@ -80,6 +80,18 @@ class EmbeddedBackend:
             # All that was acknowledged is committed: a failed merge costs only some speed.
             with suppress(BackendError), self._explaining_failures():
                 writer.close()
+
+    def label_writes(self, labels: Collection[str]) -> None:
+        """The folder lies beside one ledger and holds one profile, so there are no writers to tell apart."""
+
+    def revisions(self, writer: str, since: Mapping[str, int]) -> dict[str, Revision]:
+        return {}
+
+    def sample(self, labels: Collection[str]) -> list[Sample]:
+        return []
+
+    def overlapping_profiles(self) -> list[str]:
+        return []
 
     def _snapshot(self) -> Snapshot | None:
         """Kept until the next commit, whichever process makes it."""
