@@ -1,7 +1,6 @@
-"""Whether a page is the same as the one that it names as canonical. Sites often get these links wrong."""
+"""Whether the page that another names as canonical can stand for it. Sites often get these links wrong."""
 
 import re
-from typing import Any
 
 from searchbot.crawl.documents import stored_extract
 from searchbot.ledger import Ledger
@@ -9,22 +8,38 @@ from searchbot.ledger.pages import PageRow
 from searchbot.rules.traps import MAX_REDIRECTS
 from searchbot.rules.urls import path_of
 
-# The share of a page's words that its canonical page must have.
-SHARE_WITH_SAME_TITLE = 0.5
-SHARE_WITH_OTHER_TITLE = 0.9
 # More texts under other paths than this, and the link is a mistake in a template.
 MAX_VARIANTS = 10
 
 
 def join_canonical_family(ledger: Ledger, page: PageRow) -> PageRow:
     verdict = judge_canonical(ledger, page)
-    if isinstance(verdict, str):
-        return ledger.pages.set_family(page, page.fingerprint)
-    return ledger.pages.set_family(page, verdict.fingerprint if verdict.canonical else verdict.family)
+    return ledger.pages.set_family(page, (page if isinstance(verdict, str) else verdict).fingerprint)
 
 
 def judge_canonical(ledger: Ledger, page: PageRow) -> PageRow | str:
-    """The canonical page, or why the link is of no use."""
+    """The page at the end of the canonical links that count, or why this page's link is of no use."""
+    chain = [page]
+    while chain[-1].canonical and len(chain) <= MAX_REDIRECTS:
+        target = _judge_link(ledger, chain[-1])
+        if isinstance(target, str) and len(chain) == 1:
+            return target
+        if isinstance(target, str) or any(target.url_id == passed.url_id for passed in chain):
+            break
+        chain.append(target)
+    end = chain[-1]
+    # The document would then be this page's, and could lack words of the other.
+    if end.canonical and end.fingerprint != page.fingerprint and _preference(page) < _preference(end):
+        return "it names yet another page"
+    return end
+
+
+def _preference(page: PageRow) -> tuple[bool, int, str]:
+    """As the ledger ranks the pages of a family that all have a canonical link."""
+    return page.url.startswith("http:"), len(page.url), page.url
+
+
+def _judge_link(ledger: Ledger, page: PageRow) -> PageRow | str:
     target = _page_at(ledger, page.canonical or "")
     if target is None or target.leaving:
         return "it is not indexed"
@@ -38,22 +53,11 @@ def judge_canonical(ledger: Ledger, page: PageRow) -> PageRow | str:
             return "it is the home page"
         if ledger.pages.count_other_texts_naming(page.canonical or "", MAX_VARIANTS + 1) > MAX_VARIANTS:
             return "too many different pages name it"
-    ours, theirs = ledger.pages.source(page.url_id), ledger.pages.source(target.url_id)
-    same_title = ours.get("title") == theirs.get("title") or _have_same_own_title(ledger, page, target)
-    return target if is_variant(_text(ours), _text(theirs), same_title=same_title) else "it has other text"
+    return target if words_of(_text(ledger, page)) <= words_of(_text(ledger, target)) else "it has other text"
 
 
-def is_variant(text: str, canonical_text: str, *, same_title: bool) -> bool:
-    words, canonical_words = (set(re.findall(r"\w+", one.lower())) for one in (text, canonical_text))
-    share = SHARE_WITH_SAME_TITLE if same_title else SHARE_WITH_OTHER_TITLE
-    return len(words & canonical_words) >= share * len(words)
-
-
-def _have_same_own_title(ledger: Ledger, *pages: PageRow) -> bool:
-    """Overriding the title of one must not part them."""
-    extracts = (stored_extract(ledger, page.url_id) for page in pages)
-    ours, theirs = (extract and extract.title for extract in extracts)
-    return bool(ours) and ours == theirs
+def words_of(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
 
 
 def _page_at(ledger: Ledger, url: str) -> PageRow | None:
@@ -65,5 +69,7 @@ def _page_at(ledger: Ledger, url: str) -> PageRow | None:
     return None
 
 
-def _text(document: dict[str, Any]) -> str:
-    return str(document.get("content") or document.get("title"))
+def _text(ledger: Ledger, page: PageRow) -> str:
+    """With the page's own title: overriding that of one page must not part it from its variants."""
+    document, extract = ledger.pages.source(page.url_id), stored_extract(ledger, page.url_id)
+    return f"{extract.title if extract else document.get('title')} {document.get('content') or ''}"

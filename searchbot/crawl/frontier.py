@@ -7,9 +7,11 @@ run out it goes on through the ones that pages used to have. What it has not rea
 from collections.abc import Callable, Iterable, Sequence
 from weakref import WeakValueDictionary
 
+from searchbot.crawl.cut_series import CutSeries
 from searchbot.crawl.documents import decode_extract
 from searchbot.crawl.leads import FIRST, LAST, Leads, arrival, depth_of_unknown_way, way_to_requested
 from searchbot.crawl.territory import Handover, Territory
+from searchbot.crawl.unlinked import UnlinkedDuplicates
 from searchbot.crawl.verdicts import Verdict, judge
 from searchbot.extract.result import Extracted
 from searchbot.ledger import Ledger
@@ -42,6 +44,8 @@ class Frontier:
         self._on_runaway = on_runaway
         self._depths: dict[str, int] = {}  # spares the ledger the links that every page repeats
         self._leads = Leads(ledger, self._admission, lambda url, depth: self._depths.get(url, _UNKNOWN_DEPTH) > depth)
+        self._cut_series = CutSeries(ledger, self._admission, run)
+        self._unlinked = UnlinkedDuplicates(ledger, run)
         self._revisited: set[int] = set()
         self._leased = WeakValueDictionary[int, Visit]()
 
@@ -134,10 +138,16 @@ class Frontier:
             self._territory.wake(site)
 
     def reach_orphans(self) -> bool:
-        """Reaches known URLs that nothing links to any more. Returns whether there were any."""
+        """Once the links have run out: goes on with series that were cut too soon, or else reaches known URLs that
+        nothing links to any more. Returns whether there were any."""
+        if leads := self._cut_series.worth_going_on():
+            self._arrive(leads)
+            return True
         found = False
         for batch in self._ledger.urls.orphans(self._run):
-            self._arrive([self._as_orphan(visit, parent_depth) for visit, parent_depth in batch])
+            orphans = {visit.id: self._as_orphan(visit, parent_depth) for visit, parent_depth in batch}
+            forgotten = self._unlinked.forget_among([key for key, lead in orphans.items() if not self._skip(lead)])
+            self._arrive([lead for url_id, lead in orphans.items() if url_id not in forgotten])
             found = True
         return found
 

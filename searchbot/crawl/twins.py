@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from searchbot.crawl.canonicals import is_variant
+from searchbot.crawl.canonicals import words_of
 from searchbot.crawl.documents import index_of, stored_extract
 from searchbot.extract.result import Extracted
 from searchbot.ledger import Ledger
@@ -10,6 +10,8 @@ from searchbot.ledger.encoding import fingerprint_of
 from searchbot.ledger.pages import PageRow
 from searchbot.profile.loader import Profile
 from searchbot.rules.urls import readable_name
+
+SHARE_OF_A_COPY = 0.5  # of the words of a hidden page, in one that names it as canonical
 
 
 def own_fingerprint(url: str, page: Extracted) -> str:
@@ -43,4 +45,7 @@ def _is_shown(profile: Profile, page: PageRow) -> bool:
 def _is_variant_of_canonical(ledger: Ledger, page: PageRow) -> bool:
     visit = ledger.urls.find(page.canonical or "")
     ours, theirs = stored_extract(ledger, page.url_id), visit and stored_extract(ledger, visit.id)
-    return bool(ours and theirs and is_variant(ours.content, theirs.content, same_title=ours.title == theirs.title))
+    if not (ours and theirs):
+        return False
+    words = words_of(theirs.content)
+    return len(words & words_of(ours.content)) >= SHARE_OF_A_COPY * len(words)

@@ -226,6 +226,40 @@ class Urls:
             after = rows[-1][0]
             yield [(Visit(*row[:-1]), row[-1]) for row in rows]
 
+    def skipped_as(self, skip: str, run: int) -> list[Visit]:
+        return [Visit(*row) for row in self._db.rows("SELECT * FROM urls WHERE run = ? AND skip = ?", run, skip)]
+
+    def duplicates_of_reached(self, ids: list[int], run: int) -> dict[int, tuple[str, str] | None]:
+        """For each of these pages, None if one that the run has reached has its text, or else its index and text.
+
+        A page that has only just turned into a duplicate is left out, as that change may yet be held.
+        """
+        rows = self._db.rows(
+            """SELECT url_id, index_name, fingerprint, EXISTS (
+                SELECT 1 FROM pages k JOIN urls u ON u.id = k.url_id
+                WHERE k.index_name = p.index_name AND k.family = p.family AND k.fingerprint IN (p.fingerprint, p.family)
+                AND k.leaving IS NULL AND u.run = ? AND u.skip IS NULL)
+            FROM pages p WHERE url_id IN ? AND leaving IS NULL
+            AND NOT EXISTS (SELECT 1 FROM documents d WHERE d.url_id = p.url_id AND d.family != p.family)""",
+            run,
+            ids,
+        )
+        return {url_id: None if is_copy else (index, fingerprint) for url_id, index, fingerprint, is_copy in rows}
+
+    def detach(self, ids: list[int]) -> None:
+        """No run reaches them as orphans any more. Their parents take their children over."""
+        if ids:
+            sql = "UPDATE urls SET parent = (SELECT p.parent FROM urls p WHERE p.id = urls.parent) WHERE parent IN ?"
+            self._db.execute(sql, ids)
+            self._db.execute("UPDATE urls SET parent = NULL WHERE id IN ?", ids)
+
+    def indexed_without_link(self, run: int) -> list[tuple[str, bool]]:
+        """The indexed pages that the run did not reach by a link, and whether a sitemap or feed lists them."""
+        sql = """SELECT u.url, u.orphan = 0 FROM urls u LEFT JOIN urls p ON p.id = u.parent
+            WHERE u.run >= ? AND u.role = 'page' AND u.named = 0 AND (u.orphan = 1 OR p.role = 'sitemap')
+            AND EXISTS (SELECT 1 FROM documents WHERE url_id = u.id AND wanted IS NOT NULL) ORDER BY u.url"""
+        return [(url, bool(is_listed)) for url, is_listed in self._db.rows(sql, run)]
+
     def has_unread_start(self, run: int) -> bool:
         """Whether it is unknown where some start URL leads."""
         sql = """SELECT 1 FROM urls WHERE run = ? AND depth = 0 AND skip IS NULL AND orphan = 0

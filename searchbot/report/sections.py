@@ -11,6 +11,7 @@ from searchbot.ledger.findings import DUPLICATE, INDEXED
 from searchbot.ledger.urls import Outcome
 from searchbot.profile.loader import Profile
 from searchbot.rules.admission import TRAP
+from searchbot.rules.roles import Role
 from searchbot.terminal import counted
 
 RECENT_RUNS = 10
@@ -34,7 +35,9 @@ def build_sections(profile: Profile, ledger: Ledger) -> list[Section]:
     run = ledger.runs.last_complete()
     findings = ledger.findings
     own_sections = (INDEXED, DUPLICATE, TRAP, Outcome.BROKEN, Outcome.FAILED, Outcome.REDIRECT)
-    linking_pages, untitled, text_warnings = _read_pages(profile, ledger, run)
+    unlinked = dict(ledger.urls.indexed_without_link(run))
+    linking_pages, untitled, text_warnings = _read_pages(profile, ledger, run, unlinked)
+    unlinked_rows = (Row(url, "only a sitemap or feed lists it" if listed else "") for url, listed in unlinked.items())
 
     def of_kind(kind: str) -> Iterator[Row]:
         for fate in findings.fates(run, kind):
@@ -53,6 +56,7 @@ def build_sections(profile: Profile, ledger: Ledger) -> list[Section]:
         Section("redirects", "Redirects", of_kind(Outcome.REDIRECT)),
         Section("duplicates", "Duplicates", (Row(url, f"indexed as {kept}") for url, kept in findings.duplicates())),
         Section("ignored_canonicals", "Ignored canonical links", _ignored_canonicals(ledger)),
+        Section("unlinked", "Pages that nothing links to", unlinked_rows),
         Section("untitled", "Untitled pages", untitled),
         Section("text_warnings", "Text warnings", text_warnings),
         Section("traps", "Traps", of_kind(TRAP)),
@@ -66,15 +70,23 @@ def build_sections(profile: Profile, ledger: Ledger) -> list[Section]:
     ]
 
 
-def _read_pages(profile: Profile, ledger: Ledger, run: int) -> tuple[dict[str, list[str]], list[Row], list[Row]]:
-    """One pass over the stored pages: who links to a bad URL, which have no title, and whose text is suspect."""
+def _read_pages(
+    profile: Profile, ledger: Ledger, run: int, unlinked: dict[str, bool]
+) -> tuple[dict[str, list[str]], list[Row], list[Row]]:
+    """One pass over the stored pages: who links to a bad URL, which have no title, and whose text is suspect.
+
+    Takes out of `unlinked` the pages that another one links to.
+    """
     kinds = (Outcome.BROKEN, Outcome.FAILED, TRAP)
     linking: dict[str, list[str]] = {fate.url: [] for kind in kinds for fate in ledger.findings.fates(run, kind)}
     redirects = {fate.url: fate.note or "" for fate in ledger.findings.fates(run, Outcome.REDIRECT)}
     untitled, warnings = [], []
     for url, role, stored in ledger.responses.of_run(run):
         page = decode_extract(stored.extract)
-        for target in linking.keys() & {_final_target(link, redirects) for link in page.links}:
+        targets = {_final_target(link, redirects) for link in page.links}
+        for target in unlinked.keys() & targets.union(page.unfollowed or ()) - {url} if role != Role.SITEMAP else ():
+            del unlinked[target]
+        for target in linking.keys() & targets:
             if len(linking[target]) < MAX_LINKING_PAGES:
                 linking[target].append(url)
         if page.untitled and not profile.overrides.of(url).get("title"):

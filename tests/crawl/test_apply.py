@@ -153,7 +153,7 @@ def test_edited_mappings_rebuild_a_shared_index_behind_its_alias(serve, elastic_
 
 def test_relabelling_alone_ends_as_a_fresh_crawl_does_with_duplicates_too(serve, project, tmp_path):
     twin = page("Twin", "Same", head='<meta name="author" content="Desk">')
-    alias = page("Twin", "Same again", head='<link rel="canonical" href="/a">')
+    alias = page("Twin", "Same, same", head='<link rel="canonical" href="/a">')
     site = serve({"/": page("Home", links=["/a", "/b", "/c", "/d"]), "/a": twin, "/b": twin, "/c": twin, "/d": alias})
     edits = {"routes": "/[cd]$->other", "categories": "/(\\w)$->Letter->$1", "meta": "author->Author"}
     project.configure(site).crawl()

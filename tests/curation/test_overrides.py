@@ -99,7 +99,7 @@ def test_the_owner_is_told_when_a_duplicate_undoes_an_override(serve, project):
         canonical = f'<link rel="canonical" href="/{name}">'
         return {
             f"/{name}": page(name, f"{name} one two three"),
-            f"/{name}?print": page(name, f"{name} one two three printed today", head=canonical),
+            f"/{name}?print": page(name, f"{name}: one, two, three", head=canonical),
         }
 
     pages = {
