@@ -4,7 +4,9 @@ import time
 
 import msgspec
 
-from searchbot.crawl.deletions import mark_what_the_walk_left_out, piecemeal_allowance, settle
+from searchbot.crawl.guard.deletions import delete_excluded, mark_what_the_walk_left_out
+from searchbot.crawl.guard.evidence import Evidence
+from searchbot.crawl.guard.screening import note_crawled_sites
 from searchbot.crawl.order import Mode
 from searchbot.crawl.plan import LAST_WALK
 from searchbot.crawl.reconcile import remember_generations
@@ -18,7 +20,7 @@ async def finish(run: Run) -> None:
     ledger = run.ledger
     await run.delivery.stop()
     if run.complete and not run.has_failed:
-        if run.settlement is None:  # or a worker that has since gone decided it
+        if not run.is_settled:  # or a worker that has since gone decided it
             _settle(run)
         if ledger.pages_changed and not run.plan.is_refresh:
             run.titles.learn()
@@ -49,31 +51,32 @@ def sum_up(run: Run) -> Summary:
 
 
 def _settle(run: Run) -> None:
-    ledger, plan, continuity = run.ledger, run.plan, Continuity.read(run.ledger)
-    allowance = None
-    if run.order.urls:
-        allowance = max(piecemeal_allowance(plan.documents_before), len(run.order.urls))
-    elif continuity and plan.due_by:
-        allowance = piecemeal_allowance(plan.documents_before) - continuity.deleted
+    ledger, plan = run.ledger, run.plan
     if not plan.is_refresh:
         mark_what_the_walk_left_out(ledger, plan.walk, rules_answered=not run.runaways)
         ledger.runs.mark_complete(run.id)
-    run.settlement = settle(
-        ledger, documents_before=plan.documents_before, allowed=run.allows_deletions, allowance=allowance
-    )
-    rules_hold_for_all = not run.runaways and (plan.same_rules or not plan.is_refresh)
+    scope = run.profile.admission.scope
+    delete_excluded(ledger, scope, documents_before=plan.documents_before, allowed=run.allows_deletions)
+    run.is_settled = True
+    # The short ways of the next run would pass held pages by.
+    rules_hold_for_all = not (run.runaways or ledger.suspects.any()) and (plan.same_rules or not plan.is_refresh)
     ledger.runs.set_fact(LAST_WALK, [run.id, plan.rules] if rules_hold_for_all else None)
     if run.mode is Mode.CRAWL:
-        _continue(run, continuity)
+        _continue(run, Continuity.read(ledger))
     ledger.commit()
+    if run.mode is Mode.CRAWL and not plan.is_refresh:
+        note_crawled_sites(ledger)
 
 
 def _continue(run: Run, before: Continuity | None) -> None:
-    plan, settlement = run.plan, run.settlement
-    assert settlement is not None
+    plan, ledger = run.plan, run.ledger
+    is_put_off = any(suspect.evidence == Evidence.PARTIAL_RUN for suspect in ledger.suspects.held())
     if run.order.urls:
-        if before and plan.same_profile:
-            msgspec.structs.replace(before, run=run.id).write(run.ledger)
+        if before and (plan.same_profile or is_put_off):
+            latest = run.id if plan.same_profile else before.run
+            msgspec.structs.replace(before, run=latest, needs_whole_crawl=before.needs_whole_crawl or is_put_off).write(
+                ledger
+            )
         return
     Continuity(
         run=run.id,
@@ -81,7 +84,7 @@ def _continue(run: Run, before: Continuity | None) -> None:
         walk=plan.walk,
         walked_at=before.walked_at if before and plan.is_refresh else time.time(),
         due_by=plan.due_by or plan.started_at,
-        deleted=before.deleted + settlement.deleted if before and plan.due_by else 0,
+        deleted=before.deleted + run.review.deleted if before and plan.due_by else 0,
         # Failed start URLs are not due again for a while, which is too long to leave an index empty.
-        needs_whole_crawl=bool(settlement.deferred or not run.ledger.outbox.count_by_index(delivered=False)),
-    ).write(run.ledger)
+        needs_whole_crawl=is_put_off or not ledger.outbox.count_by_index(delivered=False),
+    ).write(ledger)

@@ -1,39 +1,65 @@
 """When a stored page may stand in for a download."""
 
+import re
+import time
+from collections.abc import Mapping
+
+from searchbot.extract.dates import timestamp
 from searchbot.ledger import Ledger
 from searchbot.ledger.encoding import digest_values, now
 from searchbot.ledger.urls import Outcome, Visit
 from searchbot.profile.loader import Profile
 from searchbot.profile.render_options import RenderOptions
 from searchbot.rules.rendering import was_rendered
+from searchbot.rules.revisit import is_in_future
 
-# Sitemaps are often stale, so their word holds only this long.
-LASTMOD_DAYS = 7
+# Sitemaps are often stale, and a server answers 304 for a file that was rolled back. Their word holds only this long.
+TRUST_SECONDS = 7 * 86400
 
 _RENDERING = "way of rendering"
 
 
 class Freshness:
+    """Decides what a request may take for granted."""
+
     def __init__(self, ledger: Ledger, profile: Profile) -> None:
         self._ledger = ledger
-        self._lastmod_trusted_since = ledger.runs.first_since(now(LASTMOD_DAYS))
         self.rendering_was_edited = ledger.runs.fact(_RENDERING) not in (None, _way_of_rendering(profile))
 
     def conditions(self, visit: Visit) -> dict[str, str]:
         """The headers that ask for the page only if it changed."""
-        head = self._ledger.responses.head(visit.id)
+        stored = None if visit.is_requested else self._ledger.responses.validators(visit.id)
         # A 304 would not show that an X-Robots-Tag was taken away.
-        if head is None or head.robots:
+        if stored is None or stored.robots or not _is_recent(stored.downloaded_at):
             return {}
-        validators = {"If-None-Match": head.etag, "If-Modified-Since": head.last_modified}
+        # Every change would be older than a date in the future.
+        is_past = (timestamp(stored.last_modified or "") or "") <= now(days_ago=-1)
+        validators = {"If-None-Match": stored.etag, "If-Modified-Since": is_past and stored.last_modified}
         return {name: value for name, value in validators.items() if value}
 
     def is_vouched_for(self, visit: Visit) -> bool:
         """Whether a sitemap gives the same lastmod as when the page was fetched."""
         unchanged = visit.lastmod is not None and visit.lastmod == visit.checked_lastmod
-        recent = visit.outcome == Outcome.PAGE and visit.checked_run >= self._lastmod_trusted_since
+        recent = visit.outcome == Outcome.PAGE and _is_recent(visit.checked_at or 0)
         head = self._ledger.responses.head(visit.id) if unchanged and recent and not visit.named else None
         return head is not None and not was_rendered(head.content_type)
+
+
+def _is_recent(moment: float) -> bool:
+    return time.time() - TRUST_SECONDS <= moment and not is_in_future(moment)
+
+
+def names_other_version(asked: Mapping[str, str], etag: str, last_modified: str) -> bool:
+    """Whether a 304 has validators that are not those of the request's conditions."""
+    if (tag := asked.get("If-None-Match")) and etag:
+        return _opaque(tag) != _opaque(etag)
+    date = asked.get("If-Modified-Since")
+    return bool(date and last_modified and timestamp(date) != timestamp(last_modified))
+
+
+def _opaque(etag: str) -> str:
+    """Apache adds the content coding to the tag of a body, but not to that of a 304."""
+    return re.sub("-(gzip|br|deflate|zstd)$", "", etag.strip().removeprefix("W/").strip('"'))
 
 
 def note_rendering(ledger: Ledger, profile: Profile) -> None:

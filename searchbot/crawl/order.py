@@ -19,5 +19,10 @@ class Order(NamedTuple):
     has_feeds: bool = False
 
     @property
+    def fetches(self) -> bool:
+        """An apply asks the site for held pages before it lets them go."""
+        return self.mode is Mode.CRAWL or (self.mode is Mode.APPLY and self.allows_deletions)
+
+    @property
     def kind(self) -> str:
         return "crawl" if self.mode is Mode.CRAWL else "apply"

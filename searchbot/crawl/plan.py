@@ -55,6 +55,8 @@ def begin_run(ledger: Ledger, backend: Backend, profile: Profile, order: Order, 
     if order.mode is not Mode.DRY_RUN:
         rebuild_outdated(ledger, backend)
     ledger.outbox.retry_rejected_and_held()
+    if not is_refresh:
+        ledger.suspects.forget_caused_by_rules()
     ledger.findings.take_baseline()
     earlier_walk = ledger.runs.last_walk()
     run = ledger.runs.begin(REFRESH if is_refresh else order.kind)

@@ -2,8 +2,9 @@
 
 from searchbot.crawl.order import Mode
 from searchbot.crawl.run import Run
+from searchbot.ledger.suspects import REPLAY
 from searchbot.ledger.urls import Outcome, Visit
-from searchbot.rules.roles import DOCUMENT_ROLES, LISTS
+from searchbot.rules.roles import DOCUMENT_ROLES, LISTS, Role
 
 
 def is_always_fetched(visit: Visit) -> bool:
@@ -11,6 +12,11 @@ def is_always_fetched(visit: Visit) -> bool:
 
 
 def is_answered_by_ledger(run: Run, visit: Visit) -> bool:
+    if visit.due == REPLAY:
+        return True
+    is_suspect = run.asks_for_suspects and visit.role != Role.ROW and run.ledger.suspects.get(visit.id)
+    if is_suspect and (run.mode is not Mode.CRAWL or not run.budget.is_spent):
+        return False
     if run.mode is not Mode.CRAWL:
         return True
     if is_always_fetched(visit):

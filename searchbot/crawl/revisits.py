@@ -9,7 +9,7 @@ from searchbot.ledger import Ledger
 from searchbot.ledger.urls import Outcome, Visit
 from searchbot.profile.loader import Setup
 from searchbot.profile.revisits import read_revisits
-from searchbot.rules.revisit import next_interval
+from searchbot.rules.revisit import is_in_future, next_interval
 
 WALK_SECONDS = 86400  # between walks, which find what is cut off and what pages say of each other
 
@@ -31,7 +31,12 @@ class Continuity(msgspec.Struct):
     @classmethod
     def read(cls, ledger: Ledger) -> Self | None:
         fact = ledger.runs.fact(_CONTINUITY)
-        return msgspec.convert(fact, cls) if fact else None
+        if not fact:
+            return None
+        continuity = msgspec.convert(fact, cls)
+        if is_in_future(max(continuity.walked_at, continuity.due_by)):
+            continuity.walked_at, continuity.due_by, continuity.needs_whole_crawl = 0, 0, True
+        return continuity
 
     def is_latest(self, ledger: Ledger) -> bool:
         """No other run has begun since."""
@@ -48,6 +53,8 @@ class VisitTimes:
 
     def note_answer(self, visit: Visit, outcome: Outcome, *, changed: bool) -> None:
         now, dead = time.time(), outcome in _DEAD
+        if is_in_future(visit.checked_at):
+            visit.checked_at, visit.dead_since, visit.revisit_after = None, None, 0
         since = visit.dead_since if dead else visit.checked_at
         interval = next_interval(None if since is None else now - since, changed=changed, dead=dead)
         # An early visit that finds no change does not undo what is known of a quiet page.
@@ -62,7 +69,7 @@ class VisitTimes:
         return visit.next_visit <= moment
 
     def _next_visit(self, visit: Visit) -> float:
-        if visit.checked_at is None:
+        if visit.checked_at is None or is_in_future(visit.checked_at):
             return 0
         return visit.checked_at + self._revisits.bounds(visit.url).clamp(visit.revisit_after)
 
@@ -74,4 +81,6 @@ def next_due(ledger: Ledger) -> float | None:
     if continuity.needs_whole_crawl or not continuity.is_latest(ledger):
         return continuity.due_by
     next_walk = continuity.walked_at + WALK_SECONDS
+    if ledger.suspects.any():
+        return continuity.due_by
     return min(ledger.urls.first_visit_after(continuity.due_by, continuity.walk) or next_walk, next_walk)

@@ -9,22 +9,28 @@ from typing import Any
 
 from searchbot.backends import open_backend
 from searchbot.crawl.budget import PageBudget
-from searchbot.crawl.deletions import Settlement
 from searchbot.crawl.delivery import Delivery
 from searchbot.crawl.freshness import Freshness, settled_lastmod
 from searchbot.crawl.frontier import Frontier
+from searchbot.crawl.guard.answers import Reply
+from searchbot.crawl.guard.limits import allowance_of_partial_runs
+from searchbot.crawl.guard.probes import Prober
+from searchbot.crawl.guard.review import Review, Terms
+from searchbot.crawl.guard.screening import Screen
 from searchbot.crawl.ledger_access import is_shared, wait_for_ledger
 from searchbot.crawl.order import Mode, Order
 from searchbot.crawl.plan import Plan
 from searchbot.crawl.preflight import check_backend
-from searchbot.crawl.revisits import VisitTimes
+from searchbot.crawl.revisits import Continuity, VisitTimes
 from searchbot.crawl.rule_digests import digest_rules
 from searchbot.crawl.sinks import Sinks
 from searchbot.crawl.territory import SharedTerritory, Territory
+from searchbot.crawl.text_edits import TextEdits
 from searchbot.crawl.titles import Titles
 from searchbot.crawl.workers import Workers
 from searchbot.exit_codes import DONE, EXPECTED_ERRORS, INCOMPLETE, exit_code_of
 from searchbot.ledger.database import LedgerLostError
+from searchbot.ledger.suspects import Cause
 from searchbot.ledger.urls import Outcome, Visit
 from searchbot.profile.loader import Profile
 from searchbot.terminal import printable
@@ -35,6 +41,8 @@ MAX_RUNAWAYS = 10
 
 
 class Run:
+    prober: Prober
+
     def __init__(self, profile: Profile, order: Order, workers: Workers, *, patience: float) -> None:
         """Raises before any request if the run cannot work."""
         self.profile = profile
@@ -65,7 +73,11 @@ class Run:
         self.plan, self.id = plan, plan.run
         self.complete = False
         self.runaways = 0
-        self.settlement: Settlement | None = None
+        self.is_settled = False
+        self.text_edits = TextEdits(self.profile.text_rules)
+        self.screen = Screen(self.ledger, self.id, is_refresh=plan.is_refresh)
+        self.review = Review(self.ledger, self.profile, self._terms(), self.prober, self._let_in, self.territory.wake)
+        self.asks_for_suspects = self.order.fetches and self.ledger.suspects.any()
         self.skips_unaffected = (
             (plan.same_rules and not self.order.has_feeds) if self.mode is Mode.CRAWL else plan.stamps_hold
         )
@@ -75,22 +87,39 @@ class Run:
         self.titles = Titles(self.ledger, self.profile.overrides)
         self.delivery = Delivery(self.ledger, self.backend, is_embedded=not self.profile.cluster)
 
+    def _terms(self) -> Terms:
+        plan, continuity, allowance = self.plan, Continuity.read(self.ledger), None
+        if self.order.urls:
+            allowance = max(allowance_of_partial_runs(plan.documents_before), len(self.order.urls))
+        elif continuity and plan.due_by:
+            allowance = allowance_of_partial_runs(plan.documents_before) - continuity.deleted
+        return Terms(plan.run, plan.documents_before, bool(self.order.urls or plan.due_by), allowance)
+
     def seed(self) -> None:
         self.ledger.urls.clear_due()
         if not self.plan.is_refresh:
             self.frontier.seed()
         elif self.plan.due_by:
+            self.ledger.suspects.make_due(self.plan.walk)
             self.frontier.seed_by_time(self.plan.due_by)
         else:
             self.frontier.open_all_turns()
 
-    def advance(self) -> bool:
-        """Called when nothing is due. Returns whether that has changed."""
+    async def advance(self) -> bool:
+        """Called when nothing is due. Returns whether that may have changed."""
         frontier, resumes = self.frontier, self.plan.resumes
-        if frontier.open_all_turns() or (not self.plan.is_refresh and frontier.reach_orphans()):
+        # The links of new pages go before those that pages used to have.
+        if frontier.open_all_turns() or await self._review(only_new_pages=True):
+            return True
+        if not self.plan.is_refresh and frontier.reach_orphans():
             return True
         first_time, self.complete = not self.complete, True
-        return first_time and resumes is not None and frontier.look_again(resumes)
+        return (first_time and resumes is not None and frontier.look_again(resumes)) or await self._review()
+
+    async def _review(self, *, only_new_pages: bool = False) -> bool:
+        if self.allows_deletions:
+            return self.review.let_all_in(with_earlier_runs=self.mode is Mode.DRY_RUN)
+        return await self.review.decide(only_new_pages=only_new_pages)
 
     def close(self) -> None:
         for task in self._tasks:
@@ -98,8 +127,23 @@ class Run:
         self.workers.close()
         self.resources.close()
 
-    def record(self, visit: Visit, outcome: Outcome, note: str | None = None, *, changed: bool = False) -> None:
-        """Notes what the site answered. Every outcome but a page or a failure is evidence that the page is gone."""
+    def record(
+        self, visit: Visit, outcome: Outcome, note: str | None = None, *, changed: bool = False, temporary: bool = False
+    ) -> None:
+        """Notes what the site answered. If that would remove a page, it waits for the guard."""
+        removes = outcome not in (Outcome.PAGE, Outcome.FAILED)
+        if removes and (answer := self.screen.measure(visit, Reply(outcome, note, is_temporary=temporary))):
+            self.screen.set_aside(visit, Cause.SITE, answer)
+            if outcome is Outcome.REDIRECT and note:
+                self.frontier.follow_redirect(visit, note)
+        else:
+            self.screen.clear(visit)
+            self._note(visit, outcome, note, changed=changed)
+
+    def _let_in(self, visit: Visit, outcome: Outcome, note: str | None) -> None:
+        self._note(visit, outcome, note, changed=outcome is Outcome.PAGE)
+
+    def _note(self, visit: Visit, outcome: Outcome, note: str | None, *, changed: bool) -> None:
         visit.checked_lastmod = settled_lastmod(visit.lastmod)
         self.visit_times.note_answer(visit, outcome, changed=changed)
         self.ledger.urls.record(visit, self.id, outcome, note)
@@ -108,7 +152,7 @@ class Run:
         elif outcome is not Outcome.PAGE:
             self.ledger.responses.discard(visit.id)
             self.ledger.urls.set_dropped(visit, None)
-            self.ledger.pages.set_leaving(visit.id, f"{outcome}: {note}")
+            self.ledger.pages.delete(visit.id)
         if visit.target:
             self.frontier.follow_redirect(visit, visit.target)
         if outcome is not Outcome.PAGE:

@@ -4,7 +4,6 @@ from typing import Self
 
 import msgspec
 
-from searchbot.crawl.deletions import Settlement
 from searchbot.crawl.leads import FIRST
 from searchbot.crawl.plan import Plan
 from searchbot.crawl.run import Run
@@ -21,7 +20,7 @@ class SharedCrawl(msgspec.Struct):
     plan: Plan | None = None
     last_turn: int = FIRST
     complete: bool = False
-    settlement: Settlement | None = None
+    is_settled: bool = False
     allows_deletions: bool = False
     has_runaways: bool = False
     problems: dict[str, int] = {}
@@ -47,7 +46,7 @@ class SharedCrawl(msgspec.Struct):
         self.last_turn = max(self.last_turn, run.frontier.last_turn)
         run.frontier.allow_turns(self.last_turn)
         self.complete = run.complete = self.complete or run.complete
-        self.settlement = run.settlement = self.settlement or run.settlement
+        self.is_settled = run.is_settled = self.is_settled or run.is_settled
         self.allows_deletions = run.allows_deletions = self.allows_deletions or run.allows_deletions
         self.has_runaways |= bool(run.runaways)
         run.runaways = run.runaways or int(self.has_runaways)

@@ -6,15 +6,18 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from searchbot.crawl.deletions import GUARD_DOCUMENTS, GUARD_SHARE
+from searchbot.crawl.guard.evidence import Evidence
+from searchbot.crawl.guard.holds import REASONS, Hold, holds
+from searchbot.crawl.leads import DATABASES
 from searchbot.crawl.order import Mode
 from searchbot.crawl.run import Run
 from searchbot.crawl.twins import indexed_twins
 from searchbot.crawl.verdicts import HIDDEN, LISTING
-from searchbot.ledger.findings import INDEXED, NOT_FETCHED, Change, Tally
+from searchbot.ledger.findings import HELD, INDEXED, NOT_FETCHED, Change, Tally
+from searchbot.ledger.suspects import Cause
 from searchbot.ledger.urls import Outcome
 from searchbot.rules.admission import FILTERED, OTHER_SITE
-from searchbot.terminal import counted
+from searchbot.terminal import counted, printable
 
 EXAMPLES = 3
 MAX_REASONS = 12
@@ -32,6 +35,7 @@ class Summary:
         self._profile = shlex.quote(run.profile.reference)
         self.tallies = run.ledger.findings.tallies(run.plan.walk, checked_since=run.id if run.plan.is_refresh else 0)
         self.documents = run.ledger.outbox.count_by_index(delivered=run.mode is not Mode.DRY_RUN)
+        self._holds = holds(run.ledger) if run.is_settled else []
         self.changes = Counter[Change]()
         self._examples: dict[Change, list[str]] = {}
         self._newly_hidden: list[str] = []
@@ -48,7 +52,7 @@ class Summary:
         for change, count in self.changes.items():
             counts[change.kind] += count
         for tally in self.tallies:
-            if tally.kind not in (INDEXED, LISTING):
+            if tally.kind not in (INDEXED, LISTING, HELD):
                 counts[tally.kind if tally.kind in _FAILURES else "skipped"] += tally.urls
         return counts
 
@@ -61,7 +65,7 @@ class Summary:
     def crawl_lines(self) -> Iterator[str]:
         yield f"Indexed {self.headline} in {time.monotonic() - self._run.started:.1f} s"
         yield from (f"{count:>9,}  {index}" for index, count in sorted(self.documents.items()))
-        others = [tally for tally in self.tallies if tally.kind not in (INDEXED, LISTING)]
+        others = [tally for tally in self.tallies if tally.kind not in (INDEXED, LISTING, HELD)]
         yield from _section("Skipped", [tally for tally in others if tally.kind not in _FAILURES])
         yield from _section("Failed", [tally for tally in others if tally.kind in _FAILURES])
         if others:
@@ -81,6 +85,7 @@ class Summary:
                 what = f"{'is' if count == 1 else 'are'} {_VERBS[change.kind]} {change.target or change.source}"
             yield f"  {counted(count, 'page')} {what}{f' ({change.why})' if change.why else ''}"
             yield from _indented(self._examples[change])
+        yield from map(printable, run.text_edits.lines())
         if waiting := sum(tally.urls for tally in self.tallies if tally.kind == NOT_FETCHED):
             yield f"  {counted(waiting, 'allowed URL')} {'waits' if waiting == 1 else 'wait'} for the next crawl"
             yield from _indented(fate.url for fate in run.ledger.findings.fates(run.id, NOT_FETCHED))
@@ -100,13 +105,11 @@ class Summary:
     def shortfalls(self) -> Iterator[str]:
         """Each reason to call the job incomplete."""
         run = self._run
-        if held := run.settlement and run.settlement.held:
-            yield "\n".join([
-                f"{counted(held, 'document')} would be deleted, which is more than {GUARD_SHARE:.0%} and "
-                f"more than {GUARD_DOCUMENTS}, so the deletions are held.",
-                *_indented(f"{url} ({why})" for url, why in run.ledger.outbox.held()),
-                f"If they should go, run: searchbot apply {self._profile} --allow-deletions",
-            ])  # fmt: skip
+        faults = [hold for hold in self._holds if hold.examples[0].evidence is not Evidence.PARTIAL_RUN]
+        if faults:
+            yield "\n".join(
+                [*(line for hold in faults[:MAX_REASONS] for line in self._hold_lines(hold)), self._remedy(faults)]
+            )
         if run.mode is not Mode.DRY_RUN and (undelivered := sum(1 for _ in run.ledger.outbox.undelivered())):
             rejected = (f"{url}: {error}" for url, _, error in run.ledger.outbox.undelivered() if error)
             yield "\n".join([
@@ -119,6 +122,28 @@ class Summary:
             failed, good = (sum(t.urls for t in self.tallies if t.kind == kind) for kind in (Outcome.FAILED, INDEXED))
             if failed > max(good, MANY_FAILURES):
                 yield f"Most pages failed: {failed:,}. Their documents stay as they are."
+
+    def _hold_lines(self, hold: Hold) -> Iterator[str]:
+        page = hold.examples[0]
+        where = "by the rules" if page.cause is Cause.RULES else f"on {page.site}" if page.site else "in the folders"
+        login = self._run.prober.login_for(page.url) if page.evidence is Evidence.LOGIN else None
+        yield (
+            f"{counted(hold.pages, 'document')} would be {' or '.join(hold.effects)} {where}. The change is held, "
+            f"because {REASONS[page.evidence]}.{f' Check the login at {login}.' if login else ''}"
+        )
+        yield from _indented(f"{one.url} ({printable(one.detail)})" for one in hold.examples)
+
+    def _remedy(self, faults: Sequence[Hold]) -> str:
+        pages = [hold.examples[0] for hold in faults]
+        by_site = any(page.cause is Cause.SITE for page in pages)
+        lifted = (
+            "The next crawl lifts the hold once the site is well" if by_site else "Taking the edit back ends the hold"
+        )
+        command = "crawl" if any(page.site == DATABASES and page.cause is Cause.SITE for page in pages) else "apply"
+        return (
+            f"The old text stays searchable. {lifted}.\n"
+            f"If the change is right, run: searchbot {command} {self._profile} --allow-deletions"
+        )
 
     def _request_shortfalls(self) -> Iterator[str]:
         for url in self._run.order.urls:
@@ -142,8 +167,8 @@ class Summary:
 
     def hints(self) -> Iterator[str]:
         """What the user should know, though the job was done."""
-        if (settlement := self._run.settlement) and settlement.deferred:
-            yield f"The deletion of {counted(settlement.deferred, 'document')} waits for a crawl of every page."
+        if put_off := sum(hold.pages for hold in self._holds if hold.examples[0].evidence is Evidence.PARTIAL_RUN):
+            yield f"The deletion of {counted(put_off, 'document')} waits for a crawl of every page."
         if self._run.budget.is_spent and any(tally.kind == NOT_FETCHED for tally in self.tallies):
             line = self._run.profile.file.line("max_pages")
             yield f"The crawl stopped at {line.place} ({line.text}). Raise the limit to fetch the rest."

@@ -13,6 +13,7 @@ from searchbot.ledger.responses import Responses
 from searchbot.ledger.runs import Runs
 from searchbot.ledger.sharing import Sharing
 from searchbot.ledger.sqlite import SqliteDatabase
+from searchbot.ledger.suspects import Suspects
 from searchbot.ledger.urls import Urls
 
 _PAGES_CHANGED = "pages changed"
@@ -28,6 +29,7 @@ class Ledger:
         self.responses = Responses(self.database)
         self.pages = Pages(self.database)
         self.outbox = Outbox(self.database, self.pages, profile)
+        self.suspects = Suspects(self.database)
         self.findings = Findings(self.database)
         self.sharing = Sharing(self.database) if self.database.can_be_shared else None
         self.writes_documents = True  # of many workers, only the leader

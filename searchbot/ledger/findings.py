@@ -7,11 +7,13 @@ from searchbot.ledger.database import Database
 
 INDEXED = "indexed"
 DUPLICATE = "duplicate"
+HELD = "held"
 NOT_FETCHED = "not fetched yet"
 
 # What became of each URL that a run reached, as "kind: why".
 _FATES = f"""SELECT u.url, skip IS NULL AND outcome = 'page', CASE
         WHEN skip IS NOT NULL THEN skip
+        WHEN EXISTS (SELECT 1 FROM suspects WHERE url_id = u.id) THEN '{HELD}'
         WHEN outcome IS NULL THEN '{NOT_FETCHED}'
         WHEN outcome = 'redirect' THEN outcome
         WHEN outcome != 'page' THEN outcome || ': ' || note

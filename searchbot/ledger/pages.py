@@ -73,6 +73,9 @@ class Pages:
         row = self._db.row(f"SELECT {_COLUMNS} FROM pages WHERE url_id = ?", url_id)
         return PageRow(*row) if row else None
 
+    def any(self) -> bool:
+        return bool(self._db.value("SELECT 1 FROM pages LIMIT 1"))
+
     def source(self, url_id: int) -> dict[str, Any]:
         packed = self._db.value("SELECT source FROM sources WHERE url_id = ?", url_id)
         return msgspec.json.decode(decompress(packed), type=dict[str, Any])
@@ -185,10 +188,11 @@ class Pages:
         parameters = (run, cut_off, unless_skipped_as)
         self._change(f"UPDATE pages SET leaving = {evidence} WHERE {evidence} IS NOT NULL", *parameters, *parameters)
 
-    def count_doomed_families(self) -> int:
-        """Documents whose text would be found in no index once the leaving pages are gone."""
-        sql = f"SELECT count(*) FROM (SELECT DISTINCT index_name, family FROM pages WHERE {_DOOMED}) AS doomed"
-        return int(self._db.value(sql))
+    def doomed_by_site(self) -> dict[str, tuple[int, str]]:
+        """How many documents' text would be found in no index once the leaving pages are gone, with one URL."""
+        sql = f"""SELECT site, count(DISTINCT family), min(pages.url) FROM pages JOIN urls ON id = url_id
+            WHERE {_DOOMED} GROUP BY site"""
+        return {site: (count, url) for site, count, url in self._db.rows(sql)}
 
     def doomed(self) -> Iterator[tuple[str, str]]:
         """URL and evidence."""
@@ -197,9 +201,19 @@ class Pages:
         )
 
     def delete_leaving(self, *, spare_doomed: bool) -> None:
-        leaving = f"leaving IS NOT NULL AND family IN ({_STAYING})" if spare_doomed else "leaving IS NOT NULL"
-        self._db.execute(f"DELETE FROM sources WHERE url_id IN (SELECT url_id FROM pages WHERE {leaving})")
-        self._change(f"DELETE FROM pages WHERE {leaving}")
+        self._delete(f"leaving IS NOT NULL AND family IN ({_STAYING})" if spare_doomed else "leaving IS NOT NULL")
+
+    def delete_leaving_as(self, kind: str) -> None:
+        self._delete("leaving LIKE ? || ':%'", kind)
+
+    def delete(self, url_id: int) -> None:
+        self._delete("url_id = ?", url_id)
+
+    def _delete(self, condition: str, *parameters: object) -> None:
+        self._db.execute(
+            f"DELETE FROM sources WHERE url_id IN (SELECT url_id FROM pages WHERE {condition})", *parameters
+        )
+        self._change(f"DELETE FROM pages WHERE {condition}", *parameters)
 
     def with_canonical(self) -> Iterator[PageRow]:
         after = 0

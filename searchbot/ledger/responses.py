@@ -20,6 +20,15 @@ class Head(NamedTuple):
     links: str = ""  # its Link and Refresh headers
 
 
+class Validators(NamedTuple):
+    """What a conditional request needs of the stored response."""
+
+    etag: str | None
+    last_modified: str | None
+    robots: str
+    downloaded_at: float  # when the site last sent the whole body
+
+
 class Stored(NamedTuple):
     head: Head
     stamp: str
@@ -29,6 +38,7 @@ class Stored(NamedTuple):
 _HEAD = ", ".join(Head._fields)
 _STORED = f"{_HEAD}, stamp, extract"
 _SAVE = upsert("responses", "url_id", *Head._fields, "stamp", "extract")
+_SAVE_DOWNLOAD = upsert("responses", "url_id", *Head._fields, "stamp", "extract", "downloaded_at")
 _SAVE_BODY = upsert("bodies", "url_id", "body")
 
 
@@ -62,8 +72,16 @@ class Responses:
             WHERE run >= ? AND skip IS NULL ORDER BY url"""
         return ((row[0], row[1], _stored(row[2:])) for row in self._db.stream(sql, run))
 
-    def save(self, url_id: int, stored: Stored, body: bytes | None = None) -> None:
-        self._db.execute(_SAVE, url_id, *stored.head, stored.stamp, compress(stored.extract))
+    def validators(self, url_id: int) -> Validators | None:
+        row = self._db.row(f"SELECT {', '.join(Validators._fields)} FROM responses WHERE url_id = ?", url_id)
+        return Validators(*row) if row else None
+
+    def note_download(self, url_id: int, moment: float) -> None:
+        self._db.execute("UPDATE responses SET downloaded_at = ? WHERE url_id = ?", moment, url_id)
+
+    def save(self, url_id: int, stored: Stored, body: bytes | None = None, downloaded_at: float | None = None) -> None:
+        row = (url_id, *stored.head, stored.stamp, compress(stored.extract))
+        self._db.execute(*((_SAVE, *row) if downloaded_at is None else (_SAVE_DOWNLOAD, *row, downloaded_at)))
         if body is not None:
             self._db.execute(_SAVE_BODY, url_id, compress(body))
 

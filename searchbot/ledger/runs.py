@@ -53,11 +53,9 @@ class Runs:
         return first
 
     def first_since(self, moment: str) -> int:
-        return int(
-            self._db.value(
-                "SELECT coalesce(min(id), (SELECT max(id) FROM runs)) FROM runs WHERE started_at >= ?", moment
-            )
-        )
+        """A run whose clock was ahead does not count."""
+        sql = "SELECT coalesce(min(id), (SELECT max(id) FROM runs)) FROM runs WHERE started_at BETWEEN ? AND ?"
+        return int(self._db.value(sql, moment, now()))
 
     def recent(self, limit: int) -> list[PastRun]:
         return self._select("ORDER BY id DESC LIMIT ?", limit)

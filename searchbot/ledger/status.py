@@ -35,7 +35,7 @@ def read_status(ledger: Ledger) -> Status:
         undelivered=pending.get(1, 0) + pending.get(2, 0),
         rejected=pending.get(2, 0),
         # While a crawl runs, the guard has not decided yet.
-        held=0 if workers else sum(1 for _ in ledger.outbox.held()),
+        held=0 if workers else ledger.suspects.count_held() + sum(1 for _ in ledger.outbox.held()),
         workers=workers,
         last_run=ledger.runs.last_ended(),
     )

@@ -1,5 +1,6 @@
 """How long a URL waits for its next visit. All times are seconds."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,6 +16,7 @@ class Bounds(NamedTuple):
         return min(max(interval, self.shortest), self.longest)
 
 
+CLOCK_TOLERANCE = 300  # between the machines of one crawl
 DEFAULT_BOUNDS = Bounds(3600, 7 * 24 * 3600)
 
 
@@ -26,6 +28,11 @@ class Revisits:
         return next(
             (bounds for pattern, bounds in self.rules if not pattern or pattern.search_url(url)), DEFAULT_BOUNDS
         )
+
+
+def is_in_future(moment: float | None) -> bool:
+    """Such a time was noted while a clock was wrong, and is not trusted."""
+    return moment is not None and moment > time.time() + CLOCK_TOLERANCE
 
 
 def next_interval(previous: float | None, *, changed: bool, dead: bool) -> float:

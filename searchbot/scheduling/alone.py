@@ -23,6 +23,9 @@ class Alone:
         self._dispatcher = dispatcher
         self._index_after = settings.getfloat("SEARCHBOT_INDEX_AFTER") if run.mode is Mode.CRAWL else 0
         self._committing: asyncio.Task[None] | None = None
+        self._advancing: asyncio.Task[None] | None = None
+        self._is_over = False
+        self._requests = 0
         ledger, kind = run.ledger, REFRESH if run.order.urls else run.order.kind
         ledger.live.forget_workers()
         seconds = settings.getfloat("SEARCHBOT_LEASE")
@@ -52,14 +55,20 @@ class Alone:
 
     def goes_on(self) -> bool:
         """Asked when nothing is left to do."""
-        if goes_on := self._run.advance():
-            self._dispatcher.wake_engine()
-        return goes_on
+        if not self._is_over and (self._advancing is None or self._advancing.done()):
+            self._advancing = self._run.spawn(self._advance())
+        return not self._is_over
+
+    async def _advance(self) -> None:
+        requests = self._requests
+        self._is_over = not await self._run.advance() and self._dispatcher.is_running and requests == self._requests
+        self._dispatcher.wake_engine()
 
     async def end(self, *, at_users_limit: bool) -> Summary | None:
         run = self._run
-        if self._committing:
-            self._committing.cancel()
+        for task in filter(None, (self._committing, self._advancing)):
+            task.cancel()
+        run.complete = self._is_over
         await finish(run)
         if not (run.complete or run.has_failed or at_users_limit):
             run.report("The run was interrupted. Nothing was deleted; the next one goes on from here.")
@@ -75,3 +84,4 @@ class Alone:
         if self._run.mode is Mode.CRAWL and self._dispatcher.is_running:
             for url in dict.fromkeys([*own, *self._run.ledger.live.take_requests()]):
                 self._run.frontier.request(url)
+                self._is_over, self._requests = False, self._requests + 1

@@ -167,7 +167,9 @@ class Fleet:
         for url in requests:
             run.frontier.request(url)
         all_is_done = self._holdings.all_are_idle and self._dispatcher.is_running and not requests
-        if ledger.follow_other_workers() or not all_is_done or run.advance():
+        if ledger.follow_other_workers() or not all_is_done or await run.advance():
+            return False
+        if not self._dispatcher.is_running:  # it was stopped while the guard asked a site
             return False
         await finish(run)
         self._summary, self._has_ended = sum_up(run), True
@@ -207,7 +209,7 @@ class Fleet:
             self._holdings.take_fair_share(len(crawl.members))
         if self._run.profile.options.max_pages:
             self._share_budget(crawl)
-        if crawl.settlement and not self._ledger.writes_documents:
+        if crawl.is_settled and not self._ledger.writes_documents:
             self._has_ended = not crawl.is_open(self._ledger)
 
     def _share_budget(self, crawl: SharedCrawl) -> None:

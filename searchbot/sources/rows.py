@@ -8,6 +8,7 @@ from searchbot.daemon_thread import DaemonThread
 from searchbot.items import Page
 from searchbot.ledger.encoding import digest_bytes
 from searchbot.ledger.responses import Head
+from searchbot.ledger.suspects import REPLAY
 from searchbot.ledger.urls import Outcome, Visit
 from searchbot.profile.errors import ProfileError
 from searchbot.profile.starts import DATABASE_URL
@@ -62,6 +63,8 @@ class Rows:
 
     def take(self, visit: Visit) -> Page | None:
         """The row as it was just read. One that a whole result lacks is recorded as gone."""
+        if visit.due == REPLAY:
+            return None
         body = self._waiting.pop(visit.url, None)
         if not self._waiting:
             self._taken.set()

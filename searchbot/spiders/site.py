@@ -25,6 +25,7 @@ from searchbot.profile.loader import Profile, load_profile
 from searchbot.scheduling.alone import Alone
 from searchbot.scheduling.fetcher import Fetcher
 from searchbot.scheduling.fleet import Fleet
+from searchbot.scheduling.prober import SiteProber
 from searchbot.scheduling.profile_settings import apply_profile_settings
 from searchbot.spiders.requested_urls import read_requested_urls
 from searchbot.terminal import show, tell
@@ -51,9 +52,7 @@ class SiteSpider(Spider):
     def _open(self, crawler: Crawler, profile: Profile, arguments: dict[str, str]) -> None:
         settings = crawler.settings
         order = self._read_order(profile, arguments, settings)
-        apply_profile_settings(
-            settings, profile, fetches=self.mode is Mode.CRAWL, users_pipelines=self.runs_users_pipelines
-        )
+        apply_profile_settings(settings, profile, fetches=order.fetches, users_pipelines=self.runs_users_pipelines)
         workers = Workers(settings.getint("SEARCHBOT_WORKERS"), settings.getfloat("SEARCHBOT_EXTRACT_TIMEOUT"))
         if self.mode is Mode.CRAWL and (order.urls or not profile.location.state.exists()):
             workers.warm_up()
@@ -62,6 +61,7 @@ class SiteSpider(Spider):
         try:
             self._fetcher = Fetcher(crawler, self.run)
             self.dispatcher = self._fetcher.dispatcher
+            self.run.prober = SiteProber(crawler, self.run, self.dispatcher)
             self._part = (Fleet if self.run.is_shared else Alone)(self.run, self.dispatcher, settings)
         except BaseException:
             self.run.close()

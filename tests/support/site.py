@@ -1,6 +1,7 @@
 """A tiny site, declared in a test and served over loopback."""
 
 import hashlib
+import random
 import threading
 import time
 from dataclasses import dataclass, field
@@ -12,6 +13,12 @@ def page(title, text="", links=(), head=""):
     """Links have no words, so that the text is exactly what the test says."""
     anchors = "".join(f'<a href="{link}"></a>' for link in links)
     return f"<!doctype html><html><head><title>{title}</title>{head}</head><body><p>{text}</p>{anchors}</body></html>"
+
+
+def prose(seed, words=60):
+    """Made-up words that differ for each seed."""
+    rng = random.Random(seed)
+    return " ".join("".join(rng.choices("abdefgiklmnoprstu", k=rng.randrange(4, 9))) for _ in range(words))
 
 
 def hub_and_leaves(count):
@@ -40,6 +47,10 @@ class Hit:
     body: bytes = b""
     status: int | None = None
 
+    @property
+    def is_probe(self):
+        return self.headers.get("cache-control") == "no-cache"
+
 
 class Site:
     """`pages` maps a path to HTML, a status, a Reply, or a function of the Hit that returns one of these."""
@@ -64,8 +75,12 @@ class Site:
         self._server.stop()
 
     def paths(self, status=None):
-        """What was requested, apart from robots.txt."""
-        return sorted(hit.path for hit in self.hits if hit.path != "/robots.txt" and status in (None, hit.status))
+        """What was requested, apart from robots.txt and the guard's probes."""
+        hits = (hit for hit in self.hits if hit.path != "/robots.txt" and not hit.is_probe)
+        return sorted(hit.path for hit in hits if status in (None, hit.status))
+
+    def probes(self):
+        return [hit.path for hit in self.hits if hit.is_probe]
 
     def _serve(self, method, path, headers, sent):
         hit = Hit(path, headers, time.monotonic(), method, sent)
