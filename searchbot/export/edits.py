@@ -20,8 +20,8 @@ def caveats(setup: Setup, ledger: Ledger) -> Iterator[str]:
     reference = shlex.quote(setup.reference)
     if edited := ", ".join(_saved_since_last_run(setup.location, ledger)):
         yield f"Saved since the last run: {edited}. For the export to follow, first run: searchbot apply {reference}"
-    if held := sum(1 for _ in ledger.outbox.held()):
-        yield f"The export still has {counted(held, 'page')} whose deletion is held. See: searchbot report {reference}"
+    if held := ledger.suspects.count_held() + sum(1 for _ in ledger.outbox.held()):
+        yield f"The export still has {counted(held, 'page')} whose change is held. See: searchbot report {reference}"
 
 
 def _saved_since_last_run(location: Location, ledger: Ledger) -> list[str]:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from searchbot.crawl.canonicals import judge_canonical
 from searchbot.crawl.documents import decode_extract, extract_stamp, text_rules_for
+from searchbot.crawl.guard.holds import held_pages
 from searchbot.extract.result import MAX_TEXT_LENGTH
 from searchbot.ledger import Ledger
-from searchbot.ledger.findings import DUPLICATE, INDEXED
+from searchbot.ledger.findings import DUPLICATE, HELD, INDEXED
 from searchbot.ledger.urls import Outcome
 from searchbot.profile.loader import Profile
 from searchbot.rules.admission import TRAP
@@ -34,7 +35,7 @@ class Section(NamedTuple):
 def build_sections(profile: Profile, ledger: Ledger) -> list[Section]:
     run = ledger.runs.last_complete()
     findings = ledger.findings
-    own_sections = (INDEXED, DUPLICATE, TRAP, Outcome.BROKEN, Outcome.FAILED, Outcome.REDIRECT)
+    own_sections = (INDEXED, DUPLICATE, HELD, TRAP, Outcome.BROKEN, Outcome.FAILED, Outcome.REDIRECT)
     unlinked = dict(ledger.urls.indexed_without_link(run))
     linking_pages, untitled, text_warnings = _read_pages(profile, ledger, run, unlinked)
     unlinked_rows = (Row(url, "only a sitemap or feed lists it" if listed else "") for url, listed in unlinked.items())
@@ -51,7 +52,7 @@ def build_sections(profile: Profile, ledger: Ledger) -> list[Section]:
         Section("crawls", "Recent crawls", _recent_runs(ledger), "started"),
         Section("broken_links", "Broken links", of_kind(Outcome.BROKEN)),
         Section("failed", "Failed pages", of_kind(Outcome.FAILED)),
-        Section("held_deletions", "Held deletions", (Row(*page) for page in ledger.outbox.held())),
+        Section("held_deletions", "Held changes", (Row(page.url, page.detail) for page in held_pages(ledger))),
         Section("undelivered", "Undelivered changes", undelivered),
         Section("redirects", "Redirects", of_kind(Outcome.REDIRECT)),
         Section("duplicates", "Duplicates", (Row(url, f"indexed as {kept}") for url, kept in findings.duplicates())),

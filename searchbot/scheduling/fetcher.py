@@ -8,6 +8,7 @@ from scrapy.exceptions import DownloadCancelledError, IgnoreRequest, StopDownloa
 from scrapy.http import Headers, Response
 from twisted.python.failure import Failure
 
+from searchbot.crawl.freshness import names_other_version
 from searchbot.crawl.gates import may_be_gate
 from searchbot.crawl.run import Run
 from searchbot.crawl.unchanged import confirm_unchanged
@@ -30,11 +31,14 @@ class Fetcher:
     def __init__(self, crawler: Crawler, run: Run) -> None:
         self.dispatcher = Dispatcher(crawler, run, self._request)
         self._run = run
+        self._disbelieved: set[int] = set()  # the URLs whose 304 named another version
 
     def _request(self, fetch: Fetch) -> Request:
-        headers = {} if fetch.detour else self._run.freshness.conditions(fetch.visit)
+        is_unconditional = fetch.detour or fetch.visit.id in self._disbelieved
+        headers = {} if is_unconditional else self._run.freshness.conditions(fetch.visit)
         name = fetch.visit.site
         meta = {"fetch": fetch, "verbatim_url": True, "download_slot": name, SITE: self.dispatcher.sites[name]}
+        meta["conditions"] = headers
         if is_file(fetch.url):
             meta |= {"download_handler": HANDLER_NAME, "folder": self._run.profile.admission.scope.root_of(fetch.url)}
         return Request(fetch.url, self.on_response, headers=headers, meta=meta, errback=self.on_error, dont_filter=True)
@@ -64,6 +68,14 @@ class Fetcher:
         fetch: Fetch = response.meta["fetch"]
         run, visit, status = self._run, fetch.visit, response.status
         refusal = self._refusal(visit, answers.header(response, "Content-Type"))
+        if status == 304 and names_other_version(
+            response.meta["conditions"], answers.header(response, "ETag"), answers.header(response, "Last-Modified")
+        ):
+            self._disbelieved.add(visit.id)
+            self.dispatcher.release(fetch, response)
+            self.dispatcher.fetch_again(fetch, 0)
+            return None
+        self._disbelieved.discard(visit.id)
         is_page = not fetch.detour and (status == 304 or (status in _PAGE_STATUSES and not refusal))
         latency = response.meta.get("download_latency")
         if (latency or 0) < INSTANT_SECONDS:
@@ -77,7 +89,7 @@ class Fetcher:
         if answers.is_transient(status):
             return self._retry(fetch, f"HTTP {status}", response)
         if fetch.detour:  # it was no gate
-            run.record(visit, Outcome.REDIRECT, fetch.detour)
+            run.record(visit, Outcome.REDIRECT, fetch.detour, temporary=True)
         elif status == 404 and is_file(visit.url) and visit.orphan:
             run.record(visit, Outcome.DELETED, "the file is gone")
         # A list or a named sitemap that is gone is a fault to mend, not a wish to drop all that it named.
@@ -99,7 +111,7 @@ class Fetcher:
         self.dispatcher.release(fetch, None)
         cause = answers.describe_error(error)
         if fetch.detour and answers.is_too_large(error):  # it was no gate
-            self._run.record(fetch.visit, Outcome.REDIRECT, fetch.detour)
+            self._run.record(fetch.visit, Outcome.REDIRECT, fetch.detour, temporary=True)
             return None
         if isinstance(error, (IgnoreRequest, DownloadCancelledError)):
             return self._fail(fetch, cause)
@@ -139,7 +151,7 @@ class Fetcher:
         # A list stays the same list wherever it is kept.
         elif target != visit.url and visit.role not in LISTS:
             is_news = target != visit.target
-            run.record(visit, Outcome.REDIRECT, target)
+            run.record(visit, Outcome.REDIRECT, target, temporary=status in answers.TEMPORARY_REDIRECTS)
             run.frontier.revisit_if_detour(visit, target, may_be_gate=is_doubtful and is_news)
         elif fetch.redirects < MAX_REDIRECTS:
             self.dispatcher.fetch_again(onward, 0)

@@ -54,7 +54,7 @@ def as_lines(setup: Setup, overview: Overview) -> Iterator[str]:
     yield f"Documents    {status.documents:,}"
     yield f"Undelivered  {status.undelivered:,}{f', {status.rejected:,} rejected' if status.rejected else ''}"
     if status.held:
-        yield f"Held         {counted(status.held, 'deletion')}. See: searchbot report {reference}"
+        yield f"Held         {counted(status.held, 'change')}. See: searchbot report {reference}"
     for name in overview.failed_sinks:
         yield f"Sink         {name} failed and is behind. To feed it again, run: searchbot apply {reference}"
     yield from _last_run(status)

@@ -174,7 +174,7 @@ def test_each_site_has_a_limit_of_its_own(serve, project):
 
     assert f"5 documents would be deleted on {small.host}" in project.crawl(code=1).stderr
 
-    assert len(project.paths()) == 121 - 1 + 6
+    assert len(project.paths()) == 120 + 5  # the home pages are duplicates
 
 
 def test_a_robots_txt_that_shuts_the_whole_site_is_held(crawled, project):
@@ -375,7 +375,7 @@ def test_what_the_owner_hides_goes_at_once_and_edits_reach_held_pages(crawled, p
     site.pages |= dict.fromkeys(within(pages, "/a/"), 404)
     project.crawl(code=1)
     hidden = [*within(pages, "/b/"), "/a/0.html"]
-    (project.profile / "overrides.yml").write_text("".join(f"{site.url}{path}: {{hide: true}}\n" for path in hidden))
+    (project.profile / "overrides.yml").write_text("".join(f"- {{url: {site.url}{path}, hide: true}}\n" for path in hidden))
 
     project.configure(routes="/a/->moved").command("apply", code=1)
 
@@ -430,7 +430,7 @@ def test_a_rule_that_takes_most_of_the_text_is_shown_and_held(serve, project, si
     assert f"take {57 * (size + 1):,} of {60 * (size + 1):,} words (95%) from {size + 1} pages" in plan
     assert prose("/ 1")[:40] in plan
     assert [line.partition("(")[2] or line for line in plan.splitlines() if "matches nothing" in line] == [
-        "css: #content) matches nothing",
+        "keep #content) matches nothing",
         "  The field .tag matches nothing",
     ]
     for command in ("apply", "crawl", "apply"):

@@ -62,6 +62,15 @@ class Project:
         (self.profile / "profile.yml").write_text(yaml.safe_dump(self.options))
         return self
 
+    def set_clock(self, seconds_ahead):
+        """For the commands that follow."""
+        (folder := self.folder / "clock").mkdir(exist_ok=True)
+        shift = "import os, time\nreal = time.time\ntime.time = lambda: real() + float(os.environ['CLOCK_AHEAD'])\n"
+        (folder / "sitecustomize.py").write_text(shift)
+        paths = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
+        self.environment |= {"PYTHONPATH": paths, "CLOCK_AHEAD": str(seconds_ahead)}
+        return self
+
     def spawn(self, program, *arguments, **options):
         defaults = {"cwd": self.folder, "env": self.environment, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen([BIN / program, *arguments], encoding="utf-8", **defaults | options)
