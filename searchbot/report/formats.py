@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import TextIO
 
+from searchbot.report.cells import inert
 from searchbot.report.sections import Section
 from searchbot.terminal import printable
 
@@ -41,12 +42,6 @@ def write_csv(sections: Iterable[Section], file: TextIO) -> None:
         for row in section.rows:
             for source in row.linked_from or [""]:
                 writer.writerow(map(inert, (section.name, row.subject, row.detail, source)))
-
-
-def inert(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    text = printable(cell)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def write_json(sections: Iterable[Section], file: TextIO) -> None:

@@ -19,3 +19,9 @@ def test_text_cannot_steer_a_terminal():
     write_text(SECTIONS, file := io.StringIO(), None)
 
     assert file.getvalue() == "Skipped\n  =1+1  red\ufffd[31m\n\n"
+
+
+def test_no_formula_follows_a_semicolon():
+    write_csv([Section("skipped", "Skipped", [Row("https://www.abc.com/a;=1+1", "")])], file := io.StringIO())
+
+    assert "/a;'=1+1" in file.getvalue()
