@@ -74,6 +74,8 @@ def index_of(profile: Profile, url: str, role: str) -> tuple[str, Line | None]:
 
 def link_changes(profile: Profile, url: str, page: Extracted) -> Iterator[tuple[str, object]]:
     """Each link that replaces the one shown before, and what asked for it."""
+    if (public := profile.secrets.left_out_of(url)) != url:
+        yield (url := public), "leaving out its secret"
     tag = page.meta.get(REBASE_TAG)
     if tag and (link := rebase(tag[0], url, profile.admission.scope.root_of(url), profile.may_link_to)):
         yield (url := link), f"the page's {REBASE_TAG}"

@@ -10,6 +10,7 @@ from searchbot.crawl.order import Mode, Order
 from searchbot.crawl.reconcile import rebuild_outdated, reconcile
 from searchbot.crawl.relabel import all_but_labels
 from searchbot.crawl.revisits import WALK_SECONDS, Continuity
+from searchbot.crawl.stored_secrets import mask_stored_secrets
 from searchbot.index.backend import Backend
 from searchbot.ledger import Ledger
 from searchbot.ledger.runs import REFRESH
@@ -53,6 +54,7 @@ def begin_run(ledger: Ledger, backend: Backend, profile: Profile, order: Order, 
     reconcile(ledger, backend)
     ledger.commit()
     if order.mode is not Mode.DRY_RUN:
+        mask_stored_secrets(ledger, backend, profile)
         rebuild_outdated(ledger, backend)
     ledger.outbox.retry_rejected_and_held()
     if not is_refresh:

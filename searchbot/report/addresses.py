@@ -12,7 +12,7 @@ from searchbot.rules.urls import file_path, file_url, normalize
 
 def crawled_url(typed: str, profile: Profile, ledger: Ledger) -> str:
     """It may be a URL, a path on the first site, a file's path, or the link that a result shows."""
-    admission = profile.admission
+    admission, typed = profile.admission, profile.secrets.mask(typed)
     if ledger.urls.find(typed):
         return typed
     path = file_path(typed) if typed.startswith("file:") else Path(typed)
@@ -27,9 +27,11 @@ def crawled_url(typed: str, profile: Profile, ledger: Ledger) -> str:
 
 
 def _rewritten_to(shown: str, profile: Profile, ledger: Ledger) -> str | None:
-    changes_links = profile.rewrites or any("link" in entry.settings for entry in profile.overrides.entries)
+    has_links = any("link" in entry.settings for entry in profile.overrides.entries)
+    changes_links = profile.rewrites or profile.secrets or has_links
     for fate in ledger.findings.fates(ledger.runs.last_complete(), INDEXED) if changes_links else ():
-        links = [link for link, _ in rewrite_steps(profile.rewrites, fate.url)]
+        public = profile.secrets.left_out_of(fate.url)
+        links = [public, *(link for link, _ in rewrite_steps(profile.rewrites, public))]
         if shown in (*links, normalize(profile.overrides.of(fate.url).get("link", ""))):
             return fate.url
     return None

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from searchbot.crawl.canonicals import judge_canonical
 from searchbot.crawl.documents import decode_extract, extract_stamp, text_rules_for
 from searchbot.crawl.guard.holds import held_pages
-from searchbot.extract.result import MAX_TEXT_LENGTH
 from searchbot.ledger import Ledger
 from searchbot.ledger.findings import DUPLICATE, HELD, INDEXED
 from searchbot.ledger.urls import Outcome
@@ -93,7 +92,7 @@ def _read_pages(
         if page.untitled and not profile.overrides.of(url).get("title"):
             untitled.append(Row(url))
         if page.cut:
-            warnings.append(Row(url, f"only the first {MAX_TEXT_LENGTH:,} characters are indexed"))
+            warnings.append(Row(url, f"only the first {len(page.content):,} characters are indexed"))
         rules = text_rules_for(profile, url, role)
         if page.unclosed_regions and stored.stamp == extract_stamp(stored.head, rules, role):
             lines = (rules.regions[position].line for position in page.unclosed_regions)
