@@ -118,7 +118,7 @@ class Run:
 
     async def _review(self, *, only_new_pages: bool = False) -> bool:
         if self.allows_deletions:
-            return self.review.let_all_in(with_earlier_runs=self.mode is Mode.DRY_RUN)
+            return await self.review.let_all_in(with_earlier_runs=self.mode is Mode.DRY_RUN)
         return await self.review.decide(only_new_pages=only_new_pages)
 
     def close(self) -> None:

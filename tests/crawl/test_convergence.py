@@ -1,17 +1,21 @@
-"""Site changes, rule edits, kills and engine faults, mixed by a seed, end with the index of a clean crawl."""
+"""Site changes, wrong answers, rule edits, kills and engine faults, mixed by a seed.
+
+No run costs a live page its text, and the last one ends with the index of a clean crawl.
+"""
 
 import os
 import random
 import time
+from email.utils import formatdate, parsedate_to_datetime
 
 import psutil
 import pytest
 
-from tests.support.project import Project, wait_until
-from tests.support.site import page, redirect
+from tests.support.project import Project, path_of, wait_until
+from tests.support.site import Reply, page, prose, redirect
 
 SEEDS = range(int(os.environ.get("SEARCHBOT_TEST_SEEDS", 2)))
-ROUNDS = 6
+ROUNDS = 8
 SECTIONS = ["news", "docs", "shop"]
 PATHS = [f"/{section}/{n}" for section in SECTIONS for n in range(8)]
 EDITS = {
@@ -44,13 +48,70 @@ def random_page(rng, path):
     return rng.choices([page(f"Title {n}", text, head=head), 404, redirect("/")], [8, 1, 1])[0]
 
 
-def disturbed_run(rng, project, site, proxy):
-    fault = rng.choice(["kill", "kill", "interrupt", "kill worker", "engine", "outage", "none"])
-    command = rng.choice(["crawl", "crawl", "apply"])
+class Manual:
+    """Pages that stay live through every edit. Their server compares dates, and some need the login."""
+
+    def __init__(self, rng):
+        self._rng = rng
+        self.versions = {f"/manual/{name}.html": 5 for name in "abcdefgh"}
+        self.private = list(self.versions)[::3]
+        self.without_login = 404
+
+    def change(self):
+        """A page is rewritten, or rolled back to an older file."""
+        for path in self._rng.sample(list(self.versions), 3):
+            self.versions[path] += self._rng.choice([1, -1])
+
+    def answer(self, hit):
+        if hit.path in self.private and hit.headers.get("authorization") != "Bearer valid":
+            return self.without_login
+        version, since = self.versions[hit.path], hit.headers.get("if-modified-since")
+        if since and parsedate_to_datetime(since).timestamp() >= (20 + version) * 86400:
+            return 304
+        dated = {"Last-Modified": formatdate((20 + version) * 86400, usegmt=True)}
+        return Reply(body=page(hit.path, prose(f"{hit.path} {version}")), headers=dated)
+
+    def lost_from(self, project):
+        texts = {path_of(document["url"]): document["content"] for document in project.documents()}
+        return [path for path in self.versions if texts.get(path) not in {prose(f"{path} {n}") for n in range(-9, 19)}]
+
+
+def error_page(rng):
+    newer = {"Last-Modified": formatdate(usegmt=True)}
+    return rng.choice(
+        [
+            lambda hit: page("Moment bitte", f"Ihr Browser wird geprüft. Anfrage {time.time_ns():x}"),
+            lambda hit: f"<b>Fatal error</b>: no database in /var/www{hit.path} on line 3",
+            Reply(body=page("Back soon", "We are moving."), headers=newer),
+            redirect("/manual/closed", 302),
+            403,
+            503,
+        ]
+    )
+
+
+def answer_wrongly(rng, project, site, manual):
+    """Returns whether the site does."""
+    fault = rng.choice(["everywhere", "section", "login", None, None])
+    if fault == "login":
+        manual.without_login = rng.choice([404, redirect("/"), page("Members only", "Sign in to read on.")])
+        project.configure(auth={"token": "expired"})
+    elif fault:
+        prefix, error = "/" if fault == "everywhere" else "/manual/", error_page(rng)
+        site.pages = {path: reply for path, reply in site.pages.items() if not path.startswith(prefix)}
+        site.fallback = lambda hit: (error(hit) if callable(error) else error) if hit.path.startswith(prefix) else 404
+    return bool(fault)
+
+
+def disturbed_run(rng, project, site, manual, proxy):
+    fault = rng.choice(["kill", "interrupt", "kill worker", "engine", "outage", "none", "none"])
+    urls = [f"--url={path}" for path in rng.sample(list(manual.versions), 2)]
+    command, *switches = rng.choice([["crawl"], ["crawl"], ["crawl", "--due"], ["crawl", *urls], ["apply"]])
     pages, site.hits = dict(site.pages), []
     if fault == "outage":
         site.pages |= dict.fromkeys(rng.sample(list(pages), 10), 500)
-    switches = ["--allow-deletions"] * rng.randrange(2)
+    if not answer_wrongly(rng, project, site, manual):
+        switches += ["--allow-deletions"] * rng.randrange(2)
     with project.spawn("searchbot", command, project.name, *switches, *OPTIONS) as process:
         process.stderr.readline()
         requests = rng.randrange(len(pages) + 5)
@@ -68,7 +129,8 @@ def disturbed_run(rng, project, site, proxy):
         elif fault == "engine" and proxy:
             proxy.down, proxy.throttle_items = rng.random() < 0.5, rng.randrange(20)
         assert "Traceback" not in process.communicate()[1]
-    site.pages = pages
+    site.pages, site.fallback = pages, 404
+    project.configure(auth={"token": "valid"})
     if proxy:
         proxy.down, proxy.throttle_items = False, 0
 
@@ -78,21 +140,33 @@ def comparable(project):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_any_history_ends_with_the_index_of_a_clean_crawl(serve, any_project, request, tmp_path, seed):
+def test_no_run_loses_a_live_page_and_the_last_gives_a_clean_index(serve, any_project, request, tmp_path, seed):
     project = any_project
     rng = random.Random(f"{seed} {bool(project.cluster_url)}")
     hubs = {f"/{name}/": page(name, links=[path for path in PATHS if name in path]) for name in SECTIONS}
-    site = serve({"/": page("Home", links=hubs), **hubs, **{path: random_page(rng, path) for path in PATHS}})
+    manual = Manual(rng)
+    pages = {**hubs, **dict.fromkeys(manual.versions, manual.answer)}
+    site = serve({"/": page("Home", links=pages), **pages, **{path: random_page(rng, path) for path in PATHS}})
     proxy = request.getfixturevalue("proxy") if project.cluster_url else None
-    project.configure(site, boilerplate="off", delay=0.02, elasticsearch=proxy and {"url": proxy.url})
+    settings = {"boilerplate": "off", "auth": {"token": "valid"}, "revisit": [{"min": "0.01s"}]}
+    project.configure(site, **settings, delay=0.01, elasticsearch=proxy and {"url": proxy.url}).crawl()
+    second = Project(tmp_path / "second", project.name, project.cluster_url)
     edits = {}
 
     for _ in range(ROUNDS):
         site.pages |= {path: random_page(rng, path) for path in rng.sample(PATHS, rng.randrange(10))}
+        manual.change()
         edits |= {key: rng.choice(EDITS[key]) for key in rng.sample(list(EDITS), rng.randrange(3))}
-        disturbed_run(rng, project.configure(**edits), site, proxy)
-    project.command("crawl", "--allow-deletions")
+        if proxy and rng.random() < 0.25:
+            trial = {"url_filter": "-/manual/[ab]", "ignore": [{"css": "p", "url": "/manual/[cd]"}]}
+            second.configure(site, **settings, **trial).command("crawl", *OPTIONS, code=None)
+            project.command(rng.choice(["crawl", "apply"]), *OPTIONS, code=None)
+            assert manual.lost_from(project) == []
+        disturbed_run(rng, project.configure(**edits), site, manual, proxy)
+        assert manual.lost_from(project) == []
+    # After a week, dates alone are no longer trusted.
+    project.set_clock(8 * 86400).command("crawl", "--allow-deletions")
 
-    clean = Project(tmp_path / "clean", project.name).configure(site, boilerplate="off", **edits)
+    clean = Project(tmp_path / "clean", project.name).configure(site, **settings, **edits)
     clean.crawl()
     assert comparable(project) == comparable(clean)

@@ -375,7 +375,9 @@ def test_what_the_owner_hides_goes_at_once_and_edits_reach_held_pages(crawled, p
     site.pages |= dict.fromkeys(within(pages, "/a/"), 404)
     project.crawl(code=1)
     hidden = [*within(pages, "/b/"), "/a/0.html"]
-    (project.profile / "overrides.yml").write_text("".join(f"- {{url: {site.url}{path}, hide: true}}\n" for path in hidden))
+    (project.profile / "overrides.yml").write_text(
+        "".join(f"- {{url: {site.url}{path}, hide: true}}\n" for path in hidden)
+    )
 
     project.configure(routes="/a/->moved").command("apply", code=1)
 

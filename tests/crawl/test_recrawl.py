@@ -277,8 +277,8 @@ def test_one_maintenance_page_everywhere_has_its_deletions_held(serve, any_proje
     before = project.field("content")
     site.pages = dict.fromkeys(pages, page("Maintenance"))
 
-    assert "15 documents would be deleted" in project.crawl(code=1).stderr
-    assert project.field("content") == before | {"/": ""}
+    assert "16 documents would be emptied of most text" in project.crawl(code=1).stderr
+    assert project.field("content") == before
     project.command("apply", "--allow-deletions")
     assert project.paths() == ["/"]
 

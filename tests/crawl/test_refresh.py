@@ -113,17 +113,27 @@ def test_an_outage_cannot_get_past_the_guard_a_few_pages_at_a_time(serve, projec
     project.configure(site, revisit=[first, second, {"min": "100h"}]).crawl()
     healthy, site.pages = site.pages, {"/": site.pages["/"]}
 
+    for _ in range(2):
+        crawl_due(project, site, 2, code=1)
+        assert "documents would be deleted" in project.said
+        assert len(project.paths()) == 61
+    site.pages = healthy
+    crawl_due(project, site, 0)
+    assert project.report()["held_deletions"] == []
+
+
+def test_due_runs_share_one_allowance_and_then_leave_deletions_to_a_crawl_of_every_page(serve, project):
+    site = serve(hub_and_leaves(200))
+    first, second = {"url": "/[0-7]0$", "min": "1h"}, {"url": "/1[0-7]0$", "min": "3h"}
+    project.configure(site, revisit=[first, second, {"min": "100h"}]).crawl()
+    site.pages |= {f"/{n}0": 404 for n in range(1, 18)}
+
     crawl_due(project, site, 2)
-    assert len(project.paths()) == 53
+    assert len(project.paths()) == 201 - 7
     crawl_due(project, site, 2)
     assert "The deletion of 8 documents waits for a crawl of every page" in project.said
-    assert len(crawl_due(project, site, 0, code=1)) == 61
-    assert "52 documents would be deleted" in project.said
-    assert len(project.paths()) == 53
-
-    site.pages = healthy
-    crawl_due(project, site, 101)
-    assert len(project.paths()) == 61
+    assert len(crawl_due(project, site, 0)) == 201
+    assert len(project.paths()) == 201 - 17
 
 
 def test_an_unlinked_url_that_keeps_failing_expires_unless_it_has_a_page(serve, project):

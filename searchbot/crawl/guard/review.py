@@ -77,17 +77,19 @@ class Review:
         self._wake = wake
         self._probes: dict[str, SiteProbes] = {}
 
-    def let_all_in(self, *, with_earlier_runs: bool = False) -> bool:
-        """On the owner's word. Returns whether there were any."""
+    async def let_all_in(self, *, with_earlier_runs: bool = False) -> bool:
+        """On the owner's word. Only a dry run takes answers that it has not asked for. Returns whether any came in."""
         ledger, run = self._ledger, self._terms.run
         sites = {one.site for one in ledger.suspects.held()} if with_earlier_runs else set()
         sites.update(ledger.suspects.undecided_sites(run))
+        for site in () if with_earlier_runs else sites:
+            await self._accept(site, group_suspects(ledger, site, run, {}))
+        if sites and not self._prober.is_running:
+            return False
         for site in sites:
-            groups = group_suspects(ledger, site, run, {})
-            self._accept(site, groups)
-            for member in (member for group in groups for member in group.members):
-                if member.is_undecided or with_earlier_runs:
-                    self._let_in(member.url_id)
+            for suspect in ledger.suspects.of_site(site):
+                if with_earlier_runs or (suspect.run == run and suspect.evidence is None):
+                    self._let_in(suspect.url_id)
         return bool(sites)
 
     async def decide(self, *, only_new_pages: bool = False) -> bool:
@@ -128,15 +130,8 @@ class Review:
         return cases
 
     async def _judge_site(self, site: str, cases: list[_Case], documents: int) -> None:
-        if site not in self._probes:
-            self._probes[site] = SiteProbes(self._ledger, self._profile, site, self._prober)
-        judge = SiteJudge(
-            self._ledger,
-            self._probes[site],
-            self._accepted(site),
-            documents=documents,
-            is_partial=self._terms.is_partial,
-        )
+        probes, is_partial = self._probes_of(site), self._terms.is_partial
+        judge = SiteJudge(self._ledger, probes, self._accepted(site), documents=documents, is_partial=is_partial)
         by_site = [case for case in cases if case.group.cause == Cause.SITE]
         for case in by_site:
             visit = self._ledger.urls.get(case.group.url_id)
@@ -148,6 +143,11 @@ class Review:
                     for other in by_site:
                         other.hold(evidence)
         _hold_if_too_many(cases, documents)
+
+    def _probes_of(self, site: str) -> SiteProbes:
+        if site not in self._probes:
+            self._probes[site] = SiteProbes(self._ledger, self._profile, site, self._prober)
+        return self._probes[site]
 
     def _carry_out(self, case: _Case, member: Member) -> None:
         if evidence := case.finding.evidence:
@@ -186,14 +186,14 @@ class Review:
     def _accepted(self, site: str) -> list[Answer]:
         return msgspec.convert(self._ledger.runs.fact(_accepted_fact(site)) or [], list[Answer])
 
-    def _accept(self, site: str, groups: list[Group]) -> None:
+    async def _accept(self, site: str, groups: list[Group]) -> None:
         """A notice such as "This job has been filled" should need the owner's word only once."""
         runs, answered = self._ledger.runs, [one for one in groups if one.cause == Cause.SITE and one.is_undecided]
         if notices := [group.example for group in answered if group.pages_turned_into_one >= FEWEST_ALIKE]:
             runs.set_fact(_accepted_fact(site), [*notices, *self._accepted(site)][:MAX_ACCEPTED_ANSWERS])
         for group in answered:
             visit = self._ledger.urls.get(group.url_id) if group.pages and group.example.loses_most else None
-            if visit and self._prober.login_for(visit.url):
+            if visit and self._prober.login_for(visit.url) and not await self._probes_of(site).login_works(visit.url):
                 runs.set_fact(needless_login_fact(origin_of(visit.url)), True)
 
 
