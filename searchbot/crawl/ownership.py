@@ -1,5 +1,6 @@
 """Keep two projects that gave their profiles one name from deleting each other's documents."""
 
+import json
 import shlex
 from collections.abc import Iterator
 from contextlib import closing
@@ -21,6 +22,8 @@ def claim_profile_name(backend: Backend, profile: Profile) -> None:
     labels = [_HAS_SOURCES, *sources]
     backend.label_writes(labels)
     samples = backend.sample(labels)
+    if not samples and profile.cluster:
+        _refuse_renamed_ledger(profile)
     if not samples or any(_fits(profile, sample) for sample in samples):
         return
     # The start URLs may have been edited.
@@ -32,6 +35,18 @@ def claim_profile_name(backend: Backend, profile: Profile) -> None:
         f"{samples[0].url}. A crawl would delete them. Rename the folder {profile.location.folder}, or, if those "
         f"documents are no longer wanted, run: searchbot drop {shlex.quote(profile.name)}"
     )
+
+
+def _refuse_renamed_ledger(profile: Profile) -> None:
+    """Its documents and their ids hold the old name, so they would overwrite that profile's and never be this one's."""
+    with closing(open_ledger(profile)) as ledger:
+        index = next(iter(ledger.outbox.count_by_index(delivered=False)), "")
+        stored = next(ledger.outbox.parcels_of(index), None)
+    if stored and stored.source and (name := json.loads(stored.source).get("profile")) != profile.name:
+        raise BackendSetupError(
+            f"The ledger of {profile.name} was written for the profile {name}, and a ledger cannot be renamed. "
+            f"Move {profile.location.state} away and crawl again. Then run: searchbot drop {shlex.quote(str(name))}"
+        )
 
 
 def _sources(profile: Profile) -> Iterator[str]:

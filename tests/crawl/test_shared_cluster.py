@@ -161,6 +161,14 @@ def test_a_renamed_profile_is_named_and_dropped_and_its_neighbour_is_left_alone(
     assert "searchbot drop" not in new.crawl().stderr
 
 
+def test_a_ledger_that_was_renamed_with_its_profile_is_refused(serve, checkout):
+    site = serve(hub_and_leaves(1))
+    old, new = checkout("a", site, "old"), checkout("a", site, "new")
+    old.crawl()
+    old.state.rename(new.state)
+    assert f"Move {new.state} away and crawl again. Then run: searchbot drop {old.name}" in new.crawl(code=2).stderr
+
+
 def test_drop_asks_on_a_terminal_and_a_crawl_brings_the_documents_back(serve, checkout):
     project = checkout("a", serve(hub_and_leaves(1)))
     project.crawl()
