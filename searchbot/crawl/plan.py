@@ -51,7 +51,7 @@ def begin_run(ledger: Ledger, backend: Backend, profile: Profile, order: Order, 
     if walks_the_web:
         ledger.urls.forget_dead_ends(ledger.runs.last_complete(), time.time() - EXPIRY_DAYS * 86400)
         note_rendering(ledger, profile)
-    reconcile(ledger, backend)
+    reconcile(ledger, backend, profile.admission)
     ledger.commit()
     if order.mode is not Mode.DRY_RUN:
         mask_stored_secrets(ledger, backend, profile)

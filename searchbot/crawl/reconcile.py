@@ -10,13 +10,14 @@ from searchbot.ledger.encoding import digest_document
 from searchbot.ledger.pages import Extras
 from searchbot.ledger.runs import REFRESH
 from searchbot.ledger.urls import Outcome, Visit
+from searchbot.rules.admission import FILTERED, Admission
 from searchbot.rules.urls import site_of
 from searchbot.terminal import tell
 
 _GENERATIONS = "index generations"
 
 
-def reconcile(ledger: Ledger, backend: Backend) -> None:
+def reconcile(ledger: Ledger, backend: Backend, admission: Admission) -> None:
     """Costs two counts an index, unless the index is new, was emptied, or was written by another ledger."""
     holdings = backend.holdings()
     counts = {index: holding.documents for index, holding in holdings.items()}
@@ -39,7 +40,8 @@ def reconcile(ledger: Ledger, backend: Backend) -> None:
         visit = ledger.urls.find(url)
         url_id = visit.id if visit else 0
         known = ledger.outbox.knows(document["index"], document_id)
-        if not known and _is_undecided(ledger, visit):
+        # A new ledger takes in everything, so that the guard sees what a mistaken filter would remove.
+        if not known and _is_undecided(ledger, visit) and not (is_tracked and _is_filtered(admission, url)):
             # Nothing says that it is gone, so it stays until a crawl has asked the site.
             url_id = ledger.urls.adopt(url, site_of(url))
             ledger.pages.save(url_id, url, document, Extras())
@@ -56,6 +58,11 @@ def _is_undecided(ledger: Ledger, visit: Visit | None) -> bool:
     return visit is None or (
         visit.outcome in (None, Outcome.FAILED) and not visit.skip and not ledger.pages.get(visit.id)
     )
+
+
+def _is_filtered(admission: Admission, url: str) -> bool:
+    skip = url not in admission.starts and admission.skip(url, depth=0)
+    return bool(skip and skip.kind == FILTERED)
 
 
 def remember_generations(ledger: Ledger, backend: Backend) -> None:

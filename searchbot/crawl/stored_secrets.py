@@ -33,7 +33,7 @@ def mask_stored_secrets(ledger: Ledger, backend: Backend, profile: Profile) -> N
         for index in backend.holdings():  # which would keep a deleted document in its files
             backend.rebuild(index, as_changes(ledger.outbox.parcels_of(index)))
             ledger.outbox.note_rebuilt(index)
-        reconcile(ledger, backend)
+        reconcile(ledger, backend, profile.admission)
         erase_old_rows(ledger.database)
         ledger.runs.set_fact(_NEEDS_ERASING, False)
     ledger.runs.set_fact(_MASKED, urls)

@@ -76,11 +76,12 @@ def test_documents_on_a_site_that_only_a_list_names_are_recognised_without_the_l
 @pytest.mark.parametrize("command", [["crawl"], ["apply"], ["crawl", "--due"]], ids=" ".join)
 def test_a_second_checkouts_trial_is_undone(serve, checkout, proxy, command):
     site = serve(hub_and_leaves(15))
+    site.pages |= {"/9": page("Excluded", links=["/1x"]), "/1x": page("Excluded and never seen by the server")}
     server = checkout("server", site, url=proxy.url, url_filter="-/1.$\n-/[2-9]$")
     server.crawl()
     before = without_times(server)
     checkout("laptop", site, categories=TRIAL).crawl()
-    assert len(server.documents()) == 16
+    assert len(server.documents()) == 17
 
     assert REPAIR in server.command(*command).stderr
     assert without_times(server) == before
