@@ -19,8 +19,8 @@ from benchmarks.profile import CONCURRENCY, PAGE_LINK, temporary_profile
 from benchmarks.real_sites import site_folder
 from benchmarks.same_pages import require_same_pages
 from benchmarks.warm_up import add_warm_up_option
-from searchbot.index.connection import Connection
-from searchbot.index.elastic.client import open_client
+from searchbot.backends.connection import Connection
+from searchbot.backends.elastic.client import open_client
 from tests.support.opensearch import running_opensearch
 
 DEFAULT_SITES = ("postgresql", "python", "django")

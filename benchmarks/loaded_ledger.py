@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from benchmarks.generated_text import SEED
-from searchbot.crawl.leads import LAST, arrival
+from searchbot.crawl.links import LAST, discovered_link
+from searchbot.fetch.scheduling.dispatcher import LEASE_SIZE
+from searchbot.fetch.scheduling.host_leases import MAX_SITES
 from searchbot.ledger import Ledger
 from searchbot.ledger.live import Lease
-from searchbot.rules.roles import Role
-from searchbot.rules.urls import site_of
-from searchbot.scheduling.dispatcher import LEASE_SIZE
-from searchbot.scheduling.holdings import MAX_SITES
+from searchbot.rules.urls.addresses import site_of
+from searchbot.rules.urls.roles import Role
 
 URLS_A_HOST = 250
 LINKS = 50
@@ -23,7 +23,7 @@ ADDRESS = "https://host-{}.invalid/archive/section-{}/page-{}.html"
 HUGE_HOST = site_of(ADDRESS.format(0, 0, 0))
 
 # Even numbers are on the huge host, and odd ones take turns on the others. The first tenth has been fetched.
-LOAD = f"""INSERT INTO urls (url, site, run, turn, parent, depth, due)
+LOAD = f"""INSERT INTO urls (url, site, run, priority, parent, depth, due)
     SELECT format(?1, host, n % 10, n), format(?2, host), {RUN}, {LAST}, n / {LINKS}, length(CAST(n AS text)),
         CAST(n >= ?3 / 10 AS int)
     FROM generate_series(0, ?3 - 1) AS n, LATERAL (SELECT n % 2 * (1 + n / 2 % ?4) AS host) AS hosts"""
@@ -58,7 +58,7 @@ class LoadedLedger:
         self._next_number = new.stop
         links = [self._address(n) for n in (*self._chance.sample(range(self._urls), LINKS - NEW_LINKS), *new)]
         known = self._ledger.urls.reached(links, RUN)
-        self._ledger.urls.arrive([arrival(url, Role.PAGE, 1, 9) for url in links if url not in known], RUN)
+        self._ledger.urls.add_links([discovered_link(url, Role.PAGE, 1, 9) for url in links if url not in known], RUN)
         self._ledger.commit()
         if len(known) != LINKS - NEW_LINKS:
             raise SystemExit(f"The ledger knew {len(known)} of a page's links, not {LINKS - NEW_LINKS}.")
@@ -70,14 +70,14 @@ class LoadedLedger:
 
     def _claim(self) -> str:
         """The host then goes to the end of the queue, so that the next turn gets another."""
-        self._sharing.take_turn()
+        self._sharing.lock_for_sync()
         self._sharing.count_sites_with_work(MAX_SITES)
         [site] = self._sharing.claim(1)
         self._sharing.announce(self._sharing.release_finished([site]))
         return site
 
     def _lease(self, site: str) -> None:
-        fresh = {visit.id for visit in self._ledger.urls.lease(site, LEASE_SIZE, LAST)} - self._leased
+        fresh = {record.id for record in self._ledger.urls.lease(site, LEASE_SIZE, LAST)} - self._leased
         self._ledger.commit()
         self._leased |= fresh
         if len(fresh) != LEASE_SIZE:

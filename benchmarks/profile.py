@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measure import SEARCHBOT, Measurement, measure
-from searchbot.index.connection import Connection
-from searchbot.index.elastic.client import open_client
+from searchbot.backends.connection import Connection
+from searchbot.backends.elastic.client import open_client
 from searchbot.ledger.sqlite import FILE_NAME as LEDGER_FILE
 
 CONCURRENCY = 16

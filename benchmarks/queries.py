@@ -19,11 +19,11 @@ from elasticsearch import Elasticsearch
 
 from benchmarks.generated_text import SEED, Prose
 from benchmarks.measure import SEARCHBOT, measure
-from searchbot.backends import open_backend
-from searchbot.index.backend import Change
-from searchbot.index.connection import Connection
-from searchbot.index.elastic.client import open_client
+from searchbot.backends.connection import Connection
+from searchbot.backends.elastic.client import open_client
+from searchbot.backends.opening import open_backend
 from searchbot.profile.loader import load_setup
+from searchbot.search.backend import Change
 from tests.support.opensearch import running_opensearch
 
 INDEX = "benchmark_queries"
@@ -91,7 +91,7 @@ def _fill(profile: Path, cluster: str | None, count: int) -> Path:
     profile.mkdir(parents=True, exist_ok=True)
     (profile / "profile.yml").write_text(json.dumps(options))
     with closing(open_backend(load_setup(str(profile)))) as backend:
-        held = backend.holdings().get(INDEX)
+        held = backend.index_stats().get(INDEX)
         if not held or held.documents != count or backend.outdated():
             print(f"Indexing {count:,} documents...", file=sys.stderr)
             backend.rebuild(INDEX, [])

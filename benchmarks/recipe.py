@@ -16,8 +16,8 @@ from scrapy.linkextractors import LinkExtractor
 from scrapy.settings import Settings
 from scrapy.spiders import CrawlSpider, Rule
 
-from searchbot.index.connection import Connection
-from searchbot.index.elastic.client import open_client
+from searchbot.backends.connection import Connection
+from searchbot.backends.elastic.client import open_client
 
 BULK_DOCUMENTS = 500  # the bulk helper's default
 

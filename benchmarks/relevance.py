@@ -18,13 +18,13 @@ from benchmarks.measure import SEARCHBOT, measure
 from benchmarks.nginx import serving
 from benchmarks.profile import CONCURRENCY, PAGE_LINK
 from benchmarks.real_sites import SITES
-from searchbot.backends import open_searcher
-from searchbot.index.backend import Search, Searcher
-from searchbot.index.connection import Connection
-from searchbot.index.elastic.client import open_client
-from searchbot.index.elastic.template import TEMPLATE_ID
+from searchbot.backends.connection import Connection
+from searchbot.backends.elastic.client import open_client
+from searchbot.backends.elastic.template import TEMPLATE_ID
+from searchbot.backends.opening import open_searcher
 from searchbot.profile.loader import load_setup
-from searchbot.query.parser import parse_query
+from searchbot.search.backend import Search, Searcher
+from searchbot.search.query.parser import parse_query
 from tests.support.opensearch import running_opensearch
 
 INDEX_PAGES = {"postgresql": "bookindex.html", "python": "genindex-all.html", "django": "genindex.html"}

@@ -22,11 +22,11 @@ from benchmarks.loaded_ledger import LINKS, LoadedLedger, loaded_ledger
 from benchmarks.nginx import serving
 from benchmarks.profile import Profile, temporary_profile
 from benchmarks.warm_up import add_warm_up_option, warm_up
-from searchbot.backends import open_backend
-from searchbot.crawl.delivery import Delivery
+from searchbot.backends.opening import open_backend
+from searchbot.fetch.scheduling.dispatcher import LEASE_SIZE
+from searchbot.indexing.delivery import Delivery
 from searchbot.ledger import Ledger
 from searchbot.profile.loader import load_profile
-from searchbot.scheduling.dispatcher import LEASE_SIZE
 from tests.support.opensearch import running_opensearch
 from tests.support.postgresql import running_postgresql
 
@@ -177,11 +177,11 @@ def _lead(profile: Profile, server: str, pages: int) -> tuple[float, float]:
         closing(Ledger(server, profile.name, "share")) as ledger,
         closing(open_backend(load_profile(str(profile.folder)))) as backend,
     ):
-        families = ledger.database.rows("SELECT index_name, family FROM pages ORDER BY url_id")
+        duplicate_groups = ledger.database.rows("SELECT index_name, family FROM pages ORDER BY url_id")
         ledger.database.execute("TRUNCATE documents")
         ledger.writes_documents = False
         for start in range(0, pages, PAGES_A_TURN):
-            ledger.pages.changed_families.update(families[start : start + PAGES_A_TURN])
+            ledger.pages.changed_groups.update(duplicate_groups[start : start + PAGES_A_TURN])
             ledger.commit()
         ledger.writes_documents = True
 

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 
 from searchbot.extract.result import Extracted
 from searchbot.ledger.responses import Head
-from searchbot.ledger.urls import Visit
+from searchbot.ledger.urls import UrlRecord
 
 
 @dataclass
 class Page:
     """Without a body it stands for the version in the ledger."""
 
-    visit: Visit
+    record: UrlRecord
     head: Head | None = None
     body: bytes | None = field(default=None, repr=False)
     extracted: Extracted | None = field(default=None, repr=False)
-    stamp: str = ""  # of all that its document is made from
+    input_digest: str = ""  # of all that its document is made from

@@ -4,7 +4,7 @@ import gc
 
 from scrapy.settings import default_settings as _scrapy
 
-from searchbot.rules.page_robots import AGENT
+from searchbot.rules.pages.page_robots import AGENT
 
 # Start-up makes many objects and no garbage. Collecting every 700 of them, as Python does, slows it by a tenth.
 gc.set_threshold(50_000)
@@ -12,7 +12,7 @@ gc.set_threshold(50_000)
 BOT_NAME = AGENT
 USER_AGENT = f"Mozilla/5.0 (compatible; {AGENT}/0.2)"
 SPIDER_MODULES = ["searchbot.spiders"]
-COMMANDS_MODULE = "searchbot.commands"
+COMMANDS_MODULE = "searchbot.cli.commands"
 
 # A pipeline of your own, numbered between 21 and 989, sees each finished document before it is indexed.
 ITEM_PIPELINES = {
@@ -20,8 +20,8 @@ ITEM_PIPELINES = {
     "searchbot.pipelines.route.RoutePipeline": 20,
     "searchbot.pipelines.index.IndexPipeline": 990,
 }
-DOWNLOADER_MIDDLEWARES = {"searchbot.access.cookies.SiteCookiesMiddleware": 700}
-EXTENSIONS = {"searchbot.extensions.progress.Progress": 0}
+DOWNLOADER_MIDDLEWARES = {"searchbot.fetch.access.cookies.SiteCookiesMiddleware": 700}
+EXTENSIONS = {"searchbot.cli.extensions.progress.Progress": 0}
 # Left out, not set to None, since Scrapy imports even what is switched off.
 DOWNLOADER_MIDDLEWARES_BASE = {k: v for k, v in _scrapy.DOWNLOADER_MIDDLEWARES_BASE.items() if ".cookies." not in k}
 EXTENSIONS_BASE = {k: v for k, v in _scrapy.EXTENSIONS_BASE.items() if ".telnet." not in k and ".remote_" not in k}
@@ -41,10 +41,10 @@ CONCURRENT_ITEMS = 1  # a response gives one item
 WARN_ON_GENERATOR_RETURN_VALUE = False
 
 LOG_LEVEL = "WARNING"
-LOG_FORMATTER = "searchbot.extensions.log_formatter.QuietLogFormatter"
+LOG_FORMATTER = "searchbot.cli.extensions.log_formatter.QuietLogFormatter"
 FEED_MODE = "append"  # as scrapy crawl -h says of -o
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS_BASE = _scrapy.FEED_EXPORTERS_BASE | {"csv": "searchbot.extensions.csv_feed.InertCsvExporter"}
+FEED_EXPORTERS_BASE = _scrapy.FEED_EXPORTERS_BASE | {"csv": "searchbot.cli.extensions.csv_feed.InertCsvExporter"}
 
 SEARCHBOT_WORKERS = 0  # extraction processes; 0 is one for each core, up to 8
 SEARCHBOT_EXTRACT_TIMEOUT = 60  # seconds for one page

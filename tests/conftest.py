@@ -7,8 +7,8 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from searchbot.index.connection import Connection
-from searchbot.index.elastic.client import open_client
+from searchbot.backends.connection import Connection
+from searchbot.backends.elastic.client import open_client
 from tests.support.faulty_proxy import FaultyProxy
 from tests.support.opensearch import running_opensearch
 from tests.support.postgresql import running_postgresql

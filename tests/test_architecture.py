@@ -70,7 +70,7 @@ def test_each_part_imports_only_what_it_may():
     [
         ("from searchbot import cli", "cli"),
         ("import os, searchbot.web.api as api", "web"),
-        ("def lazy():\n    from searchbot.ledgers import open_ledger", "ledgers"),
+        ("def lazy():\n    from searchbot.ledger.opening import open_ledger", "ledgers"),
         ("from ..crawl.run import Run", "crawl"),
         ("from .. import sinks", "sinks"),
         ("from . import urls", "rules"),

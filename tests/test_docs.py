@@ -12,7 +12,7 @@ import pytest
 from searchbot import settings
 from searchbot.cli.main import _COMMANDS
 from searchbot.profile.loader import load_profile
-from searchbot.profile.model import Options
+from searchbot.profile.options.model import Options
 from tests.support.site import page
 
 ROOT = Path(__file__).parents[1]

@@ -4,21 +4,21 @@ from argparse import Namespace
 from contextlib import closing
 
 from searchbot.cli.arguments import add_profile
-from searchbot.exit_codes import DONE
+from searchbot.errors import DONE
 from searchbot.terminal import counted, show
 
 add_arguments = add_profile
 
 
 def run(arguments: Namespace) -> int:
-    from searchbot.backends import open_backend
+    from searchbot.backends.opening import open_backend
+    from searchbot.cli.commands.own_components import check_own_components
     from searchbot.cli.project_settings import load_settings
-    from searchbot.commands.own_components import check_own_components
-    from searchbot.crawl.preflight import check_backend
-    from searchbot.crawl.sink_classes import load_sink_classes
-    from searchbot.ledgers import open_ledger
+    from searchbot.cli.validation import load_valid_profile
+    from searchbot.indexing.preflight import check_backend
+    from searchbot.indexing.sink_classes import load_sink_classes
+    from searchbot.ledger.opening import open_ledger
     from searchbot.report.idle_lines import find_idle_lines
-    from searchbot.validation import load_valid_profile
 
     profile = load_valid_profile(arguments.profile)
     check_own_components(load_settings(arguments.profile), arguments.profile)

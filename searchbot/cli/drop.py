@@ -4,8 +4,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
-from searchbot.exit_codes import DONE, INCOMPLETE, UsageError
-from searchbot.index.connection import Connection, address_of
+from searchbot.backends.connection import Connection, address_of
+from searchbot.errors import DONE, INCOMPLETE, UsageError
 from searchbot.terminal import counted, show, tell
 
 
@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from searchbot.index.elastic import ElasticBackend
+    from searchbot.backends.elastic import ElasticBackend
     from searchbot.profile.locations import check_name, shipped_mappings
 
     name = arguments.name
@@ -50,9 +50,9 @@ def _is_confirmed() -> bool:
 
 def _find_cluster(name: str, reference: str | None) -> Connection:
     """That of the named profile, or else the only one that the project uses."""
-    from searchbot.backends import connection_of
+    from searchbot.backends.opening import connection_of
+    from searchbot.errors import ProfileError
     from searchbot.profile.environment import variable
-    from searchbot.profile.errors import ProfileError
     from searchbot.profile.loader import CLUSTER_VARIABLE, load_setup
     from searchbot.profile.locations import config_folder
 

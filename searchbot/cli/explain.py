@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing
 
 from searchbot.cli.arguments import add_profile
-from searchbot.exit_codes import DONE
+from searchbot.errors import DONE
 from searchbot.terminal import show
 
 
@@ -15,9 +15,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from searchbot.ledgers import open_ledger
+    from searchbot.crawl.typed_urls import crawled_url
+    from searchbot.ledger.opening import open_ledger
     from searchbot.profile.loader import load_profile
-    from searchbot.report.addresses import crawled_url
     from searchbot.report.explanation import Explanation
 
     profile = load_profile(arguments.profile)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from searchbot.cli.arguments import add_profile
-from searchbot.exit_codes import DONE, INCOMPLETE, UsageError
+from searchbot.errors import DONE, INCOMPLETE, UsageError
 from searchbot.terminal import counted, tell
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ def _write(form: str, source: "Source", setup: "Setup", arguments: Namespace, fi
 
         write_csv(source, file)
     elif form in ("words", "text"):
-        from searchbot.backends import vocabulary_of
+        from searchbot.backends.opening import vocabulary_of
         from searchbot.export.splitting import Splitter
         from searchbot.export.tab_separated import text_lines, word_lines
 

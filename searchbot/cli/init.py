@@ -7,7 +7,7 @@ import shutil
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from searchbot.exit_codes import DONE, UsageError
+from searchbot.errors import DONE, UsageError
 from searchbot.profile import locations
 from searchbot.terminal import show
 
@@ -53,7 +53,7 @@ def _quoted(text: str) -> str:
 
 
 def _quoted_url(text: str, what: str) -> str:
-    from searchbot.profile.sections import web_address
+    from searchbot.profile.options.sections import web_address
 
     try:
         return _quoted(web_address(text))

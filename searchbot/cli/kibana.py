@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from searchbot.backends.connection import Connection
 from searchbot.cli.arguments import add_profile
-from searchbot.exit_codes import DONE, UsageError
-from searchbot.index.connection import Connection
+from searchbot.errors import DONE, UsageError
 from searchbot.terminal import counted, show, tell
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from searchbot.kibana.objects import MAX_CONTROLS, as_ndjson, build_objects
+    from searchbot.backends.kibana.objects import MAX_CONTROLS, as_ndjson, build_objects
     from searchbot.profile.loader import load_profile
 
     if arguments.output and (arguments.url is not None or arguments.space is not None):
@@ -39,8 +39,8 @@ def run(arguments: Namespace) -> int:
         show(f"{arguments.output} holds {contents}. Import it in Kibana under Stack Management, Saved Objects.")
         return DONE
 
-    from searchbot.kibana.api import import_objects
-    from searchbot.kibana.target import choose_target
+    from searchbot.backends.kibana.api import import_objects
+    from searchbot.backends.kibana.target import choose_target
 
     dashboard = import_objects(choose_target(cluster, arguments.url), arguments.space, ndjson)
     show(f"Kibana has {contents}:\n{dashboard}")
@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _cluster_of(profile: "Profile") -> Connection:
-    from searchbot.backends import connection_of
+    from searchbot.backends.opening import connection_of
 
     if (connection := connection_of(profile)) is None:
         raise UsageError(

@@ -23,7 +23,7 @@ from searchbot.cli import (
     watch,
     words,
 )
-from searchbot.exit_codes import DONE, EXPECTED_ERRORS, INCOMPLETE, WRONG, exit_code_of
+from searchbot.errors import DONE, INCOMPLETE, WRONG, ExpectedError
 from searchbot.terminal import show, tell
 
 _COMMANDS = (
@@ -90,9 +90,9 @@ def _run(arguments: argparse.Namespace) -> int:
     try:
         exit_code: int = arguments.run(arguments)
         sys.stdout.flush()
-    except EXPECTED_ERRORS as error:
+    except ExpectedError as error:
         tell(str(error))
-        return exit_code_of(error)
+        return error.exit_code
     except OSError as error:
         if not isinstance(error, BrokenPipeError):  # as with | head
             tell(f"{error.filename or 'The output'} cannot be used: {error.strerror}.")

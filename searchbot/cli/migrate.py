@@ -4,7 +4,7 @@ from argparse import Namespace
 from contextlib import closing
 
 from searchbot.cli.arguments import add_profile
-from searchbot.exit_codes import DONE, UsageError
+from searchbot.errors import DONE, UsageError
 from searchbot.terminal import counted, show
 
 add_arguments = add_profile
@@ -12,9 +12,9 @@ add_arguments = add_profile
 
 def run(arguments: Namespace) -> int:
     from searchbot.ledger import Ledger
-    from searchbot.ledger.migration import copy_ledger
+    from searchbot.ledger.copying import copy_ledger
+    from searchbot.ledger.opening import open_ledger
     from searchbot.ledger.sqlite import FILE_NAME
-    from searchbot.ledgers import open_ledger
     from searchbot.profile.loader import load_setup
 
     setup = load_setup(arguments.profile)

@@ -10,8 +10,8 @@ from scrapy.settings import Settings
 from scrapy.utils.conf import closest_scrapy_cfg, get_config, init_env
 from scrapy.utils.project import ENVVAR, get_project_settings
 
-from searchbot.crawl.sink_classes import describe_failure
-from searchbot.exit_codes import UsageError
+from searchbot.errors import UsageError
+from searchbot.indexing.sink_classes import describe_failure
 from searchbot.profile.loader import load_setup
 from searchbot.profile.locations import locate
 

@@ -6,7 +6,7 @@ from contextlib import closing, nullcontext
 from pathlib import Path
 
 from searchbot.cli.arguments import add_profile
-from searchbot.exit_codes import DONE, UsageError
+from searchbot.errors import DONE, UsageError
 
 _FORMATS = ("text", "csv", "json")
 ROWS_ON_A_TERMINAL = 20

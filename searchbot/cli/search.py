@@ -5,9 +5,9 @@ import textwrap
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import ExitStack, closing
 
-from searchbot.exit_codes import DONE
-from searchbot.index.backend import Document, Results, Search
-from searchbot.query.parser import parse_query
+from searchbot.errors import DONE
+from searchbot.search.backend import Document, Results, Search
+from searchbot.search.query.parser import parse_query
 from searchbot.terminal import counted, show, tell
 
 MAX_LIMIT = 10_000
@@ -28,10 +28,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    from searchbot.backends import open_searcher
-    from searchbot.index.merge import search_all
-    from searchbot.index.suggestions import did_you_mean
+    from searchbot.backends.opening import open_searcher
     from searchbot.profile.loader import load_setup
+    from searchbot.search.merge import search_all
+    from searchbot.search.suggestions import did_you_mean
 
     facets: dict[str, list[str]] = {}
     for name, value in arguments.facet:

@@ -5,7 +5,7 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
-from searchbot.exit_codes import DONE, UsageError
+from searchbot.errors import DONE, UsageError
 
 SECRET_VARIABLE = "SEARCHBOT_OWNER_SECRET"
 MIN_SECRET_LENGTH = 16
@@ -92,7 +92,7 @@ def _host_name(text: str) -> str:
 
 
 def _origin(text: str) -> str:
-    from searchbot.rules.urls import normalize, origin_of
+    from searchbot.rules.urls.addresses import normalize, origin_of
 
     if not (url := normalize(text)) or "*" in url:
         raise ArgumentTypeError("write one site's address, as in https://www.abc.com")

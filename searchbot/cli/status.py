@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from searchbot.cli.arguments import add_profile
-from searchbot.exit_codes import DONE
+from searchbot.errors import DONE
 from searchbot.terminal import show
 
 

@@ -1,8 +1,8 @@
 """For commands that have nothing to say before the first crawl."""
 
+from searchbot.errors import LedgerError
 from searchbot.ledger import Ledger
-from searchbot.ledger.database import LedgerError
-from searchbot.ledgers import open_ledger
+from searchbot.ledger.opening import open_ledger
 from searchbot.profile.loader import Setup
 
 

@@ -5,7 +5,7 @@ import signal
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from queue import SimpleQueue
 
-from searchbot.exit_codes import DONE
+from searchbot.errors import DONE
 
 
 def add_arguments(parser: ArgumentParser) -> None:

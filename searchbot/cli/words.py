@@ -6,7 +6,7 @@ from contextlib import closing
 from itertools import islice
 
 from searchbot.cli.arguments import add_profile
-from searchbot.exit_codes import DONE, UsageError
+from searchbot.errors import DONE, UsageError
 from searchbot.terminal import tell
 
 _TRAITS = {
@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     from dataclasses import fields
 
-    from searchbot.backends import vocabulary_of
+    from searchbot.backends.opening import vocabulary_of
     from searchbot.cli.stored_state import read_ledger
     from searchbot.export.destination import opened
     from searchbot.export.source import Source

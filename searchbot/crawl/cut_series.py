@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
-from searchbot.crawl.documents import stored_extract
 from searchbot.extract.result import Extracted
+from searchbot.indexing.documents import stored_extract
 from searchbot.ledger import Ledger
-from searchbot.ledger.urls import Arrival, Visit
-from searchbot.rules.admission import TRAP, Admission, Skip
-from searchbot.rules.endless_series import ENDLESS_SERIES, SeenDocuments, differ_only_in_numbers
-from searchbot.rules.traps import MAX_REDIRECTS
+from searchbot.ledger.urls import DiscoveredLink, UrlRecord
+from searchbot.rules.urls.admission import TRAP, Admission, Skip
+from searchbot.rules.urls.endless_series import ENDLESS_SERIES, SeenDocuments, differ_only_in_numbers
+from searchbot.rules.urls.traps import MAX_REDIRECTS
 
 PAGES_JUDGED = 25  # before the cut
 PAGES_COMPARED = 25  # before those, so that a yearly event in a monthly calendar is no news
@@ -29,40 +29,40 @@ class CutSeries:
         self._run = run
         self._leads_to_news = lru_cache(maxsize=100_000)(self._judge)
 
-    def worth_going_on(self) -> list[Arrival]:
+    def worth_going_on(self) -> list[DiscoveredLink]:
         cut = self._ledger.urls.skipped_as(str(Skip(TRAP, ENDLESS_SERIES)), self._run)
-        return [visit.way._replace(suspicion=0, skip=None) for visit in cut if self._leads_to_news(visit.parent)]
+        return [record.path._replace(suspicion=0, skip=None) for record in cut if self._leads_to_news(record.parent)]
 
     def _judge(self, last_page: int | None) -> bool:
         pages = list(islice(self._back_from(last_page), PAGES_JUDGED + PAGES_COMPARED))
         # What came before the suspicion was last cleared has been counted already.
-        judged = min(next((n + 1 for n, visit in enumerate(pages) if not visit.suspicion), len(pages)), PAGES_JUDGED)
+        judged = min(next((n + 1 for n, record in enumerate(pages) if not record.suspicion), len(pages)), PAGES_JUDGED)
         seen, links_seen = SeenDocuments(), set[str]()
-        for steps_back, visit in reversed(list(enumerate(pages))):
-            if (page := stored_extract(self._ledger, visit.id)) is None:
+        for steps_back, record in reversed(list(enumerate(pages))):
+            if (page := stored_extract(self._ledger, record.id)) is None:
                 continue
-            seen.add(visit.url, _text(page), visit.url, visit.depth)
-            links = [url for url in page.links if not (url in links_seen or differ_only_in_numbers(url, visit.url))]
+            seen.add(record.url, _text(page), record.url, record.depth)
+            links = [url for url in page.links if not (url in links_seen or differ_only_in_numbers(url, record.url))]
             links_seen.update(links)
             for url, document in islice(filter(None, map(self._document_at, links)), LINKS_READ):
-                if seen.add(url, _text(document), visit.url, visit.depth) and steps_back < judged:
+                if seen.add(url, _text(document), record.url, record.depth) and steps_back < judged:
                     return True
         return False
 
-    def _back_from(self, url_id: int | None) -> Iterator[Visit]:
-        while visit := self._ledger.urls.get(url_id):
-            yield visit
-            url_id = visit.parent
+    def _back_from(self, url_id: int | None) -> Iterator[UrlRecord]:
+        while record := self._ledger.urls.get(url_id):
+            yield record
+            url_id = record.parent
 
     def _document_at(self, link: str) -> tuple[str, Extracted] | None:
-        visit = self._ledger.urls.find(self._admission.identify(link))
+        record = self._ledger.urls.find(self._admission.identify(link))
         for _ in range(MAX_REDIRECTS):
-            if visit is None or visit.run != self._run or visit.skip or visit.dropped:
+            if record is None or record.run != self._run or record.skip or record.dropped:
                 break
-            if not visit.target:
-                page = stored_extract(self._ledger, visit.id)
-                return (visit.url, page) if page else None
-            visit = self._ledger.urls.find(visit.target)
+            if not record.target:
+                page = stored_extract(self._ledger, record.id)
+                return (record.url, page) if page else None
+            record = self._ledger.urls.find(record.target)
         return None
 
 

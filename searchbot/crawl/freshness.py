@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from searchbot.extract.dates import timestamp
 from searchbot.ledger import Ledger
 from searchbot.ledger.encoding import digest_values, now
-from searchbot.ledger.urls import Outcome, Visit
+from searchbot.ledger.urls import Outcome, UrlRecord
 from searchbot.profile.loader import Profile
-from searchbot.profile.render_options import RenderOptions
-from searchbot.rules.rendering import was_rendered
-from searchbot.rules.revisit import is_in_future
+from searchbot.profile.options.render import RenderOptions
+from searchbot.rules.pages.rendering import was_rendered
+from searchbot.rules.schedule.revisit import is_in_future
 
 # Sitemaps are often stale, and a server answers 304 for a file that was rolled back. Their word holds only this long.
 TRUST_SECONDS = 7 * 86400
@@ -26,9 +26,9 @@ class Freshness:
         self._ledger = ledger
         self.rendering_was_edited = ledger.runs.fact(_RENDERING) not in (None, _way_of_rendering(profile))
 
-    def conditions(self, visit: Visit) -> dict[str, str]:
+    def conditions(self, record: UrlRecord) -> dict[str, str]:
         """The headers that ask for the page only if it changed."""
-        stored = None if visit.is_requested else self._ledger.responses.validators(visit.id)
+        stored = None if record.is_requested else self._ledger.responses.validators(record.id)
         # A 304 would not show that an X-Robots-Tag was taken away.
         if stored is None or stored.robots or not _is_recent(stored.downloaded_at):
             return {}
@@ -37,11 +37,11 @@ class Freshness:
         validators = {"If-None-Match": stored.etag, "If-Modified-Since": is_past and stored.last_modified}
         return {name: value for name, value in validators.items() if value}
 
-    def is_vouched_for(self, visit: Visit) -> bool:
+    def is_vouched_for(self, record: UrlRecord) -> bool:
         """Whether a sitemap gives the same lastmod as when the page was fetched."""
-        unchanged = visit.lastmod is not None and visit.lastmod == visit.checked_lastmod
-        recent = visit.outcome == Outcome.PAGE and _is_recent(visit.checked_at or 0)
-        head = self._ledger.responses.head(visit.id) if unchanged and recent and not visit.named else None
+        unchanged = record.lastmod is not None and record.lastmod == record.checked_lastmod
+        recent = record.outcome == Outcome.PAGE and _is_recent(record.checked_at or 0)
+        head = self._ledger.responses.head(record.id) if unchanged and recent and not record.named else None
         return head is not None and not was_rendered(head.content_type)
 
 
@@ -64,9 +64,9 @@ def _opaque(etag: str) -> str:
 
 def note_rendering(ledger: Ledger, profile: Profile) -> None:
     """After an edit, a 304 would not show what a browser now makes of a page."""
-    if ledger.runs.fact(_RENDERING) not in (None, way := _way_of_rendering(profile)):
+    if ledger.runs.fact(_RENDERING) not in (None, digest := _way_of_rendering(profile)):
         ledger.responses.forget_validators()
-    ledger.runs.set_fact(_RENDERING, way)
+    ledger.runs.set_fact(_RENDERING, digest)
 
 
 def _way_of_rendering(profile: Profile) -> str:

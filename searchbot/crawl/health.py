@@ -6,8 +6,8 @@ and the failures do not slow it down. If not, only probes are sent until one is 
 
 import re
 
-from searchbot.ledger.urls import Visit
-from searchbot.rules.urls import path_of
+from searchbot.ledger.urls import UrlRecord
+from searchbot.rules.urls.addresses import path_of
 
 FAILURES_OF_A_SECTION = 3  # in a row, before its other URLs wait at the back
 FAILURES_BEFORE_PROBE = 3  # in a row
@@ -31,8 +31,8 @@ class Health:
         self._unprobed_failures = 0
         self._unprobed_seconds = 0.0
         self._reluctance = 1  # a site that fails its probes gets fewer
-        self._first_healthy: Visit | None = None
-        self._last_healthy: Visit | None = None
+        self._first_healthy: UrlRecord | None = None
+        self._last_healthy: UrlRecord | None = None
         self._sections: dict[str, int] = {}  # their failures in a row
 
     @property
@@ -42,7 +42,7 @@ class Health:
         return bool(self.failed_probes) or self._unprobed_failures >= failures or is_costly
 
     @property
-    def healthy_url(self) -> Visit | None:
+    def healthy_url(self) -> UrlRecord | None:
         """The latest goes first, as it shares the load of those that fail. It may have died with them, though."""
         return self._first_healthy if self.failed_probes % 2 else self._last_healthy
 
@@ -54,8 +54,8 @@ class Health:
         failures = self._sections
         return bool(failures) and any(failures.get(name, 0) >= FAILURES_OF_A_SECTION for name in _sections_of(url))
 
-    def note_healthy(self, visit: Visit) -> None:
-        self._first_healthy, self._last_healthy = self._first_healthy or visit, visit
+    def note_healthy(self, record: UrlRecord) -> None:
+        self._first_healthy, self._last_healthy = self._first_healthy or record, record
 
     def note_answer(self, url: str) -> None:
         self.failures = self.site_failures = self._failed_retries = self._unprobed_failures = 0
@@ -76,7 +76,7 @@ class Health:
     def note_cost(self, seconds: float) -> None:
         self._unprobed_seconds += seconds
 
-    def note_probe(self, visit: Visit, *, answered: bool) -> None:
+    def note_probe(self, record: UrlRecord, *, answered: bool) -> None:
         """An answer after a failed probe shows only that waiting helped."""
         self.is_well = answered and not self.failed_probes
         if self.is_well:
@@ -84,7 +84,7 @@ class Health:
         elif not self.failed_probes:
             self._reluctance *= 2
         if answered:
-            self._last_healthy = visit
+            self._last_healthy = record
         self.failed_probes = 0 if answered else self.failed_probes + 1
         self.skip_probe()
 

@@ -6,24 +6,24 @@ from typing import Self
 import msgspec
 
 from searchbot.ledger import Ledger
-from searchbot.ledger.urls import Outcome, Visit
+from searchbot.ledger.urls import Outcome, UrlRecord
 from searchbot.profile.loader import Setup
 from searchbot.profile.revisits import read_revisits
-from searchbot.rules.revisit import is_in_future, next_interval
+from searchbot.rules.schedule.revisit import is_in_future, next_interval
 
-WALK_SECONDS = 86400  # between walks, which find what is cut off and what pages say of each other
+FULL_RUN_SECONDS = 86400  # between walks, which find what is cut off and what pages say of each other
 
 _CONTINUITY = "continuous crawl"
 _DEAD = (Outcome.FAILED, Outcome.BROKEN, Outcome.DELETED)
 
 
-class Continuity(msgspec.Struct):
+class Continuity(msgspec.Struct, rename={"full_run": "walk", "full_run_at": "walked_at"}):
     """What the last complete crawl or refresh leaves for the next one with --due."""
 
     run: int
     rules: dict[str, str]
-    walk: int
-    walked_at: float
+    full_run: int
+    full_run_at: float
     due_by: float  # all that was due by then had its turn
     deleted: int  # since every page was last asked for
     needs_whole_crawl: bool
@@ -34,8 +34,8 @@ class Continuity(msgspec.Struct):
         if not fact:
             return None
         continuity = msgspec.convert(fact, cls)
-        if is_in_future(max(continuity.walked_at, continuity.due_by)):
-            continuity.walked_at, continuity.due_by, continuity.needs_whole_crawl = 0, 0, True
+        if is_in_future(max(continuity.full_run_at, continuity.due_by)):
+            continuity.full_run_at, continuity.due_by, continuity.needs_whole_crawl = 0, 0, True
         return continuity
 
     def is_latest(self, ledger: Ledger) -> bool:
@@ -51,27 +51,27 @@ class VisitTimes:
         self._ledger = ledger
         self._revisits = read_revisits(setup)
 
-    def note_answer(self, visit: Visit, outcome: Outcome, *, changed: bool) -> None:
+    def note_answer(self, record: UrlRecord, outcome: Outcome, *, changed: bool) -> None:
         now, dead = time.time(), outcome in _DEAD
-        if is_in_future(visit.checked_at):
-            visit.checked_at, visit.dead_since, visit.revisit_after = None, None, 0
-        since = visit.dead_since if dead else visit.checked_at
+        if is_in_future(record.checked_at):
+            record.checked_at, record.dead_since, record.revisit_after = None, None, 0
+        since = record.dead_since if dead else record.checked_at
         interval = next_interval(None if since is None else now - since, changed=changed, dead=dead)
         # An early visit that finds no change does not undo what is known of a quiet page.
-        keeps_history = not (changed or dead or visit.dead_since)
-        visit.revisit_after = max(interval, visit.revisit_after) if keeps_history else interval
-        visit.checked_at, visit.dead_since = now, (visit.dead_since or now) if dead else None
-        visit.next_visit = self._next_visit(visit)
+        keeps_history = not (changed or dead or record.dead_since)
+        record.revisit_after = max(interval, record.revisit_after) if keeps_history else interval
+        record.checked_at, record.dead_since = now, (record.dead_since or now) if dead else None
+        record.next_visit = self._next_visit(record)
 
-    def is_due(self, visit: Visit, moment: float) -> bool:
+    def is_due(self, record: UrlRecord, moment: float) -> bool:
         """Under today's bounds."""
-        self._ledger.urls.set_next_visit(visit, self._next_visit(visit))
-        return visit.next_visit <= moment
+        self._ledger.urls.set_next_visit(record, self._next_visit(record))
+        return record.next_visit <= moment
 
-    def _next_visit(self, visit: Visit) -> float:
-        if visit.checked_at is None or is_in_future(visit.checked_at):
+    def _next_visit(self, record: UrlRecord) -> float:
+        if record.checked_at is None or is_in_future(record.checked_at):
             return 0
-        return visit.checked_at + self._revisits.bounds(visit.url).clamp(visit.revisit_after)
+        return record.checked_at + self._revisits.bounds(record.url).clamp(record.revisit_after)
 
 
 def next_due(ledger: Ledger) -> float | None:
@@ -80,7 +80,7 @@ def next_due(ledger: Ledger) -> float | None:
         return None
     if continuity.needs_whole_crawl or not continuity.is_latest(ledger):
         return continuity.due_by
-    next_walk = continuity.walked_at + WALK_SECONDS
+    next_full_run = continuity.full_run_at + FULL_RUN_SECONDS
     if ledger.suspects.any():
         return continuity.due_by
-    return min(ledger.urls.first_visit_after(continuity.due_by, continuity.walk) or next_walk, next_walk)
+    return min(ledger.urls.first_visit_after(continuity.due_by, continuity.full_run) or next_full_run, next_full_run)

@@ -7,31 +7,31 @@ from collections.abc import Callable, Coroutine
 from contextlib import ExitStack, closing
 from typing import Any
 
-from searchbot.backends import open_backend
+from searchbot.backends.opening import open_backend
 from searchbot.crawl.budget import PageBudget
-from searchbot.crawl.delivery import Delivery
+from searchbot.crawl.distributed.partition import HostPartition, SharedHostPartition
 from searchbot.crawl.freshness import Freshness, settled_lastmod
 from searchbot.crawl.frontier import Frontier
-from searchbot.crawl.guard.answers import Reply
-from searchbot.crawl.guard.limits import allowance_of_partial_runs
-from searchbot.crawl.guard.probes import Prober
-from searchbot.crawl.guard.review import Review, Terms
-from searchbot.crawl.guard.screening import Screen
 from searchbot.crawl.ledger_access import is_shared, wait_for_ledger
-from searchbot.crawl.order import Mode, Order
-from searchbot.crawl.plan import Plan
-from searchbot.crawl.preflight import check_backend
+from searchbot.crawl.options import Mode, RunOptions
+from searchbot.crawl.plan import RunPlan
 from searchbot.crawl.revisits import Continuity, VisitTimes
 from searchbot.crawl.rule_digests import digest_rules
-from searchbot.crawl.sinks import Sinks
-from searchbot.crawl.territory import SharedTerritory, Territory
-from searchbot.crawl.text_edits import TextEdits
-from searchbot.crawl.titles import Titles
-from searchbot.crawl.workers import Workers
-from searchbot.exit_codes import DONE, EXPECTED_ERRORS, INCOMPLETE, exit_code_of
+from searchbot.errors import DONE, INCOMPLETE, ExpectedError
+from searchbot.extract.pool.extractors import ExtractorPool
+from searchbot.indexing.delivery import Delivery
+from searchbot.indexing.guard.answers import Reply
+from searchbot.indexing.guard.limits import allowance_of_partial_runs
+from searchbot.indexing.guard.probes import Prober
+from searchbot.indexing.guard.review import Review, Terms
+from searchbot.indexing.guard.screening import Screen
+from searchbot.indexing.preflight import check_backend
+from searchbot.indexing.sinks import Sinks
+from searchbot.indexing.text_edits import TextEdits
+from searchbot.indexing.titles import Titles
 from searchbot.ledger.database import LedgerLostError
 from searchbot.ledger.suspects import Cause
-from searchbot.ledger.urls import Outcome, Visit
+from searchbot.ledger.urls import Outcome, UrlRecord
 from searchbot.profile.loader import Profile
 from searchbot.terminal import printable
 
@@ -43,75 +43,75 @@ MAX_RUNAWAYS = 10
 class Run:
     prober: Prober
 
-    def __init__(self, profile: Profile, order: Order, workers: Workers, *, patience: float) -> None:
+    def __init__(self, profile: Profile, options: RunOptions, workers: ExtractorPool, *, retry_timeout: float) -> None:
         """Raises before any request if the run cannot work."""
         self.profile = profile
-        self.order = order
-        self.mode = order.mode
+        self.options = options
+        self.mode = options.mode
         self.workers = workers
         self.started = time.monotonic()
         self.problems: dict[str, int] = {}  # each message with its exit code
         self.has_failed = False
         self.abort: Callable[[], None] = lambda: None
-        self.allows_deletions = order.allows_deletions
-        self.is_shared = is_shared(profile, order)
-        self.rule_digests = digest_rules(profile, order.users_pipelines)
+        self.allows_deletions = options.allows_deletions
+        self.is_shared = is_shared(profile, options)
+        self.rule_digests = digest_rules(profile, options.users_pipelines)
         self.sinks = Sinks(profile, rehearsal=self.mode is Mode.DRY_RUN)
         self._tasks: set[asyncio.Task[None]] = set()
         with ExitStack() as stack:
-            self.backend = stack.enter_context(closing(open_backend(profile, patience)))
+            self.backend = stack.enter_context(closing(open_backend(profile, retry_timeout)))
             check_backend(self.backend, profile)
-            self.ledger = stack.enter_context(closing(wait_for_ledger(profile, order)))
+            self.ledger = stack.enter_context(closing(wait_for_ledger(profile, options)))
             self.resources = stack.pop_all()
         sharing = self.ledger.sharing
-        self.territory = SharedTerritory(sharing) if sharing and self.is_shared else Territory()
+        self.partition = SharedHostPartition(sharing) if sharing and self.is_shared else HostPartition()
         self.visit_times = VisitTimes(self.ledger, profile)
-        self.budget = PageBudget(None if order.urls else profile.options.max_pages)
+        self.budget = PageBudget(None if options.urls else profile.options.max_pages)
 
-    def follow(self, plan: Plan) -> None:
+    def follow(self, plan: RunPlan) -> None:
         """From the ledger's last commit."""
         self.plan, self.id = plan, plan.run
         self.complete = False
         self.runaways = 0
         self.is_settled = False
         self.text_edits = TextEdits(self.profile.text_rules)
-        self.screen = Screen(self.ledger, self.id, is_refresh=plan.is_refresh)
-        self.review = Review(self.ledger, self.profile, self._terms(), self.prober, self._let_in, self.territory.wake)
-        self.asks_for_suspects = self.order.fetches and self.ledger.suspects.any()
+        self.screen = Screen(self.ledger, self.id, is_incremental=plan.is_incremental)
+        self.review = Review(self.ledger, self.profile, self._terms(), self.prober, self._let_in, self.partition.wake)
+        self.asks_for_suspects = self.options.fetches and self.ledger.suspects.any()
         self.skips_unaffected = (
-            (plan.same_rules and not self.order.has_feeds) if self.mode is Mode.CRAWL else plan.stamps_hold
+            (plan.same_rules and not self.options.has_feeds) if self.mode is Mode.CRAWL else plan.digests_hold
         )
-        self.frontier = Frontier(self.ledger, self.profile, plan.walk, self.territory, self.runaway)
-        self.frontier.follows_links = not self.order.urls
+        self.frontier = Frontier(self.ledger, self.profile, plan.full_run, self.partition, self.runaway)
+        self.frontier.follows_links = not self.options.urls
         self.freshness = Freshness(self.ledger, self.profile)
         self.titles = Titles(self.ledger, self.profile.overrides)
         self.delivery = Delivery(self.ledger, self.backend, is_embedded=not self.profile.cluster)
 
     def _terms(self) -> Terms:
         plan, continuity, allowance = self.plan, Continuity.read(self.ledger), None
-        if self.order.urls:
-            allowance = max(allowance_of_partial_runs(plan.documents_before), len(self.order.urls))
+        if self.options.urls:
+            allowance = max(allowance_of_partial_runs(plan.documents_before), len(self.options.urls))
         elif continuity and plan.due_by:
             allowance = allowance_of_partial_runs(plan.documents_before) - continuity.deleted
-        return Terms(plan.run, plan.documents_before, bool(self.order.urls or plan.due_by), allowance)
+        return Terms(plan.run, plan.documents_before, bool(self.options.urls or plan.due_by), allowance)
 
     def seed(self) -> None:
         self.ledger.urls.clear_due()
-        if not self.plan.is_refresh:
+        if not self.plan.is_incremental:
             self.frontier.seed()
         elif self.plan.due_by:
-            self.ledger.suspects.make_due(self.plan.walk)
+            self.ledger.suspects.make_due(self.plan.full_run)
             self.frontier.seed_by_time(self.plan.due_by)
         else:
-            self.frontier.open_all_turns()
+            self.frontier.allow_all_priorities()
 
     async def advance(self) -> bool:
         """Called when nothing is due. Returns whether that may have changed."""
         frontier, resumes = self.frontier, self.plan.resumes
         # The links of new pages go before those that pages used to have.
-        if frontier.open_all_turns() or await self._review(only_new_pages=True):
+        if frontier.allow_all_priorities() or await self._review(only_new_pages=True):
             return True
-        if not self.plan.is_refresh and frontier.reach_orphans():
+        if not self.plan.is_incremental and frontier.reach_orphans():
             return True
         first_time, self.complete = not self.complete, True
         return (first_time and resumes is not None and frontier.look_again(resumes)) or await self._review()
@@ -128,41 +128,47 @@ class Run:
         self.resources.close()
 
     def record(
-        self, visit: Visit, outcome: Outcome, note: str | None = None, *, changed: bool = False, temporary: bool = False
+        self,
+        record: UrlRecord,
+        outcome: Outcome,
+        note: str | None = None,
+        *,
+        changed: bool = False,
+        temporary: bool = False,
     ) -> None:
         """Notes what the site answered. If that would remove a page, it waits for the guard."""
         removes = outcome not in (Outcome.PAGE, Outcome.FAILED)
-        if removes and (answer := self.screen.measure(visit, Reply(outcome, note, is_temporary=temporary))):
-            self.screen.set_aside(visit, Cause.SITE, answer)
+        if removes and (answer := self.screen.measure(record, Reply(outcome, note, is_temporary=temporary))):
+            self.screen.set_aside(record, Cause.SITE, answer)
             if outcome is Outcome.REDIRECT and note:
-                self.frontier.follow_redirect(visit, note)
+                self.frontier.follow_redirect(record, note)
         else:
-            self.screen.clear(visit)
-            self._note(visit, outcome, note, changed=changed)
+            self.screen.clear(record)
+            self._note(record, outcome, note, changed=changed)
 
-    def _let_in(self, visit: Visit, outcome: Outcome, note: str | None) -> None:
-        self._note(visit, outcome, note, changed=outcome is Outcome.PAGE)
+    def _let_in(self, record: UrlRecord, outcome: Outcome, note: str | None) -> None:
+        self._note(record, outcome, note, changed=outcome is Outcome.PAGE)
 
-    def _note(self, visit: Visit, outcome: Outcome, note: str | None, *, changed: bool) -> None:
-        visit.checked_lastmod = settled_lastmod(visit.lastmod)
-        self.visit_times.note_answer(visit, outcome, changed=changed)
-        self.ledger.urls.record(visit, self.id, outcome, note)
+    def _note(self, record: UrlRecord, outcome: Outcome, note: str | None, *, changed: bool) -> None:
+        record.checked_lastmod = settled_lastmod(record.lastmod)
+        self.visit_times.note_answer(record, outcome, changed=changed)
+        self.ledger.urls.record(record, self.id, outcome, note)
         if outcome is Outcome.FAILED:
-            self.ledger.pages.set_leaving(visit.id, None)
+            self.ledger.pages.set_pending_deletion(record.id, None)
         elif outcome is not Outcome.PAGE:
-            self.ledger.responses.discard(visit.id)
-            self.ledger.urls.set_dropped(visit, None)
-            self.ledger.pages.delete(visit.id)
-        if visit.target:
-            self.frontier.follow_redirect(visit, visit.target)
+            self.ledger.responses.discard(record.id)
+            self.ledger.urls.set_dropped(record, None)
+            self.ledger.pages.delete(record.id)
+        if record.target:
+            self.frontier.follow_redirect(record, record.target)
         if outcome is not Outcome.PAGE:
-            logger.info("%s: %s: %s", visit.url, outcome, printable(note or ""))
+            logger.info("%s: %s: %s", record.url, outcome, printable(note or ""))
 
-    def drop(self, visit: Visit, reason: str) -> None:
-        self.ledger.urls.set_dropped(visit, reason)
-        self.ledger.pages.set_leaving(visit.id, reason)
+    def drop(self, record: UrlRecord, reason: str) -> None:
+        self.ledger.urls.set_dropped(record, reason)
+        self.ledger.pages.set_pending_deletion(record.id, reason)
 
-    def runaway(self, error: Exception) -> None:
+    def runaway(self, error: ExpectedError) -> None:
         self.report_error(error)
         self.runaways += 1
         if self.runaways >= MAX_RUNAWAYS:
@@ -171,14 +177,14 @@ class Run:
     def report(self, message: str, exit_code: int = INCOMPLETE) -> None:
         self.problems[message] = exit_code
 
-    def report_error(self, error: BaseException) -> None:
-        self.report(str(error), exit_code_of(error))
+    def report_error(self, error: ExpectedError) -> None:
+        self.report(str(error), error.exit_code)
 
     def fail(self, error: BaseException) -> None:
         """Ends the run: its picture of the site can no longer be trusted, so it deletes nothing."""
         if self.is_shared and isinstance(error, LedgerLostError):
             return  # the worker's next commit meets it too, and joins the crawl again
-        if isinstance(error, EXPECTED_ERRORS):
+        if isinstance(error, ExpectedError):
             self.report_error(error)
         else:
             logger.error("The run failed", exc_info=error)

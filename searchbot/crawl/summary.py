@@ -6,17 +6,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from searchbot.crawl.guard.evidence import Evidence
-from searchbot.crawl.guard.holds import REASONS, Hold, holds
-from searchbot.crawl.leads import DATABASES
-from searchbot.crawl.order import Mode
+from searchbot.crawl.links import DATABASES
+from searchbot.crawl.options import Mode
 from searchbot.crawl.run import Run
-from searchbot.crawl.twins import indexed_twins
-from searchbot.crawl.verdicts import HIDDEN, LISTING
+from searchbot.indexing.duplicates import indexed_duplicates
+from searchbot.indexing.guard.evidence import Evidence
+from searchbot.indexing.guard.holds import REASONS, Hold, holds
+from searchbot.indexing.verdicts import HIDDEN, LISTING
 from searchbot.ledger.findings import HELD, INDEXED, NOT_FETCHED, Change, Tally
 from searchbot.ledger.suspects import Cause
 from searchbot.ledger.urls import Outcome
-from searchbot.rules.admission import FILTERED, OTHER_SITE
+from searchbot.rules.urls.admission import FILTERED, OTHER_SITE
 from searchbot.terminal import counted, printable
 
 EXAMPLES = 3
@@ -33,13 +33,15 @@ class Summary:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._profile = shlex.quote(run.profile.reference)
-        self.tallies = run.ledger.findings.tallies(run.plan.walk, checked_since=run.id if run.plan.is_refresh else 0)
+        self.tallies = run.ledger.findings.tallies(
+            run.plan.full_run, checked_since=run.id if run.plan.is_incremental else 0
+        )
         self.documents = run.ledger.outbox.count_by_index(delivered=run.mode is not Mode.DRY_RUN)
         self._holds = holds(run.ledger) if run.is_settled else []
         self.changes = Counter[Change]()
         self._examples: dict[Change, list[str]] = {}
         self._newly_hidden: list[str] = []
-        for change in run.ledger.findings.changes(run.plan.walk):
+        for change in run.ledger.findings.changes(run.plan.full_run):
             if (change.why or "").startswith(HIDDEN) and len(self._newly_hidden) < MAX_HIDDEN_CHECKED:
                 self._newly_hidden.append(change.url)
             self.changes[kind := change._replace(url="")] += 1
@@ -97,9 +99,10 @@ class Summary:
 
     def _closing_lines(self) -> Iterator[str]:
         run = self._run
-        if twins := list(indexed_twins(run.profile, run.ledger, self._newly_hidden)):
-            yield f"The text of {counted(len(twins), 'hidden page')} stays indexed until you hide these duplicates too:"
-            yield from _indented(f"{twin} (for {url})" for url, twin in twins)
+        if duplicates := list(indexed_duplicates(run.profile, run.ledger, self._newly_hidden)):
+            hidden = counted(len(duplicates), "hidden page")
+            yield f"The text of {hidden} stays indexed until you hide these duplicates too:"
+            yield from _indented(f"{duplicate} (for {url})" for url, duplicate in duplicates)
         yield from run.sinks.results
 
     def shortfalls(self) -> Iterator[str]:
@@ -118,7 +121,7 @@ class Summary:
                 f"To send them again, run: searchbot apply {self._profile}",
             ])  # fmt: skip
         if run.mode is Mode.CRAWL and run.complete:
-            yield from self._request_shortfalls() if run.plan.is_refresh else self._start_url_shortfalls()
+            yield from self._request_shortfalls() if run.plan.is_incremental else self._start_url_shortfalls()
             failed, good = (sum(t.urls for t in self.tallies if t.kind == kind) for kind in (Outcome.FAILED, INDEXED))
             if failed > max(good, MANY_FAILURES):
                 yield f"Most pages failed: {failed:,}. Their documents stay as they are."
@@ -146,9 +149,9 @@ class Summary:
         )
 
     def _request_shortfalls(self) -> Iterator[str]:
-        for url in self._run.order.urls:
-            if (visit := self._run.ledger.urls.find(url)) and visit.outcome == Outcome.FAILED:
-                yield f"{url} could not be refreshed: {visit.note}. Its document stays as it is."
+        for url in self._run.options.urls:
+            if (record := self._run.ledger.urls.find(url)) and record.outcome == Outcome.FAILED:
+                yield f"{url} could not be refreshed: {record.note}. Its document stays as it is."
 
     def _start_url_shortfalls(self) -> Iterator[str]:
         run = self._run
@@ -173,7 +176,7 @@ class Summary:
             line = self._run.profile.file.line("max_pages")
             yield f"The crawl stopped at {line.place} ({line.text}). Raise the limit to fetch the rest."
         rejected = [tally for kind in (FILTERED, OTHER_SITE) for tally in self.tallies if tally.kind == kind]
-        if rejected and self._run.complete and not self._run.ledger.findings.followed_any_link(self._run.plan.walk):
+        if rejected and self._run.complete and not self._run.ledger.findings.followed_any_link(self._run.plan.full_run):
             yield f"No link was followed. {counted(rejected[0].urls, 'link')}: {rejected[0].fate}"
 
 

@@ -20,7 +20,7 @@ class UnlinkedDuplicates:
         for url_id, text in sorted(texts.items()):
             if text is None or text in self._kept_texts:
                 forgotten.append(url_id)
-                ledger.pages.set_leaving(url_id, UNLINKED_DUPLICATE)
+                ledger.pages.set_pending_deletion(url_id, UNLINKED_DUPLICATE)
                 ledger.responses.discard(url_id)
             else:
                 self._kept_texts.add(text)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from searchbot.exit_codes import UsageError
+from searchbot.errors import UsageError
 
 
 @contextmanager

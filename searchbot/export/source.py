@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from searchbot.crawl.documents import decode_extract
 from searchbot.export.progress import with_progress
 from searchbot.extract.result import Extracted
+from searchbot.indexing.documents import decode_extract
 from searchbot.ledger import Ledger
 
 

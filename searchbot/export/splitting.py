@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import regex
 
-from searchbot.index.analysis import LONGEST_TERM_BYTES, UNSPACED
-from searchbot.index.vocabulary import Vocabulary
+from searchbot.search.analysis import LONGEST_TERM_BYTES, UNSPACED
+from searchbot.search.vocabulary import Vocabulary
 
 _UNSPACED = UNSPACED.pattern.removesuffix("+")
 _SHORT_RUN = 40

@@ -11,7 +11,7 @@ import regex
 
 from searchbot.export.source import Document, Source
 from searchbot.export.splitting import Splitter, lowered
-from searchbot.index.analysis import fold
+from searchbot.search.analysis import fold
 
 PAGES_IN_A_BATCH = 500
 

@@ -6,8 +6,8 @@ from searchbot.extract.formats.detection import detect
 from searchbot.extract.formats.draft import Draft, File
 from searchbot.extract.html_page import extract_html
 from searchbot.extract.result import Extracted, UnreadableError
-from searchbot.rules.file_types import FILE_TYPES
-from searchbot.rules.regions import TextRules
+from searchbot.rules.pages.file_types import FILE_TYPES
+from searchbot.rules.pages.regions import TextRules
 
 # Modules of formats/, by name, so that a worker loads only the libraries that it needs.
 _READERS = {

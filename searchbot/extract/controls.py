@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from turbohtml import Document, Element
 
-from searchbot.rules.logout import CSRF_NAME, LOGOUT_WORD
+from searchbot.rules.urls.logout import CSRF_NAME, LOGOUT_WORD
 
 MAX_TOKENS = 20
 

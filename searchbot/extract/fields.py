@@ -6,8 +6,8 @@ from copy import copy
 from turbohtml import Document, Element, Node
 
 from searchbot.extract.visible_text import INVISIBLE, one_line, visible_lines
-from searchbot.rules.categories import MAX_VALUE_LENGTH, MAX_VALUES
-from searchbot.rules.regions import PageField
+from searchbot.rules.pages.categories import MAX_VALUE_LENGTH, MAX_VALUES
+from searchbot.rules.pages.regions import PageField
 
 
 def field_values(document: Document, field: PageField) -> list[str]:

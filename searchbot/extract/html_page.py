@@ -16,7 +16,7 @@ from searchbot.extract.result import Extracted
 from searchbot.extract.signals import Signals
 from searchbot.extract.title import full_title, without_site_name
 from searchbot.extract.trim import Trimmed, trim
-from searchbot.rules.regions import TextRules
+from searchbot.rules.pages.regions import TextRules
 
 OPENING_LENGTH = 2000
 

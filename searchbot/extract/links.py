@@ -7,7 +7,7 @@ from turbohtml import Document
 
 from searchbot.extract.controls import disarm_controls
 from searchbot.extract.result import MAILTO, Extracted
-from searchbot.rules.urls import normalize, resolve
+from searchbot.rules.urls.addresses import normalize, resolve
 
 _LINKS = "a[href], area[href], frame[src], iframe[src]"
 _UNFOLLOWED = "[rel~=nofollow i], [spy=ignore i]"

@@ -6,7 +6,7 @@ import re
 import zlib
 
 from searchbot.extract.result import Extracted, UnreadableError
-from searchbot.rules.urls import normalize, with_prefix
+from searchbot.rules.urls.addresses import normalize, with_prefix
 
 # The sitemap protocol allows 50 MB.
 MAX_LISTING_BYTES = 100_000_000

@@ -7,7 +7,7 @@ from turbohtml import Document, Text
 
 from searchbot.extract.trim import blank_text
 from searchbot.extract.visible_text import visible_lines
-from searchbot.rules.regions import Span
+from searchbot.rules.pages.regions import Span
 
 _NO_WORDS = "div.nospy, div.nospytext"
 _ELASTIC = "[data-elastic-exclude], [data-elastic-include]"

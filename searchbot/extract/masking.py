@@ -5,7 +5,7 @@ import gzip
 from w3lib.encoding import read_bom
 
 from searchbot.extract.listings import gunzip
-from searchbot.rules.url_secrets import UrlSecrets
+from searchbot.rules.urls.url_secrets import UrlSecrets
 
 
 def masked_body(body: bytes, secrets: UrlSecrets) -> bytes:

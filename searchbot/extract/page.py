@@ -5,8 +5,8 @@ from searchbot.extract.html_page import extract_html
 from searchbot.extract.links import add_header_links
 from searchbot.extract.listings import is_xml_listing, read_list, read_sitemap, read_xml_listing
 from searchbot.extract.result import MAX_TEXT_LENGTH, Extracted
-from searchbot.rules.regions import TextRules
-from searchbot.rules.roles import LISTS, Role
+from searchbot.rules.pages.regions import TextRules
+from searchbot.rules.urls.roles import LISTS, Role
 
 MAX_TITLE_LENGTH = 500
 MAX_HEADINGS = 1000

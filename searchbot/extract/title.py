@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from turbohtml import Document, Element
 
 from searchbot.extract.visible_text import one_line
-from searchbot.rules.site_names import SEPARATOR
-from searchbot.rules.urls import host_of
+from searchbot.rules.pages.site_names import SEPARATOR
+from searchbot.rules.urls.addresses import host_of
 
 _SITE_NAME_TAGS = ("og:site_name", "application-name", "jsonld:publisher")
 _NAME_PLATES = "a[href='/'], a[rel~=home], .logo, #logo, .site-title, .site-name, .navbar-brand"

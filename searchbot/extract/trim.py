@@ -7,7 +7,7 @@ from typing import NamedTuple
 import turbohtml
 from turbohtml import Document, Text
 
-from searchbot.rules.regions import Region, Span
+from searchbot.rules.pages.regions import Region, Span
 
 _MARKUP = re.compile(
     r"<!--(?:-?>|.*?(?:--!?>|\Z))"

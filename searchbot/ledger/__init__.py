@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
-from searchbot.ledger.database import Access, Database, LedgerError
+from searchbot.errors import LedgerError
+from searchbot.ledger.database import Access, Database
 from searchbot.ledger.findings import Findings
 from searchbot.ledger.live import Live
 from searchbot.ledger.outbox import Outbox

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from searchbot.errors import LedgerError
+
 FORMAT_VERSION = 3
 
 # For statements that take quadratic time if PostgreSQL plans them by stale statistics. To SQLite they are comments.
@@ -19,10 +21,6 @@ JOINS_SETS = "/* both sides may be large */"
 Row = tuple[Any, ...]
 # A snapshot; the only writer; one of many writers; a connection beside those, on which each statement commits.
 Access = Literal["read", "write", "share", "side"]
-
-
-class LedgerError(Exception):
-    """The ledger cannot be used. The message gives cause and remedy."""
 
 
 class LedgerBusyError(LedgerError):

@@ -89,10 +89,10 @@ class Findings:
     def followed_any_link(self, run: int) -> bool:
         return bool(self._db.value("SELECT 1 FROM urls WHERE run = ? AND depth > 0 AND skip IS NULL LIMIT 1", run))
 
-    def tallies(self, walk: int, checked_since: int = 0) -> list[Tally]:
+    def tallies(self, full_run: int, checked_since: int = 0) -> list[Tally]:
         sql = f"""SELECT fate, count(*), min(url) FROM ({_FATES} AND checked_run >= ?) AS fates
             GROUP BY fate ORDER BY 2 DESC, 1"""
-        return [Tally(*row) for row in self._db.rows(sql, walk, checked_since)]
+        return [Tally(*row) for row in self._db.rows(sql, full_run, checked_since)]
 
     def take_baseline(self) -> None:
         self._db.execute("DROP TABLE IF EXISTS baseline")
@@ -110,6 +110,6 @@ class Findings:
 
     def duplicates(self) -> Iterator[tuple[str, str]]:
         """Each page without a document of its own, and the URL of the document that stands for it."""
-        sql = """SELECT p.url, d.url FROM pages p JOIN documents d USING (index_name, family)
+        sql = """SELECT p.url, d.url FROM pages p JOIN documents d USING (index_name, duplicate_group)
             WHERE wanted IS NOT NULL AND d.url_id != p.url_id ORDER BY d.url, p.url"""
         return ((url, kept) for url, kept in self._db.stream(sql))

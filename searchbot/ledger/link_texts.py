@@ -19,21 +19,22 @@ _decode = msgspec.msgpack.Decoder(dict[str, list[str]]).decode
 def gather_link_texts(database: Database) -> None:
     """Makes the documents whose link texts changed pending."""
     database.execute("CREATE TEMP TABLE links (url TEXT, text TEXT, sources INTEGER)")
-    database.execute("CREATE TEMP TABLE gathered (family TEXT PRIMARY KEY, texts BLOB)")
+    database.execute("CREATE TEMP TABLE gathered (duplicate_group TEXT PRIMARY KEY, texts BLOB)")
     for counts in _count_links(database):
         database.execute_many("INSERT INTO links VALUES (?, ?, ?)", ((*link, pages) for link, pages in counts.items()))
     rows = database.stream(
-        """SELECT family, text FROM links CROSS JOIN urls u LEFT JOIN urls t ON t.url = u.target CROSS JOIN pages
+        """SELECT duplicate_group, text
+        FROM links CROSS JOIN urls u LEFT JOIN urls t ON t.url = u.target CROSS JOIN pages
         WHERE u.url = links.url AND url_id = coalesce(t.id, u.id)
-        GROUP BY family, text ORDER BY family, sum(sources) DESC, text"""
+        GROUP BY duplicate_group, text ORDER BY duplicate_group, sum(sources) DESC, text"""
     )
     gathered = (
-        (family, msgspec.json.encode([text for _, text in islice(group, MAX_TEXTS)]))
-        for family, group in groupby(rows, itemgetter(0))
+        (duplicate_group, msgspec.json.encode([text for _, text in islice(group, MAX_TEXTS)]))
+        for duplicate_group, group in groupby(rows, itemgetter(0))
     )
     while batch := list(islice(gathered, 1000)):
         database.execute_many("INSERT INTO gathered VALUES (?, ?)", batch)
-    texts_now = "(SELECT texts FROM gathered WHERE family = documents.family)"
+    texts_now = "(SELECT texts FROM gathered WHERE duplicate_group = documents.duplicate_group)"
     database.execute(
         f"""UPDATE documents SET link_text = {texts_now}, pending = 1
         WHERE wanted IS NOT NULL AND link_text IS DISTINCT FROM {texts_now}"""

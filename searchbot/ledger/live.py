@@ -10,7 +10,8 @@ from contextlib import suppress
 
 import msgspec
 
-from searchbot.ledger.database import Database, LedgerError
+from searchbot.errors import LedgerError
+from searchbot.ledger.database import Database
 
 MAX_SECONDS_BETWEEN_BEATS = 2.0
 # A worker stops this early, so that its last request is out before another worker may take the site.

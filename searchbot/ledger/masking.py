@@ -34,9 +34,10 @@ class Masking:
         self._rewrite("sources", "url_id", "link_texts", self._in_packed(msgspec.msgpack))
         self._rewrite("sources", "url_id", "emphasis", self._mask_body)
         for url_id in self._rewrite("sources", "url_id", "source", self._in_packed(msgspec.json)):
-            sql = "UPDATE pages SET text_digest = ?, stamp = '' WHERE url_id = ? RETURNING index_name, family"
-            self._pages.changed_families.update(self._db.rows(sql, digest_values(self._pages.source(url_id)), url_id))
-        for column in ("url", "canonical", "leaving", "title", "full_title"):
+            sql = """UPDATE pages SET text_digest = ?, input_digest = '' WHERE url_id = ?
+                RETURNING index_name, duplicate_group"""
+            self._pages.changed_groups.update(self._db.rows(sql, digest_values(self._pages.source(url_id)), url_id))
+        for column in ("url", "canonical", "pending_deletion", "title", "full_title"):
             self._rewrite("pages", "url_id", column, self._mask)
         for table in ("pages", "documents"):
             self._rewrite_everywhere(table, "categories", self._mask_body)
@@ -54,14 +55,14 @@ class Masking:
             self._changed = True
             # A document's id follows from its URL, so the page gets a new one.
             self._db.execute("UPDATE documents SET wanted = NULL, pending = 1 WHERE url_id = ?", url_id)
-            sql = "UPDATE pages SET stamp = '' WHERE url_id = ? RETURNING index_name, family"
-            self._pages.changed_families.update(self._db.rows(sql, url_id))
+            sql = "UPDATE pages SET input_digest = '' WHERE url_id = ? RETURNING index_name, duplicate_group"
+            self._pages.changed_groups.update(self._db.rows(sql, url_id))
             if other := self._db.value("SELECT id FROM urls WHERE url = ?", masked):  # it had an earlier secret
                 for table in ("pages", "sources", "responses", "bodies"):
                     self._db.execute(f"DELETE FROM {table} WHERE url_id = ?", other)
                 self._db.execute("UPDATE urls SET parent = ? WHERE parent = ?", url_id, other)
-                self._pages.changed_families.update(
-                    self._db.rows("SELECT index_name, family FROM documents WHERE url_id = ?", other)
+                self._pages.changed_groups.update(
+                    self._db.rows("SELECT index_name, duplicate_group FROM documents WHERE url_id = ?", other)
                 )
                 self._db.execute("DELETE FROM urls WHERE id = ?", other)
             self._db.execute("UPDATE urls SET url = ? WHERE id = ?", masked, url_id)

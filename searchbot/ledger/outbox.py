@@ -7,23 +7,23 @@ import msgspec
 
 from searchbot.ledger.database import JOINS_SETS, NEXT_BATCH, Database, Row
 from searchbot.ledger.encoding import decompress, digest_labelled, digest_values
-from searchbot.ledger.pages import Family, Pages
+from searchbot.ledger.pages import DuplicateGroup, Pages
 
 BATCH_DOCUMENTS = 4000
 BATCH_BYTES = 20_000_000
 
-_PARCELS = """SELECT d.index_name, id, wanted, emphasis, link_text,
+_ENTRIES = """SELECT d.index_name, id, wanted, emphasis, link_text,
         source, coalesce(d.categories, p.categories), indexed_at
     FROM documents d JOIN pages p USING (url_id) JOIN sources USING (url_id)"""
 
 # A document whose page changed into a duplicate, as all do when a site shows one maintenance page everywhere.
-_COLLAPSED = """pending > 0 AND wanted IS NULL AND delivered IS NOT NULL AND family != ''
-    AND EXISTS (SELECT 1 FROM pages p WHERE p.url_id = documents.url_id AND p.fingerprint != documents.family)
+_COLLAPSED = """pending > 0 AND wanted IS NULL AND delivered IS NOT NULL AND duplicate_group != ''
+    AND EXISTS (SELECT 1 FROM pages p WHERE p.url_id = documents.url_id AND p.fingerprint != documents.duplicate_group)
     AND NOT EXISTS (SELECT 1 FROM documents d WHERE d.url_id = documents.url_id AND d.wanted IS NOT NULL)"""
 _AWAITED = "pending = 2 AND wanted IS NOT NULL"
 
 
-class Parcel(NamedTuple):
+class OutboxEntry(NamedTuple):
     index_name: str
     id: str
     digest: str | None
@@ -38,79 +38,80 @@ class Outbox:
 
     def follow_pages(self) -> None:
         """Gives each changed family one document, and retires its others."""
-        speakers = dict.fromkeys(self._pages.changed_families, 0)
+        representatives = dict.fromkeys(self._pages.changed_groups, 0)
         self._db.execute_many(
-            """INSERT INTO documents (index_name, family, id, url_id, url, categories, wanted, pending, link_text)
+            """INSERT INTO documents
+                (index_name, duplicate_group, id, url_id, url, categories, wanted, pending, link_text)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 1,
                 (SELECT link_text FROM documents WHERE url_id = ?4 AND wanted IS NOT NULL LIMIT 1))
             ON CONFLICT (index_name, id) DO UPDATE SET
                 pending = CASE WHEN documents.wanted = excluded.wanted THEN documents.pending ELSE 1 END,
-                url_id = excluded.url_id, family = excluded.family, categories = excluded.categories,
+                url_id = excluded.url_id, duplicate_group = excluded.duplicate_group, categories = excluded.categories,
                 wanted = excluded.wanted, link_text = excluded.link_text""",
-            self._wanted_documents(speakers),
+            self._wanted_documents(representatives),
         )
         # Only now: a page that changed family keeps its document, and must not be retired from the old one first.
         self._db.execute_many(
             """UPDATE documents SET wanted = NULL, pending = 1, error = NULL
-            WHERE index_name = ? AND family = ? AND url_id != ? AND wanted IS NOT NULL""",
-            ((*family, url_id) for family, url_id in speakers.items()),
+            WHERE index_name = ? AND duplicate_group = ? AND url_id != ? AND wanted IS NOT NULL""",
+            ((*duplicate_group, url_id) for duplicate_group, url_id in representatives.items()),
         )
-        self._pages.changed_families.clear()
+        self._pages.changed_groups.clear()
 
-    def _wanted_documents(self, speakers: dict[Family, int]) -> Iterator[Row]:
+    def _wanted_documents(self, representatives: dict[DuplicateGroup, int]) -> Iterator[Row]:
         """Fills in the id of each family's speaker on the way."""
-        for family in speakers:
-            page, others = self._pages.speaker_and_other_categories(family)
+        for duplicate_group in representatives:
+            page, others = self._pages.representative_and_other_categories(duplicate_group)
             if page:
-                speakers[family] = page.url_id
+                representatives[duplicate_group] = page.url_id
                 merged = _merged_categories([page.categories, *others]) if others else None
                 digest = digest_labelled(page.text_digest, page.index_name, merged or page.categories)
-                yield *family, digest_values(self._profile, page.url), page.url_id, page.url, merged, digest
+                yield *duplicate_group, digest_values(self._profile, page.url), page.url_id, page.url, merged, digest
 
     def documents(self) -> Iterator[bytes]:
         """Each as JSON, sorted by URL."""
-        rows = self._db.stream(f"{_PARCELS} WHERE wanted IS NOT NULL ORDER BY d.url")
+        rows = self._db.stream(f"{_ENTRIES} WHERE wanted IS NOT NULL ORDER BY d.url")
         return (_source(row[0], *row[5:]) for row in rows)
 
-    def parcels_of(self, index: str) -> Iterator[Parcel]:
-        return map(_parcel, self._db.stream(f"{_PARCELS} WHERE wanted IS NOT NULL AND d.index_name = ?", index))
+    def entries_of(self, index: str) -> Iterator[OutboxEntry]:
+        return map(_entry, self._db.stream(f"{_ENTRIES} WHERE wanted IS NOT NULL AND d.index_name = ?", index))
 
-    def next_additions(self) -> list[Parcel]:
-        parcels, size = [], 0
-        sql = f"{_PARCELS} WHERE pending > 0 AND pending = 1 AND wanted IS NOT NULL LIMIT ? {NEXT_BATCH}"
+    def next_additions(self) -> list[OutboxEntry]:
+        entries, size = [], 0
+        sql = f"{_ENTRIES} WHERE pending > 0 AND pending = 1 AND wanted IS NOT NULL LIMIT ? {NEXT_BATCH}"
         for row in self._db.stream(sql, BATCH_DOCUMENTS):
-            parcels.append(parcel := _parcel(row))
-            size += len(parcel.source or b"")
+            entries.append(entry := _entry(row))
+            size += len(entry.source or b"")
             if size >= BATCH_BYTES:
                 break
-        return parcels
+        return entries
 
-    def next_deletions(self) -> list[Parcel]:
+    def next_deletions(self) -> list[OutboxEntry]:
         """A document stays until the one that replaces it, in any index, has arrived."""
         rows = self._db.rows(
             f"""SELECT index_name, id FROM documents d WHERE pending > 0 AND pending = 1 AND wanted IS NULL
             AND NOT EXISTS (SELECT 1 FROM documents WHERE url_id = d.url_id AND {_AWAITED})
-            AND family IN (SELECT family FROM documents WHERE pending > 0 AND pending = 1
-                EXCEPT SELECT family FROM documents WHERE pending > 0 AND {_AWAITED}) LIMIT ? {JOINS_SETS}""",
+            AND duplicate_group IN (SELECT duplicate_group FROM documents WHERE pending > 0 AND pending = 1
+                EXCEPT SELECT duplicate_group FROM documents WHERE pending > 0 AND {_AWAITED}) LIMIT ? {JOINS_SETS}""",
             BATCH_DOCUMENTS * 5,
         )
-        return [Parcel(index, document_id, None, None) for index, document_id in rows]
+        return [OutboxEntry(index, document_id, None, None) for index, document_id in rows]
 
-    def acknowledge(self, parcels: Sequence[Parcel], rejections: dict[int, str]) -> None:
+    def acknowledge(self, entries: Sequence[OutboxEntry], rejections: dict[int, str]) -> None:
         """A document that changed while it was on its way stays pending."""
-        accepted = [parcel for position, parcel in enumerate(parcels) if position not in rejections]
+        accepted = [entry for position, entry in enumerate(entries) if position not in rejections]
         self._db.execute_many(
             """UPDATE documents SET delivered = ?, error = NULL, pending = CASE WHEN wanted = ? THEN 0 ELSE 1 END
             WHERE index_name = ? AND id = ?""",
-            ((parcel.digest, parcel.digest, parcel.index_name, parcel.id) for parcel in accepted if parcel.source),
+            ((entry.digest, entry.digest, entry.index_name, entry.id) for entry in accepted if entry.source),
         )
         self._db.execute_many(
             "DELETE FROM documents WHERE index_name = ? AND id = ? AND wanted IS NULL",
-            (parcel[:2] for parcel in accepted if not parcel.source),
+            (entry[:2] for entry in accepted if not entry.source),
         )
         self._db.execute_many(
             "UPDATE documents SET pending = 2, error = ? WHERE index_name = ? AND id = ?",
-            ((cause, *parcels[position][:2]) for position, cause in rejections.items()),
+            ((cause, *entries[position][:2]) for position, cause in rejections.items()),
         )
 
     def count_collapsed(self) -> int:
@@ -167,7 +168,7 @@ class Outbox:
     def note_delivered(self, index: str, document_id: str, url_id: int, url: str, digest: str) -> None:
         """Records what the index was seen to hold. A document that the ledger does not want is due for deletion."""
         self._db.execute(
-            """INSERT INTO documents (index_name, id, url_id, url, family, delivered, pending)
+            """INSERT INTO documents (index_name, id, url_id, url, duplicate_group, delivered, pending)
             VALUES (?, ?, ?, ?, '', ?, 1)
             ON CONFLICT (index_name, id) DO UPDATE SET delivered = excluded.delivered""",
             index,
@@ -192,7 +193,7 @@ def _source(index: str, packed: bytes, categories: bytes, indexed_at: str, **sig
     return b",".join([decompress(packed)[:-1], msgspec.json.encode(fields)[1:]])
 
 
-def _parcel(row: Row) -> Parcel:
+def _entry(row: Row) -> OutboxEntry:
     """The ranking signals travel with the document, and are indexed without becoming part of it."""
     index, document_id, digest, emphasis, link_text, *stored = row
-    return Parcel(index, document_id, digest, _source(index, *stored, emphasis=emphasis, link_text=link_text))
+    return OutboxEntry(index, document_id, digest, _source(index, *stored, emphasis=emphasis, link_text=link_text))

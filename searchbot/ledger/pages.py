@@ -17,13 +17,13 @@ from searchbot.ledger.encoding import (
     without_labels,
 )
 
-Family = tuple[str, str]  # an index name and a fingerprint
+DuplicateGroup = tuple[str, str]  # an index name and a fingerprint
 
 
 class Extras(NamedTuple):
     """What is known of a page besides its document."""
 
-    stamp: str = ""
+    input_digest: str = ""
     canonical: str | None = None
     title: str = ""
     full_title: str = ""
@@ -36,10 +36,10 @@ class PageRow(NamedTuple):
     url: str
     index_name: str
     fingerprint: str
-    family: str
+    duplicate_group: str
     canonical: str | None
-    leaving: str | None
-    stamp: str
+    pending_deletion: str | None
+    input_digest: str
     text_digest: str
     indexed_at: str
     links_digest: str
@@ -53,20 +53,23 @@ class PageRow(NamedTuple):
 _COLUMNS = ", ".join(PageRow._fields)
 _SAVE_PAGE = upsert("pages", *PageRow._fields, "title", "full_title")
 _SAVE_SOURCE = upsert("sources", "url_id", "emphasis", "link_texts", "source")
-_SPEAKER = f"SELECT {_COLUMNS} FROM pages WHERE index_name = ?1 AND family = ?2 ORDER BY rank, url LIMIT 1"
-_SPEAKER_AND_DISSENT = f"""SELECT *, EXISTS (
-    SELECT 1 FROM pages WHERE index_name = ?1 AND family = ?2 AND categories != s.categories) FROM ({_SPEAKER}) AS s"""
+_REPRESENTATIVE = (
+    f"SELECT {_COLUMNS} FROM pages WHERE index_name = ?1 AND duplicate_group = ?2 ORDER BY rank, url LIMIT 1"
+)
+_REPRESENTATIVE_AND_OTHERS = f"""SELECT *, EXISTS (
+    SELECT 1 FROM pages WHERE index_name = ?1 AND duplicate_group = ?2 AND categories != s.categories)
+    FROM ({_REPRESENTATIVE}) AS s"""
 _TITLED = "pages CROSS JOIN urls WHERE id = url_id AND full_title != '' AND role != 'row'"
 
 
 class Pages:
     def __init__(self, database: Database) -> None:
         self._db = database
-        self.changed_families: set[Family] = set()
+        self.changed_groups: set[DuplicateGroup] = set()
         self.texts_changed = False
 
     def forget_changes(self) -> None:
-        self.changed_families.clear()
+        self.changed_groups.clear()
         self.texts_changed = False
 
     def get(self, url_id: int) -> PageRow | None:
@@ -80,20 +83,27 @@ class Pages:
         packed = self._db.value("SELECT source FROM sources WHERE url_id = ?", url_id)
         return msgspec.json.decode(decompress(packed), type=dict[str, Any])
 
-    def speaker(self, family: Family) -> PageRow | None:
-        row = self._db.row(_SPEAKER, *family)
+    def representative(self, duplicate_group: DuplicateGroup) -> PageRow | None:
+        row = self._db.row(_REPRESENTATIVE, *duplicate_group)
         return PageRow(*row) if row else None
 
-    def speaker_and_other_categories(self, family: Family) -> tuple[PageRow | None, list[bytes]]:
+    def representative_and_other_categories(
+        self, duplicate_group: DuplicateGroup
+    ) -> tuple[PageRow | None, list[bytes]]:
         """One statement if, as usual, there are no others."""
-        if (row := self._db.row(_SPEAKER_AND_DISSENT, *family)) is None:
+        if (row := self._db.row(_REPRESENTATIVE_AND_OTHERS, *duplicate_group)) is None:
             return None, []
-        speaker = PageRow(*row[:-1])
-        return speaker, self.other_categories(speaker) if row[-1] else []
+        representative = PageRow(*row[:-1])
+        return representative, self.other_categories(representative) if row[-1] else []
 
-    def other_categories(self, speaker: PageRow) -> list[bytes]:
-        sql = "SELECT DISTINCT categories FROM pages WHERE index_name = ? AND family = ? AND categories != ?"
-        return sorted(row[0] for row in self._db.rows(sql, speaker.index_name, speaker.family, speaker.categories))
+    def other_categories(self, representative: PageRow) -> list[bytes]:
+        sql = "SELECT DISTINCT categories FROM pages WHERE index_name = ? AND duplicate_group = ? AND categories != ?"
+        return sorted(
+            row[0]
+            for row in self._db.rows(
+                sql, representative.index_name, representative.duplicate_group, representative.categories
+            )
+        )
 
     def count_other_texts_naming(self, canonical: str, limit: int) -> int:
         """Not counting its own address with a query."""
@@ -107,12 +117,16 @@ class Pages:
         text_digest, categories = digest_values(text), msgspec.json.encode(document.get("categories") or {})
         same = old and old.digest == digest_labelled(text_digest, document["index"], categories)
         document["indexed_at"] = old.indexed_at if old and same else document.get("indexed_at") or now()
-        if old and same and (old.stamp, old.canonical, old.leaving) == (extras.stamp, extras.canonical, None):
+        if (
+            old
+            and same
+            and (old.input_digest, old.canonical, old.pending_deletion) == (extras.input_digest, extras.canonical, None)
+        ):
             return old
         fingerprint = fingerprint_of(extras.full_title or document.get("title"), document.get("content"))
         link_texts = msgspec.msgpack.encode(extras.link_texts)
         page = PageRow(
-            url_id, url, document["index"], fingerprint, fingerprint, extras.canonical, None, extras.stamp,
+            url_id, url, document["index"], fingerprint, fingerprint, extras.canonical, None, extras.input_digest,
             text_digest, document["indexed_at"], digest_bytes(link_texts), categories,
         )  # fmt: skip
         self._db.execute(_SAVE_PAGE, *page, extras.title, extras.full_title)
@@ -123,14 +137,17 @@ class Pages:
             compress(link_texts) if extras.link_texts else None,
             compress(msgspec.json.encode(text)),
         )
-        self.changed_families.update((row.index_name, row.family) for row in (old, page) if row)
-        self.texts_changed |= not old or (old.family, old.links_digest) != (page.family, page.links_digest)
+        self.changed_groups.update((row.index_name, row.duplicate_group) for row in (old, page) if row)
+        self.texts_changed |= not old or (old.duplicate_group, old.links_digest) != (
+            page.duplicate_group,
+            page.links_digest,
+        )
         return page
 
-    def relabel(self, page: PageRow, index: str, categories: dict[str, list[str]], stamp: str) -> None:
-        sql = "UPDATE pages SET index_name = ?, categories = ?, stamp = ?, indexed_at = ? WHERE url_id = ?"
-        self._db.execute(sql, index, msgspec.json.encode(categories), stamp, now(), page.url_id)
-        self.changed_families.update([(page.index_name, page.family), (index, page.family)])
+    def relabel(self, page: PageRow, index: str, categories: dict[str, list[str]], input_digest: str) -> None:
+        sql = "UPDATE pages SET index_name = ?, categories = ?, input_digest = ?, indexed_at = ? WHERE url_id = ?"
+        self._db.execute(sql, index, msgspec.json.encode(categories), input_digest, now(), page.url_id)
+        self.changed_groups.update([(page.index_name, page.duplicate_group), (index, page.duplicate_group)])
 
     def full_titles(self) -> Iterator[tuple[str, str]]:
         """The distinct titles of web pages, each after its site."""
@@ -161,21 +178,21 @@ class Pages:
         after = 0
         columns = ", ".join(f"p.{name}" for name in PageRow._fields)
         sql = f"""SELECT {columns}, role, extract FROM pages p JOIN responses USING (url_id) JOIN urls ON id = url_id
-            WHERE url_id > ? AND leaving IS NULL ORDER BY url_id LIMIT 100 {NEXT_BATCH}"""
+            WHERE url_id > ? AND pending_deletion IS NULL ORDER BY url_id LIMIT 100 {NEXT_BATCH}"""
         while rows := self._db.rows(sql, after):
             after = rows[-1][0]
             yield [(PageRow(*row[:-2]), row[-2], decompress(row[-1])) for row in rows]
 
-    def set_family(self, page: PageRow, family: str) -> PageRow:
-        if family != page.family:
-            self._db.execute("UPDATE pages SET family = ? WHERE url_id = ?", family, page.url_id)
-            self.changed_families.update([(page.index_name, page.family), (page.index_name, family)])
+    def set_duplicate_group(self, page: PageRow, duplicate_group: str) -> PageRow:
+        if duplicate_group != page.duplicate_group:
+            self._db.execute("UPDATE pages SET duplicate_group = ? WHERE url_id = ?", duplicate_group, page.url_id)
+            self.changed_groups.update([(page.index_name, page.duplicate_group), (page.index_name, duplicate_group)])
             self.texts_changed = True
-        return page._replace(family=family)
+        return page._replace(duplicate_group=duplicate_group)
 
-    def set_leaving(self, url_id: int, evidence: str | None) -> None:
+    def set_pending_deletion(self, url_id: int, evidence: str | None) -> None:
         self._change(
-            "UPDATE pages SET leaving = ? WHERE url_id = ? AND coalesce(leaving, '') != ?",
+            "UPDATE pages SET pending_deletion = ? WHERE url_id = ? AND coalesce(pending_deletion, '') != ?",
             evidence,
             url_id,
             evidence or "",
@@ -186,25 +203,32 @@ class Pages:
         evidence = """(SELECT CASE WHEN run != ? THEN ? WHEN skip LIKE ? || ':%' THEN NULL ELSE skip END
             FROM urls WHERE id = url_id)"""
         parameters = (run, cut_off, unless_skipped_as)
-        self._change(f"UPDATE pages SET leaving = {evidence} WHERE {evidence} IS NOT NULL", *parameters, *parameters)
+        self._change(
+            f"UPDATE pages SET pending_deletion = {evidence} WHERE {evidence} IS NOT NULL", *parameters, *parameters
+        )
 
     def doomed_by_site(self) -> dict[str, tuple[int, str]]:
         """How many documents' text would be found in no index once the leaving pages are gone, with one URL."""
-        sql = f"""SELECT site, count(DISTINCT family), min(pages.url) FROM pages JOIN urls ON id = url_id
+        sql = f"""SELECT site, count(DISTINCT duplicate_group), min(pages.url) FROM pages JOIN urls ON id = url_id
             WHERE {_DOOMED} GROUP BY site"""
         return {site: (count, url) for site, count, url in self._db.rows(sql)}
 
     def doomed(self) -> Iterator[tuple[str, str]]:
         """URL and evidence."""
         return (
-            (url, why) for url, why in self._db.stream(f"SELECT url, leaving FROM pages WHERE {_DOOMED} ORDER BY url")
+            (url, why)
+            for url, why in self._db.stream(f"SELECT url, pending_deletion FROM pages WHERE {_DOOMED} ORDER BY url")
         )
 
-    def delete_leaving(self, *, spare_doomed: bool) -> None:
-        self._delete(f"leaving IS NOT NULL AND family IN ({_STAYING})" if spare_doomed else "leaving IS NOT NULL")
+    def delete_pending(self, *, spare_doomed: bool) -> None:
+        self._delete(
+            f"pending_deletion IS NOT NULL AND duplicate_group IN ({_STAYING})"
+            if spare_doomed
+            else "pending_deletion IS NOT NULL"
+        )
 
-    def delete_leaving_as(self, kind: str) -> None:
-        self._delete("leaving LIKE ? || ':%'", kind)
+    def delete_pending_as(self, kind: str) -> None:
+        self._delete("pending_deletion LIKE ? || ':%'", kind)
 
     def delete(self, url_id: int) -> None:
         self._delete("url_id = ?", url_id)
@@ -224,11 +248,12 @@ class Pages:
             yield from (PageRow(*row) for row in rows)
 
     def _change(self, sql: str, *parameters: object) -> None:
-        families = self._db.rows(f"{sql} RETURNING index_name, family", *parameters)
-        self.changed_families.update(families)
-        self.texts_changed |= bool(families)
+        duplicate_groups = self._db.rows(f"{sql} RETURNING index_name, duplicate_group", *parameters)
+        self.changed_groups.update(duplicate_groups)
+        self.texts_changed |= bool(duplicate_groups)
 
 
 # Not NOT IN, which takes PostgreSQL quadratic time once the list outgrows its memory.
-_STAYING = f"SELECT family FROM pages WHERE leaving IS NULL {JOINS_SETS}"
-_DOOMED = f"leaving IS NOT NULL AND family IN (SELECT family FROM pages WHERE leaving IS NOT NULL EXCEPT {_STAYING})"
+_STAYING = f"SELECT duplicate_group FROM pages WHERE pending_deletion IS NULL {JOINS_SETS}"
+_DOOMED = f"""pending_deletion IS NOT NULL AND duplicate_group IN (
+    SELECT duplicate_group FROM pages WHERE pending_deletion IS NOT NULL EXCEPT {_STAYING})"""

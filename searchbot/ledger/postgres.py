@@ -12,6 +12,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.numeric import Int8Dumper
 from psycopg.types.string import StrDumperUnknown
 
+from searchbot.errors import LedgerError
 from searchbot.ledger.database import (
     FORMAT_VERSION,
     JOINS_SETS,
@@ -19,7 +20,6 @@ from searchbot.ledger.database import (
     Access,
     Database,
     LedgerBusyError,
-    LedgerError,
     LedgerLostError,
     Row,
     refuse_newer_format,

@@ -31,14 +31,14 @@ class Validators(NamedTuple):
 
 class Stored(NamedTuple):
     head: Head
-    stamp: str
+    input_digest: str
     extract: bytes
 
 
 _HEAD = ", ".join(Head._fields)
-_STORED = f"{_HEAD}, stamp, extract"
-_SAVE = upsert("responses", "url_id", *Head._fields, "stamp", "extract")
-_SAVE_DOWNLOAD = upsert("responses", "url_id", *Head._fields, "stamp", "extract", "downloaded_at")
+_STORED = f"{_HEAD}, input_digest, extract"
+_SAVE = upsert("responses", "url_id", *Head._fields, "input_digest", "extract")
+_SAVE_DOWNLOAD = upsert("responses", "url_id", *Head._fields, "input_digest", "extract", "downloaded_at")
 _SAVE_BODY = upsert("bodies", "url_id", "body")
 
 
@@ -56,7 +56,7 @@ class Responses:
 
     def of_staying_page(self, url_id: int) -> Stored | None:
         sql = f"""SELECT {_STORED} FROM responses r WHERE url_id = ?
-            AND EXISTS (SELECT 1 FROM pages WHERE url_id = r.url_id AND leaving IS NULL)"""
+            AND EXISTS (SELECT 1 FROM pages WHERE url_id = r.url_id AND pending_deletion IS NULL)"""
         return _stored(row) if (row := self._db.row(sql, url_id)) else None
 
     def extract_at(self, url: str) -> bytes | None:
@@ -80,7 +80,7 @@ class Responses:
         self._db.execute("UPDATE responses SET downloaded_at = ? WHERE url_id = ?", moment, url_id)
 
     def save(self, url_id: int, stored: Stored, body: bytes | None = None, downloaded_at: float | None = None) -> None:
-        row = (url_id, *stored.head, stored.stamp, compress(stored.extract))
+        row = (url_id, *stored.head, stored.input_digest, compress(stored.extract))
         self._db.execute(*((_SAVE, *row) if downloaded_at is None else (_SAVE_DOWNLOAD, *row, downloaded_at)))
         if body is not None:
             self._db.execute(_SAVE_BODY, url_id, compress(body))

@@ -30,7 +30,7 @@ class Runs:
         sql = "INSERT INTO runs (id, kind, started_at) SELECT coalesce(max(id), 0) + 1, ?, ? FROM runs RETURNING id"
         return int(self._db.value(sql, kind, now()))
 
-    def last_walk(self) -> int:
+    def last_full_run(self) -> int:
         """Complete or not."""
         return int(self._db.value("SELECT max(id) FROM runs WHERE kind != ?", REFRESH) or 0)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 
 from searchbot.ledger.database import Database, LedgerLostError
-from searchbot.ledger.pages import Family, Pages
+from searchbot.ledger.pages import DuplicateGroup, Pages
 
 _HANDOVERS_AT_ONCE = 500
 _CHANGES_AT_ONCE = 200
@@ -37,7 +37,7 @@ class Sharing:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def take_turn(self) -> list[str]:
+    def lock_for_sync(self) -> list[str]:
         """Frees the sites of workers whose leases ran out, and returns the others. A late worker gets no further."""
         self._db.execute("SELECT pg_advisory_xact_lock(CAST(CAST('sites' AS regclass) AS bigint))")
         workers = dict[str, bool](self._db.rows("SELECT session, expires > unix_time() FROM workers"))
@@ -112,8 +112,8 @@ class Sharing:
         if sites:
             self._db.execute("UPDATE sites SET worker = NULL WHERE site IN ?", list(sites))
 
-    def hand_over(self, leads: Mapping[str, bytes]) -> None:
-        self._db.execute_many("INSERT INTO handovers (site, leads) VALUES (?, ?)", leads.items())
+    def hand_over(self, links: Mapping[str, bytes]) -> None:
+        self._db.execute_many("INSERT INTO handovers (site, leads) VALUES (?, ?)", links.items())
 
     def take_handovers(self, sites: Iterable[str]) -> list[tuple[str, bytes]]:
         rows = self._db.rows(
@@ -122,12 +122,12 @@ class Sharing:
             list(sites),
             _HANDOVERS_AT_ONCE,
         )
-        return [(site, leads) for _, site, leads in sorted(rows)]
+        return [(site, links) for _, site, links in sorted(rows)]
 
     def post_changes(self, pages: Pages) -> None:
-        if pages.changed_families:
+        if pages.changed_groups:
             sql = "INSERT INTO changes (families, texts_changed) VALUES (?, ?)"
-            self._db.execute(sql, msgspec.msgpack.encode(pages.changed_families), pages.texts_changed)
+            self._db.execute(sql, msgspec.msgpack.encode(pages.changed_groups), pages.texts_changed)
             pages.forget_changes()
 
     def take_changes(self, pages: Pages) -> bool:
@@ -137,7 +137,7 @@ class Sharing:
             RETURNING families, texts_changed""",
             _CHANGES_AT_ONCE,
         )
-        for families, texts_changed in rows:
-            pages.changed_families.update(msgspec.msgpack.decode(families, type=list[Family]))
+        for duplicate_groups, texts_changed in rows:
+            pages.changed_groups.update(msgspec.msgpack.decode(duplicate_groups, type=list[DuplicateGroup]))
             pages.texts_changed |= bool(texts_changed)
         return bool(rows)

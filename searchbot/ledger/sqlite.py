@@ -9,12 +9,12 @@ from pathlib import Path
 
 import msgspec
 
+from searchbot.errors import LedgerError
 from searchbot.ledger.database import (
     FORMAT_VERSION,
     Access,
     Database,
     LedgerBusyError,
-    LedgerError,
     Row,
     refuse_newer_format,
     script,

@@ -92,32 +92,34 @@ class Suspects:
     def replay(self, url_id: int) -> None:
         self._db.execute("UPDATE urls SET due = ? WHERE id = ? AND skip IS NULL", REPLAY, url_id)
 
-    def make_due(self, walk: int) -> None:
+    def make_due(self, full_run: int) -> None:
         self._db.execute(
-            "UPDATE urls SET due = 1 WHERE id IN (SELECT url_id FROM suspects) AND run = ? AND skip IS NULL", walk
+            "UPDATE urls SET due = 1 WHERE id IN (SELECT url_id FROM suspects) AND run = ? AND skip IS NULL", full_run
         )
 
     def forget_caused_by_rules(self) -> None:
         """A full run finds them again, if the edit still stands."""
         self._db.execute("DELETE FROM suspects WHERE cause = ?", Cause.RULES)
 
-    def forget_unwanted(self, walk: int) -> None:
+    def forget_unwanted(self, full_run: int) -> None:
         """Those of URLs that the rules now keep out."""
         self._db.execute(
             """DELETE FROM suspects WHERE NOT EXISTS (SELECT 1 FROM urls WHERE id = url_id AND run = ? AND skip IS NULL)
-            OR EXISTS (SELECT 1 FROM pages WHERE url_id = suspects.url_id AND leaving IS NOT NULL)""",
-            walk,
+            OR EXISTS (SELECT 1 FROM pages WHERE url_id = suspects.url_id AND pending_deletion IS NOT NULL)""",
+            full_run,
         )
 
     def sole_copies(self) -> dict[int, str]:
         """The suspect pages whose text no other page has, with their groups of duplicates."""
-        sql = f"""SELECT url_id, family FROM pages p WHERE {_IS_SUSPECT} AND family IN (
-            SELECT family FROM pages p WHERE {_IS_SUSPECT}
-            EXCEPT SELECT family FROM pages p WHERE leaving IS NULL AND NOT {_IS_SUSPECT}) {JOINS_SETS}"""
+        sql = f"""SELECT url_id, duplicate_group FROM pages p WHERE {_IS_SUSPECT} AND duplicate_group IN (
+            SELECT duplicate_group FROM pages p WHERE {_IS_SUSPECT}
+            EXCEPT SELECT duplicate_group FROM pages p WHERE pending_deletion IS NULL AND NOT {_IS_SUSPECT})
+            {JOINS_SETS}"""
         return dict(self._db.rows(sql))
 
     def documents_by_site(self) -> dict[str, int]:
-        sql = f"SELECT site, count(DISTINCT family) FROM pages JOIN urls ON id = url_id GROUP BY site {JOINS_SETS}"
+        sql = f"""SELECT site, count(DISTINCT duplicate_group) FROM pages JOIN urls ON id = url_id
+            GROUP BY site {JOINS_SETS}"""
         return dict(self._db.rows(sql))
 
     def neighbours(self, site: str, url_id: int, limit: int, *, later: bool) -> list[int]:

@@ -20,3 +20,12 @@ WHERE id IN (SELECT url_id FROM pages WHERE leaving IS NOT NULL)
 AND skip IS NULL AND (outcome NOT IN ('page', 'failed') OR dropped LIKE 'noindex%');
 UPDATE pages SET leaving = NULL
 WHERE leaving IS NOT NULL AND url_id IN (SELECT id FROM urls WHERE note = 'its deletion was held');
+
+ALTER TABLE urls RENAME COLUMN turn TO priority;
+ALTER TABLE responses RENAME COLUMN stamp TO input_digest;
+ALTER TABLE pages RENAME COLUMN stamp TO input_digest;
+ALTER TABLE pages RENAME COLUMN family TO duplicate_group;
+ALTER TABLE pages RENAME COLUMN leaving TO pending_deletion;
+ALTER TABLE documents RENAME COLUMN family TO duplicate_group;
+-- Workers of format 2 cannot go on with this ledger, so the next crawl takes theirs up as an interrupted one.
+DELETE FROM facts WHERE name = 'shared crawl';

@@ -29,13 +29,13 @@ class Outcome(StrEnum):
     FAILED = "failed"  # no evidence either way
 
 
-class Arrival(NamedTuple):
+class DiscoveredLink(NamedTuple):
     """One way of reaching a URL."""
 
     url: str
     site: str
     role: str
-    turn: int
+    priority: int
     parent: int | None
     depth: int
     redirects: int = 0
@@ -46,16 +46,16 @@ class Arrival(NamedTuple):
 
 
 # No upsert, which PostgreSQL's hash index cannot do.
-_WAY = (*Arrival._fields, "run", "due")
-_AT = {name: f"?{number}" for number, name in enumerate(_WAY, 1)}
-_ARRIVE = f"INSERT INTO urls ({', '.join(_WAY)}) VALUES ({', '.join(_AT.values())}) ON CONFLICT DO NOTHING"
-_ARRIVE_AGAIN = f"""UPDATE urls SET {", ".join(f"{name} = {_AT[name]}" for name in _WAY[1:-1])},
+_PATH = (*DiscoveredLink._fields, "run", "due")
+_AT = {name: f"?{number}" for number, name in enumerate(_PATH, 1)}
+_ADD = f"INSERT INTO urls ({', '.join(_PATH)}) VALUES ({', '.join(_AT.values())}) ON CONFLICT DO NOTHING"
+_ADD_AGAIN = f"""UPDATE urls SET {", ".join(f"{name} = {_AT[name]}" for name in _PATH[1:-1])},
     due = CASE WHEN run = {_AT["run"]} AND skip IS NULL THEN due ELSE {_AT["due"]} END,
     lastmod = CASE WHEN run = {_AT["run"]} THEN lastmod END WHERE id = ?1"""
 
 
 @dataclass
-class Visit:
+class UrlRecord:
     """A URL's row."""
 
     id: int
@@ -63,7 +63,7 @@ class Visit:
     site: str
     run: int
     role: str
-    turn: int
+    priority: int
     parent: int | None
     depth: int
     redirects: int
@@ -92,58 +92,59 @@ class Visit:
         return self.due == 2
 
     @property
-    def way(self) -> Arrival:
-        way = Arrival(*(getattr(self, name) for name in Arrival._fields))
-        return way._replace(named=bool(way.named), orphan=bool(way.orphan))
+    def path(self) -> DiscoveredLink:
+        path = DiscoveredLink(*(getattr(self, name) for name in DiscoveredLink._fields))
+        return path._replace(named=bool(path.named), orphan=bool(path.orphan))
 
 
 class Urls:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def find(self, url: str) -> Visit | None:
+    def find(self, url: str) -> UrlRecord | None:
         row = self._db.row("SELECT * FROM urls WHERE url = ?", url)
-        return Visit(*row) if row else None
+        return UrlRecord(*row) if row else None
 
-    def get(self, url_id: int | None) -> Visit | None:
+    def get(self, url_id: int | None) -> UrlRecord | None:
         row = self._db.row("SELECT * FROM urls WHERE id = ?", url_id)
-        return Visit(*row) if row else None
+        return UrlRecord(*row) if row else None
 
-    def reached(self, urls: Sequence[str], run: int) -> dict[str, Visit]:
+    def reached(self, urls: Sequence[str], run: int) -> dict[str, UrlRecord]:
         rows = self._db.rows("SELECT * FROM urls WHERE url IN ? AND run = ?", list(urls), run) if urls else []
-        return {row[1]: Visit(*row) for row in rows}
+        return {row[1]: UrlRecord(*row) for row in rows}
 
-    def arrive(self, arrivals: Iterable[Arrival], run: int) -> None:
+    def add_links(self, links: Iterable[DiscoveredLink], run: int) -> None:
         """Records the way to each URL. One that is new to the run, or was skipped in it, becomes due."""
-        ways = {way.url: (*way, run, way.skip is None) for way in arrivals}
-        known = self._db.rows("SELECT url, id FROM urls WHERE url IN ?", list(ways)) if ways else []
-        self._db.execute_many(_ARRIVE_AGAIN, [(url_id, *ways.pop(url)[1:]) for url, url_id in known])
-        self._db.execute_many(_ARRIVE, ways.values())
+        paths = {path.url: (*path, run, path.skip is None) for path in links}
+        known = self._db.rows("SELECT url, id FROM urls WHERE url IN ?", list(paths)) if paths else []
+        self._db.execute_many(_ADD_AGAIN, [(url_id, *paths.pop(url)[1:]) for url, url_id in known])
+        self._db.execute_many(_ADD, paths.values())
 
     def adopt(self, url: str, site: str) -> int:
         known = self._db.value("UPDATE urls SET parent = ? WHERE url = ? RETURNING id", NO_PARENT, url)
         sql = "INSERT INTO urls (url, site, run, parent, depth) VALUES (?, ?, 0, ?, 0) RETURNING id"
         return int(known or self._db.value(sql, url, site, NO_PARENT))
 
-    def lease(self, site: str, limit: int, last_turn: int) -> list[Visit]:
+    def lease(self, site: str, limit: int, last_priority: int) -> list[UrlRecord]:
         """The due URLs of a site's earliest turn."""
         rows = self._db.rows(
             """SELECT * FROM urls WHERE due > 0 AND site = ?1
-            AND turn = (SELECT turn FROM urls WHERE due > 0 AND site = ?1 AND turn <= ?2 ORDER BY turn LIMIT 1)
+            AND priority = (
+                SELECT priority FROM urls WHERE due > 0 AND site = ?1 AND priority <= ?2 ORDER BY priority LIMIT 1)
             ORDER BY depth, id LIMIT ?3""",
             site,
-            last_turn,
+            last_priority,
             limit,
         )
         self.take([row[0] for row in rows])
-        return [Visit(*row) for row in rows]
+        return [UrlRecord(*row) for row in rows]
 
     def take(self, ids: list[int]) -> None:
         if ids:
             self._db.execute("UPDATE urls SET due = 0 WHERE id IN ?", ids)
 
-    def postpone(self, url_id: int, turn: int) -> None:
-        self._db.execute("UPDATE urls SET due = 1, turn = ? WHERE id = ?", turn, url_id)
+    def postpone(self, url_id: int, priority: int) -> None:
+        self._db.execute("UPDATE urls SET due = 1, priority = ? WHERE id = ?", priority, url_id)
 
     def count_due(self) -> int:
         return int(self._db.value("SELECT count(*) FROM urls WHERE due > 0"))
@@ -158,18 +159,18 @@ class Urls:
         if ids:
             self._db.execute("UPDATE urls SET due = 1 WHERE id IN ? AND skip IS NULL", ids)
 
-    def make_due_by(self, moment: float, walk: int) -> None:
-        self._db.execute("UPDATE urls SET due = 1 WHERE run = ? AND skip IS NULL AND next_visit <= ?", walk, moment)
+    def make_due_by(self, moment: float, full_run: int) -> None:
+        self._db.execute("UPDATE urls SET due = 1 WHERE run = ? AND skip IS NULL AND next_visit <= ?", full_run, moment)
 
-    def first_visit_after(self, moment: float, walk: int) -> float | None:
+    def first_visit_after(self, moment: float, full_run: int) -> float | None:
         sql = "SELECT min(next_visit) FROM urls WHERE run = ? AND skip IS NULL AND next_visit > ?"
-        first: float | None = self._db.value(sql, walk, moment)
+        first: float | None = self._db.value(sql, full_run, moment)
         return first
 
-    def set_next_visit(self, visit: Visit, moment: float) -> None:
-        if visit.next_visit != moment:
-            visit.next_visit = moment
-            self._db.execute("UPDATE urls SET next_visit = ? WHERE id = ?", moment, visit.id)
+    def set_next_visit(self, record: UrlRecord, moment: float) -> None:
+        if record.next_visit != moment:
+            record.next_visit = moment
+            self._db.execute("UPDATE urls SET next_visit = ? WHERE id = ?", moment, record.id)
 
     def unreach_due_rows(self, site: str) -> None:
         """Their texts went with the worker that was reading the database, so they must be read again."""
@@ -189,27 +190,27 @@ class Urls:
     def due_sites(self) -> list[str]:
         return [site for (site,) in self._db.rows("SELECT DISTINCT site FROM urls WHERE due > 0")]
 
-    def record(self, visit: Visit, run: int, outcome: Outcome, note: str | None = None) -> None:
-        visit.checked_run, visit.outcome, visit.note = run, outcome, note
+    def record(self, record: UrlRecord, run: int, outcome: Outcome, note: str | None = None) -> None:
+        record.checked_run, record.outcome, record.note = run, outcome, note
         if outcome is not Outcome.FAILED:
-            visit.target = note if outcome is Outcome.REDIRECT else None
-        self._db.execute(_RECORD, *_answer_of(visit), visit.id)
+            record.target = note if outcome is Outcome.REDIRECT else None
+        self._db.execute(_RECORD, *_answer_of(record), record.id)
 
     def set_lastmods(self, lastmods: Mapping[str, str], run: int) -> None:
         sql = "UPDATE urls SET lastmod = ? WHERE url = ? AND run = ?"
         self._db.execute_many(sql, ((lastmod, url, run) for url, lastmod in lastmods.items()))
 
-    def set_closed(self, visit: Visit, closed: bool) -> None:
-        if visit.closed != closed:
-            visit.closed = closed
-            self._db.execute("UPDATE urls SET closed = ? WHERE id = ?", closed, visit.id)
+    def set_closed(self, record: UrlRecord, closed: bool) -> None:
+        if record.closed != closed:
+            record.closed = closed
+            self._db.execute("UPDATE urls SET closed = ? WHERE id = ?", closed, record.id)
 
-    def set_dropped(self, visit: Visit, reason: str | None) -> None:
-        if visit.dropped != reason:
-            visit.dropped = reason
-            self._db.execute("UPDATE urls SET dropped = ? WHERE id = ?", reason, visit.id)
+    def set_dropped(self, record: UrlRecord, reason: str | None) -> None:
+        if record.dropped != reason:
+            record.dropped = reason
+            self._db.execute("UPDATE urls SET dropped = ? WHERE id = ?", reason, record.id)
 
-    def orphans(self, run: int) -> Iterator[list[tuple[Visit, int | None]]]:
+    def orphans(self, run: int) -> Iterator[list[tuple[UrlRecord, int | None]]]:
         """Batches of URLs that the run has not reached although it reached their parents, with the parent's depth."""
         after = 0
         while rows := self._db.rows(
@@ -224,10 +225,10 @@ class Urls:
             _BATCH,
         ):
             after = rows[-1][0]
-            yield [(Visit(*row[:-1]), row[-1]) for row in rows]
+            yield [(UrlRecord(*row[:-1]), row[-1]) for row in rows]
 
-    def skipped_as(self, skip: str, run: int) -> list[Visit]:
-        return [Visit(*row) for row in self._db.rows("SELECT * FROM urls WHERE run = ? AND skip = ?", run, skip)]
+    def skipped_as(self, skip: str, run: int) -> list[UrlRecord]:
+        return [UrlRecord(*row) for row in self._db.rows("SELECT * FROM urls WHERE run = ? AND skip = ?", run, skip)]
 
     def duplicates_of_reached(self, ids: list[int], run: int) -> dict[int, tuple[str, str] | None]:
         """For each of these pages, None if one that the run has reached has its text, or else its index and text.
@@ -237,10 +238,12 @@ class Urls:
         rows = self._db.rows(
             """SELECT url_id, index_name, fingerprint, EXISTS (
                 SELECT 1 FROM pages k JOIN urls u ON u.id = k.url_id
-                WHERE k.index_name = p.index_name AND k.family = p.family AND k.fingerprint IN (p.fingerprint, p.family)
-                AND k.leaving IS NULL AND u.run = ? AND u.skip IS NULL)
-            FROM pages p WHERE url_id IN ? AND leaving IS NULL
-            AND NOT EXISTS (SELECT 1 FROM documents d WHERE d.url_id = p.url_id AND d.family != p.family)""",
+                WHERE k.index_name = p.index_name AND k.duplicate_group = p.duplicate_group
+                AND k.fingerprint IN (p.fingerprint, p.duplicate_group)
+                AND k.pending_deletion IS NULL AND u.run = ? AND u.skip IS NULL)
+            FROM pages p WHERE url_id IN ? AND pending_deletion IS NULL
+            AND NOT EXISTS (
+                SELECT 1 FROM documents d WHERE d.url_id = p.url_id AND d.duplicate_group != p.duplicate_group)""",
             run,
             ids,
         )

@@ -2,7 +2,7 @@
 
 import re
 
-from searchbot.rules.pattern import Line, RuleError
+from searchbot.rules.patterns.pattern import Line, RuleError
 
 _LITERAL = r"\\Q.*?(?:\\E|$)|\\.|\[(?:\\.|[^\]\\])*+\]"
 # A # that opens a value, or stands in or before one as in C# and No. #1, is none of these.

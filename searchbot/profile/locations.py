@@ -6,10 +6,10 @@ from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 
+from searchbot.errors import ProfileError
 from searchbot.profile.environment import variable
-from searchbot.profile.errors import ProfileError
 from searchbot.profile.snapshot import kept_in_snapshot
-from searchbot.rules.routing import index_name_fault
+from searchbot.rules.urls.routing import index_name_fault
 
 OPTIONS_FILE = "profile.yml"
 

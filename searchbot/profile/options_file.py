@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from searchbot.profile.errors import ProfileError
-from searchbot.profile.model import Options, RegionSection
+from searchbot.errors import ProfileError
+from searchbot.profile.options.model import Options, RegionSection
 from searchbot.profile.yaml_file import YamlFile
-from searchbot.rules.categories import MetaRule, category_name, column_rule
-from searchbot.rules.pattern import Line, Pattern
-from searchbot.rules.regions import PageField, Region
+from searchbot.rules.pages.categories import MetaRule, category_name, column_rule
+from searchbot.rules.pages.regions import PageField, Region
+from searchbot.rules.patterns.pattern import Line, Pattern
 
 MAX_FAULTS_SHOWN = 20
 

@@ -1,9 +1,9 @@
 """From the key revisit to the bounds of each URL."""
 
 from searchbot.profile.loader import Setup
-from searchbot.profile.schedule_options import RevisitSection
-from searchbot.rules.pattern import Pattern
-from searchbot.rules.revisit import DEFAULT_BOUNDS, Bounds, Revisits
+from searchbot.profile.options.schedule import RevisitSection
+from searchbot.rules.patterns.pattern import Pattern
+from searchbot.rules.schedule.revisit import DEFAULT_BOUNDS, Bounds, Revisits
 
 
 def read_revisits(setup: Setup) -> Revisits:

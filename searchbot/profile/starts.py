@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from searchbot.profile.locations import Location
-from searchbot.profile.model import Options
-from searchbot.profile.sections import web_address
-from searchbot.profile.source_options import ListSection
+from searchbot.profile.options.model import Options
+from searchbot.profile.options.sections import web_address
+from searchbot.profile.options.source import ListSection
 from searchbot.profile.text_files import rule_lines
 from searchbot.profile.yaml_file import YamlFile
-from searchbot.rules.pattern import Line, RuleError
-from searchbot.rules.roles import Role, Start
-from searchbot.rules.urls import file_path, file_url, is_file, with_prefix
+from searchbot.rules.patterns.pattern import Line, RuleError
+from searchbot.rules.urls.addresses import file_path, file_url, is_file, with_prefix
+from searchbot.rules.urls.roles import Role, Start
 
 DATABASE_URL = "database://databases/{}"
 

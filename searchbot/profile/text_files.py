@@ -6,9 +6,9 @@ from pathlib import Path
 
 from w3lib.encoding import read_bom
 
-from searchbot.profile.errors import ProfileError
+from searchbot.errors import ProfileError
 from searchbot.profile.snapshot import kept_in_snapshot
-from searchbot.rules.pattern import Line
+from searchbot.rules.patterns.pattern import Line
 
 MAX_FILE_BYTES = 20_000_000
 

@@ -3,20 +3,20 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from searchbot.profile.locations import Location
-from searchbot.profile.model import Options
-from searchbot.profile.source_options import FilesSection
+from searchbot.profile.options.model import Options
+from searchbot.profile.options.source import FilesSection
 from searchbot.profile.starts import address_or_path, read_starts
 from searchbot.profile.yaml_file import YamlFile
-from searchbot.rules.admission import Admission, DepthLimit, Directories
-from searchbot.rules.categories import check_groups
-from searchbot.rules.field_rules import FieldRule, parse_match
-from searchbot.rules.pattern import Pattern, RuleError
-from searchbot.rules.roles import LISTS, Role, Start
-from searchbot.rules.scope import Scope
-from searchbot.rules.shown_url import Rewrite
-from searchbot.rules.url_conditions import FilePatterns, UrlConditions, UrlTest, UrlText
-from searchbot.rules.url_filter import FilterRule, UrlFilter
-from searchbot.rules.urls import directory_of, file_url, is_file, site_of, with_lower_case_path
+from searchbot.rules.pages.categories import check_groups
+from searchbot.rules.pages.field_rules import FieldRule, parse_match
+from searchbot.rules.patterns.pattern import Pattern, RuleError
+from searchbot.rules.urls.addresses import directory_of, file_url, is_file, site_of, with_lower_case_path
+from searchbot.rules.urls.admission import Admission, DepthLimit, Directories
+from searchbot.rules.urls.roles import LISTS, Role, Start
+from searchbot.rules.urls.scope import Scope
+from searchbot.rules.urls.shown_url import Rewrite
+from searchbot.rules.urls.url_conditions import FilePatterns, UrlConditions, UrlTest, UrlText
+from searchbot.rules.urls.url_filter import FilterRule, UrlFilter
 
 # Hidden files and folders, Office's lock files, and searchbot's own.
 _NEVER_WANTED = (".*", "~$*", "profile.y*ml", "ledger.sqlite*")

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from typing import TypeVar
 
+from searchbot.errors import ProfileError
 from searchbot.profile.comments import without_comment
-from searchbot.profile.errors import ProfileError
 from searchbot.profile.locations import Location
 from searchbot.profile.text_files import rule_lines
-from searchbot.rules.pattern import Line, RuleError
+from searchbot.rules.patterns.pattern import Line, RuleError
 
 SYNONYMS_FILE = "synonyms.txt"
 STOP_WORDS_FILE = "stopwords.txt"

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import yaml
 
+from searchbot.errors import ProfileError
 from searchbot.profile.environment import variable
-from searchbot.profile.errors import ProfileError
 from searchbot.profile.text_files import read_text
-from searchbot.rules.pattern import Line
-from searchbot.rules.url_secrets import UrlSecret
-from searchbot.rules.urls import normalize
+from searchbot.rules.patterns.pattern import Line
+from searchbot.rules.urls.addresses import normalize
+from searchbot.rules.urls.url_secrets import UrlSecret
 
 KeyPath = tuple[str | int, ...]
 

@@ -3,34 +3,34 @@
 import asyncio
 from collections.abc import Iterator
 
-from searchbot.crawl.canonicals import judge_canonical
-from searchbot.crawl.documents import (
+from searchbot.crawl.links import LinkFinder
+from searchbot.extract.pool.extractors import ExtractionError, ExtractorPool
+from searchbot.extract.pool.jobs import Job
+from searchbot.extract.result import Extracted
+from searchbot.indexing.canonicals import judge_canonical
+from searchbot.indexing.documents import (
     assignments_of,
     build_document,
     decode_extract,
-    document_stamp,
-    extract_stamp,
+    document_digest,
+    extract_digest,
     index_of,
     link_changes,
     text_rules_for,
 )
-from searchbot.crawl.jobs import Job
-from searchbot.crawl.leads import Leads
-from searchbot.crawl.titles import Titles
-from searchbot.crawl.twins import indexed_twins
-from searchbot.crawl.verdicts import judge
-from searchbot.crawl.workers import ExtractionError, Workers
-from searchbot.extract.result import Extracted
+from searchbot.indexing.duplicates import indexed_duplicates
+from searchbot.indexing.titles import Titles
+from searchbot.indexing.verdicts import judge
 from searchbot.ledger import Ledger
 from searchbot.ledger.responses import Stored
 from searchbot.ledger.urls import Outcome
 from searchbot.profile.loader import Profile
 from searchbot.report.idle_overrides import undone_by_duplicates
-from searchbot.rules.robots_txt import RobotsTxt
-from searchbot.rules.roles import DOCUMENT_ROLES, Role
-from searchbot.rules.routing import ROUTING_FILE
-from searchbot.rules.url_filter import FILTER_FILE
-from searchbot.rules.urls import is_file, origin_of
+from searchbot.rules.urls.addresses import is_file, origin_of
+from searchbot.rules.urls.robots_txt import RobotsTxt
+from searchbot.rules.urls.roles import DOCUMENT_ROLES, Role
+from searchbot.rules.urls.routing import ROUTING_FILE
+from searchbot.rules.urls.url_filter import FILTER_FILE
 
 Lines = Iterator[tuple[str, str]]
 
@@ -42,14 +42,14 @@ class Explanation:
         self._ledger = ledger
         self._url = url
         self._trial = trial
-        self._visit = visit = ledger.urls.find(url)
-        self._stored = ledger.responses.get(visit.id) if visit else None
+        self._visit = record = ledger.urls.find(url)
+        self._stored = ledger.responses.get(record.id) if record else None
         start = profile.admission.starts.get(url)
-        parent = ledger.urls.get(visit.parent) if visit else None
-        self._role = start.role if start else visit.role if visit and not trial else Role.PAGE
-        self._named_by = start.line.place if start else parent.url if parent and visit and visit.named else None
-        way = (visit.depth, visit.redirects, self._role, visit.suspicion) if visit else (0, 0, self._role, 0)
-        Leads(ledger, profile.admission).widen_scope_by_stored_lists()
+        parent = ledger.urls.get(record.parent) if record else None
+        self._role = start.role if start else record.role if record and not trial else Role.PAGE
+        self._named_by = start.line.place if start else parent.url if parent and record and record.named else None
+        way = (record.depth, record.redirects, self._role, record.suspicion) if record else (0, 0, self._role, 0)
+        LinkFinder(ledger, profile.admission).widen_scope_by_stored_lists()
         self._skip = None if self._named_by else profile.admission.skip(url, *way)
         self._rules = text_rules_for(profile, url, self._role)
         self._override = profile.overrides.of(url)
@@ -94,16 +94,16 @@ class Explanation:
             yield "robots.txt", "disallows it" if self._disallowed else "allows it"
 
     def _history(self) -> Lines:
-        visit = self._visit
-        if visit is None or self._trial:
+        record = self._visit
+        if record is None or self._trial:
             yield "Found", "not in the last crawl" + ("; fetched now, and not stored" if self._trial else "")
-        elif parent := self._ledger.urls.get(visit.parent):
-            way = "once linked" if visit.orphan else "redirected" if visit.redirects else "linked"
-            yield "Found", f"{way} from {parent.url}, at depth {visit.depth}"
-        if visit and visit.run < self._ledger.runs.last_complete():
+        elif parent := self._ledger.urls.get(record.parent):
+            way = "once linked" if record.orphan else "redirected" if record.redirects else "linked"
+            yield "Found", f"{way} from {parent.url}, at depth {record.depth}"
+        if record and record.run < self._ledger.runs.last_complete():
             yield "Found", "no longer: the rules leave no way to it from the start URLs"
-        if visit and visit.outcome and visit.outcome != Outcome.PAGE:
-            yield "Last answer", f"{visit.outcome}: {visit.note}"
+        if record and record.outcome and record.outcome != Outcome.PAGE:
+            yield "Last answer", f"{record.outcome}: {record.note}"
 
     def _document(self) -> Lines:
         index, line = index_of(self._profile, self._url, self._role)
@@ -135,8 +135,8 @@ class Explanation:
         if document["priority"] and "priority" not in self._override.settings:
             yield "Priority", f"{document['priority']}, by the page's meta tag"
         yield from self._canonical()
-        stamp = document_stamp(extract_stamp(head, self._rules, self._role), document, self._override)
-        yield "Status", self._status(stamp, verdict.dropped)
+        input_digest = document_digest(extract_digest(head, self._rules, self._role), document, self._override)
+        yield "Status", self._status(input_digest, verdict.dropped)
         titles, site = Titles(self._ledger, self._profile.overrides), self._visit.site if self._visit else ""
         yield "Title", self._override.get("title") or titles.shorten(site, document["title"])
         yield "Abstract", document["abstract"]
@@ -149,8 +149,8 @@ class Explanation:
         for name, (values, entry) in override.categories.items():
             yield "Override", f"category {name} is {'replaced' if any(values) else 'removed'}, by {entry.line}"
         if override.get("hide"):
-            for _, twin in indexed_twins(self._profile, self._ledger, [self._url]):
-                yield "Duplicate", f"its text is still indexed, as {twin}"
+            for _, duplicate in indexed_duplicates(self._profile, self._ledger, [self._url]):
+                yield "Duplicate", f"its text is still indexed, as {duplicate}"
         else:
             for line, warning in dict(undone_by_duplicates(self._ledger, self._url, override)).items():
                 yield "Duplicate", f"{line.place}: {warning}"
@@ -170,28 +170,32 @@ class Explanation:
             verdict = judge_canonical(self._ledger, saved)
             yield "Canonical", saved.canonical + (f" is ignored: {verdict}" if isinstance(verdict, str) else "")
 
-    def _status(self, stamp: str | None, reason_to_drop: str | None = None) -> str:
-        visit = self._visit
-        saved = self._ledger.pages.get(visit.id) if visit and not self._trial else None
+    def _status(self, input_digest: str | None, reason_to_drop: str | None = None) -> str:
+        record = self._visit
+        saved = self._ledger.pages.get(record.id) if record and not self._trial else None
         reason = self._skip or reason_to_drop
         if saved is None:
-            if reason := reason or (visit.dropped if visit else None):
+            if reason := reason or (record.dropped if record else None):
                 return f"not indexed: {reason}"
-            return "not indexed" + (" yet: it will be once a run finds a link to it" if stamp else "")
-        speaker = self._ledger.pages.speaker((saved.index_name, saved.family)) or saved
-        status = f"indexed in {saved.index_name}" + ("" if speaker == saved else f" as a duplicate of {speaker.url}")
-        if error := self._ledger.outbox.delivery_problem(speaker.url_id):
+            return "not indexed" + (" yet: it will be once a run finds a link to it" if input_digest else "")
+        representative = self._ledger.pages.representative((saved.index_name, saved.duplicate_group)) or saved
+        status = f"indexed in {saved.index_name}" + (
+            "" if representative == saved else f" as a duplicate of {representative.url}"
+        )
+        if error := self._ledger.outbox.delivery_problem(representative.url_id):
             status = f"not delivered to {saved.index_name}: {error}"
-        if reason or saved.leaving:
-            return f"{status}, and due for deletion: {reason or saved.leaving}"
+        if reason or saved.pending_deletion:
+            return f"{status}, and due for deletion: {reason or saved.pending_deletion}"
         return status + (
-            "; searchbot apply would bring it in line with the above" if stamp not in (None, saved.stamp) else ""
+            "; searchbot apply would bring it in line with the above"
+            if input_digest not in (None, saved.input_digest)
+            else ""
         )
 
     def _extracted(self, stored: Stored) -> Extracted:
         assert self._visit
         rules = self._rules
-        if stored.stamp == extract_stamp(stored.head, rules, self._role):
+        if stored.input_digest == extract_digest(stored.head, rules, self._role):
             return decode_extract(stored.extract)
         body = self._ledger.responses.body(self._visit.id)
         job = Job(body, stored.head.content_type, self._url, rules, self._role, stored.head.links)
@@ -199,7 +203,7 @@ class Explanation:
 
 
 async def _extract_once(job: Job) -> bytes:
-    workers = Workers(1)
+    workers = ExtractorPool(1)
     try:
         return await workers.extract(job)
     finally:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from searchbot.crawl.documents import decode_extract, extract_stamp, link_changes, text_rules_for
-from searchbot.crawl.verdicts import matching_rules
+from searchbot.indexing.documents import decode_extract, extract_digest, link_changes, text_rules_for
+from searchbot.indexing.verdicts import matching_rules
 from searchbot.ledger import Ledger
 from searchbot.profile.loader import Profile
 from searchbot.report.idle_overrides import MATCHED_NOTHING, find_idle_overrides
-from searchbot.rules.literal_heads import examples, shadows
-from searchbot.rules.pattern import Line, Pattern
-from searchbot.rules.pattern_index import IndexedRules, Rule, required_texts
+from searchbot.rules.patterns.literal_heads import examples, shadows
+from searchbot.rules.patterns.pattern import Line, Pattern
+from searchbot.rules.patterns.pattern_index import IndexedRules, Rule, required_texts
 
 Warnings = Iterator[tuple[Line, str]]
 
@@ -101,7 +101,7 @@ def _idle_in_pages(profile: Profile, ledger: Ledger, run: int) -> Warnings:
         page, rules = decode_extract(stored.extract), text_rules_for(profile, url, role)
         tags -= page.meta.keys()
         # Of rules that were edited since, nothing is known until they are applied.
-        tried = stored.stamp == extract_stamp(stored.head, rules, role)
+        tried = stored.input_digest == extract_digest(stored.head, rules, role)
         regions -= {rules.regions[n].line for n in (page.matched_regions if tried else range(len(rules.regions)))}
         if not tried:
             tags -= {field.tag for field in rules.fields}

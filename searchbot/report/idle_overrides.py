@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import msgspec
 
-from searchbot.crawl.twins import indexed_twins
+from searchbot.indexing.duplicates import indexed_duplicates
 from searchbot.ledger import Ledger
 from searchbot.ledger.urls import Outcome
 from searchbot.profile.loader import Profile
-from searchbot.rules.categories import collect
-from searchbot.rules.overrides import Override
-from searchbot.rules.pattern import Line
+from searchbot.rules.pages.categories import collect
+from searchbot.rules.pages.overrides import Override
+from searchbot.rules.patterns.pattern import Line
 
 MATCHED_NOTHING = "matched nothing in the last crawl."
 
@@ -40,20 +40,23 @@ def find_idle_overrides(profile: Profile, ledger: Ledger, run: int) -> dict[Line
         elif named:
             warnings = undone_by_duplicates(ledger, fate.url, override)
             undone |= {line: warning for line, warning in warnings if line in named}
-    for url, twin in indexed_twins(profile, ledger, hidden):
-        undone[hidden[url]] = f"its duplicate {twin} is still indexed. To hide the text, hide that too."
+    for url, duplicate in indexed_duplicates(profile, ledger, hidden):
+        undone[hidden[url]] = f"its duplicate {duplicate} is still indexed. To hide the text, hide that too."
     return idle | undone
 
 
 def undone_by_duplicates(ledger: Ledger, url: str, override: Override) -> Iterator[tuple[Line, str]]:
     """A family's one document is that of the page which speaks for it, with the categories of all."""
-    visit = ledger.urls.find(url)
-    if (page := ledger.pages.get(visit.id) if visit else None) is None:
+    record = ledger.urls.find(url)
+    if (page := ledger.pages.get(record.id) if record else None) is None:
         return
-    speaker = ledger.pages.speaker((page.index_name, page.family)) or page
+    representative = ledger.pages.representative((page.index_name, page.duplicate_group)) or page
     for key, setting in override.settings.items():
-        if speaker != page and key != "hide":
-            yield setting.entry.line, f"the page is indexed as its duplicate {speaker.url}. Name that URL instead."
+        if representative != page and key != "hide":
+            yield (
+                setting.entry.line,
+                f"the page is indexed as its duplicate {representative.url}. Name that URL instead.",
+            )
     own = collect(override.replace_categories(iter(())))
     for others in ledger.pages.other_categories(page) if override.categories else ():
         theirs = msgspec.json.decode(others)

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from searchbot.crawl.canonicals import judge_canonical
-from searchbot.crawl.documents import decode_extract, extract_stamp, text_rules_for
-from searchbot.crawl.guard.holds import held_pages
+from searchbot.indexing.canonicals import judge_canonical
+from searchbot.indexing.documents import decode_extract, extract_digest, text_rules_for
+from searchbot.indexing.guard.holds import held_pages
 from searchbot.ledger import Ledger
 from searchbot.ledger.findings import DUPLICATE, HELD, INDEXED
 from searchbot.ledger.urls import Outcome
 from searchbot.profile.loader import Profile
-from searchbot.rules.admission import TRAP
-from searchbot.rules.roles import Role
+from searchbot.rules.urls.admission import TRAP
+from searchbot.rules.urls.roles import Role
 from searchbot.terminal import counted
 
 RECENT_RUNS = 10
@@ -94,7 +94,7 @@ def _read_pages(
         if page.cut:
             warnings.append(Row(url, f"only the first {len(page.content):,} characters are indexed"))
         rules = text_rules_for(profile, url, role)
-        if page.unclosed_regions and stored.stamp == extract_stamp(stored.head, rules, role):
+        if page.unclosed_regions and stored.input_digest == extract_digest(stored.head, rules, role):
             lines = (rules.regions[position].line for position in page.unclosed_regions)
             warnings += [Row(url, f"the region of {line} never ends, and runs to the page's end") for line in lines]
     return linking, untitled, warnings

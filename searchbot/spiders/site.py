@@ -11,23 +11,22 @@ from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from searchbot import settings as defaults
-from searchbot.crawl.order import Mode, Order
+from searchbot.crawl.options import Mode, RunOptions
+from searchbot.crawl.requested_urls import read_requested_urls
 from searchbot.crawl.run import Run
 from searchbot.crawl.summary import Summary
-from searchbot.crawl.workers import Workers
-from searchbot.exit_codes import EXPECTED_ERRORS, UsageError
+from searchbot.errors import ExpectedError, LedgerError, UsageError
+from searchbot.extract.pool.extractors import ExtractorPool
+from searchbot.fetch.scheduling.distributed import DistributedCoordinator
+from searchbot.fetch.scheduling.fetcher import Fetcher
+from searchbot.fetch.scheduling.local import LocalCoordinator
+from searchbot.fetch.scheduling.prober import SiteProber
 from searchbot.items import Page
-from searchbot.ledger.database import LedgerError
 from searchbot.ledger.urls import Outcome
 from searchbot.pipelines.base import NoDocument
 from searchbot.pipelines.route import DROPPED_BY_USER
 from searchbot.profile.loader import Profile, load_profile
-from searchbot.scheduling.alone import Alone
-from searchbot.scheduling.fetcher import Fetcher
-from searchbot.scheduling.fleet import Fleet
-from searchbot.scheduling.prober import SiteProber
-from searchbot.scheduling.profile_settings import apply_profile_settings
-from searchbot.spiders.requested_urls import read_requested_urls
+from searchbot.spiders.profile_settings import apply_profile_settings
 from searchbot.terminal import show, tell
 
 _USERS_LIMITS = ("closespider_timeout", "closespider_pagecount", "closespider_itemcount")
@@ -51,18 +50,20 @@ class SiteSpider(Spider):
 
     def _open(self, crawler: Crawler, profile: Profile, arguments: dict[str, str]) -> None:
         settings = crawler.settings
-        order = self._read_order(profile, arguments, settings)
-        apply_profile_settings(settings, profile, fetches=order.fetches, users_pipelines=self.runs_users_pipelines)
-        workers = Workers(settings.getint("SEARCHBOT_WORKERS"), settings.getfloat("SEARCHBOT_EXTRACT_TIMEOUT"))
-        if self.mode is Mode.CRAWL and (order.urls or not profile.location.state.exists()):
+        options = self._read_order(profile, arguments, settings)
+        apply_profile_settings(settings, profile, fetches=options.fetches, users_pipelines=self.runs_users_pipelines)
+        workers = ExtractorPool(settings.getint("SEARCHBOT_WORKERS"), settings.getfloat("SEARCHBOT_EXTRACT_TIMEOUT"))
+        if self.mode is Mode.CRAWL and (options.urls or not profile.location.state.exists()):
             workers.warm_up()
-        self.run = Run(profile, order, workers, patience=settings.getfloat("SEARCHBOT_INDEX_PATIENCE"))
+        self.run = Run(profile, options, workers, retry_timeout=settings.getfloat("SEARCHBOT_INDEX_PATIENCE"))
         self.run.abort = self._abort
         try:
             self._fetcher = Fetcher(crawler, self.run)
             self.dispatcher = self._fetcher.dispatcher
             self.run.prober = SiteProber(crawler, self.run, self.dispatcher)
-            self._part = (Fleet if self.run.is_shared else Alone)(self.run, self.dispatcher, settings)
+            self._part = (DistributedCoordinator if self.run.is_shared else LocalCoordinator)(
+                self.run, self.dispatcher, settings
+            )
         except BaseException:
             self.run.close()
             raise
@@ -76,11 +77,11 @@ class SiteSpider(Spider):
         ):
             crawler.signals.connect(receiver, signal)
 
-    def _read_order(self, profile: Profile, arguments: dict[str, str], settings: BaseSettings) -> Order:
+    def _read_order(self, profile: Profile, arguments: dict[str, str], settings: BaseSettings) -> RunOptions:
         typed = [url.strip() for url in arguments.get("urls", "").splitlines() if url.strip()]
         if "urls" in arguments and (not typed or is_yes(arguments.get("due"))):
             raise UsageError("Give --url a URL, and leave out --due.")
-        return Order(
+        return RunOptions(
             self.mode,
             allows_deletions=is_yes(arguments.get("allow_deletions")),
             only_due=is_yes(arguments.get("due")),
@@ -101,7 +102,7 @@ class SiteSpider(Spider):
         """Requests come from the ledger, through the scheduler."""
         try:
             await self._part.begin()
-        except EXPECTED_ERRORS as error:
+        except ExpectedError as error:
             self.run.fail(error)
         return
         yield
@@ -121,13 +122,13 @@ class SiteSpider(Spider):
 
     def _item_dropped(self, item: object, exception: Exception) -> None:
         if isinstance(item, Page) and not isinstance(exception, NoDocument):
-            self.run.drop(item.visit, f"{DROPPED_BY_USER}: {str(exception)[:200]}")
+            self.run.drop(item.record, f"{DROPPED_BY_USER}: {str(exception)[:200]}")
 
     def _item_failed(self, item: object, failure: Failure) -> None:
-        if isinstance(failure.value, EXPECTED_ERRORS):
+        if isinstance(failure.value, ExpectedError):
             self.run.fail(failure.value)
         elif isinstance(item, Page):
-            self.run.record(item.visit, Outcome.FAILED, f"a pipeline raised {type(failure.value).__name__}")
+            self.run.record(item.record, Outcome.FAILED, f"a pipeline raised {type(failure.value).__name__}")
             self.run.report("An item pipeline failed on some pages, which keep their last version. See the log.")
 
     def _callback_failed(self, failure: Failure) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from searchbot.crawl.order import Mode
+from searchbot.crawl.options import Mode
 from searchbot.spiders import site
 
 

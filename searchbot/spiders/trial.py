@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from searchbot.profile.loader import Profile
-from searchbot.rules.admission import Admission, Skip
-from searchbot.rules.pattern import Line
-from searchbot.rules.roles import Role, Start
+from searchbot.rules.patterns.pattern import Line
+from searchbot.rules.urls.admission import Admission, Skip
+from searchbot.rules.urls.roles import Role, Start
 from searchbot.spiders import site
 
 

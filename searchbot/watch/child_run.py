@@ -23,7 +23,7 @@ class ChildRun:
         self._lines = deque[str](maxlen=_LINES_KEPT)
         # In a session of its own, Ctrl-C reaches it only through watch: a second signal would force it to stop.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "searchbot.watch.child", "crawl", *arguments],
+            [sys.executable, "-P", "-m", "searchbot.cli.watched_crawl", "crawl", *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 from filelock import FileLock, Timeout
 
-from searchbot.ledger.database import LedgerError
+from searchbot.errors import LedgerError
 from searchbot.profile.loader import Setup
 
 _LOCK = "watch.lock"

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from searchbot.exit_codes import EXPECTED_ERRORS
+from searchbot.cli.validation import load_valid_profile
+from searchbot.errors import ExpectedError
 from searchbot.profile.loader import Profile
 from searchbot.profile.snapshot import Snapshot
-from searchbot.validation import load_valid_profile
 from searchbot.watch.log import log
 
 
@@ -40,7 +40,7 @@ class LastGood:
         name = self.current.profile.name
         try:
             version = self._read()
-        except EXPECTED_ERRORS as error:
+        except ExpectedError as error:
             if str(error) != self.fault:
                 log(f"{name}: the edit is invalid, so the last good profile stays in use.", str(error))
             self.fault = str(error)

@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, start_http_server
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from searchbot.exit_codes import EXPECTED_ERRORS, UsageError
+from searchbot.errors import ExpectedError, UsageError
 from searchbot.watch.overview import read_overview
 from searchbot.watch.watcher import Watcher
 
@@ -59,7 +59,7 @@ def _figures(watcher: Watcher) -> Iterator[tuple[str, float | None]]:
     yield "last_success_timestamp_seconds", watcher.last_success
     try:
         overview = read_overview(watcher.profile)
-    except EXPECTED_ERRORS:
+    except ExpectedError:
         yield "ledger_up", False
         return
     status = overview.status

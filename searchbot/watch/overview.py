@@ -5,11 +5,11 @@ from contextlib import closing
 from typing import NamedTuple
 
 from searchbot.crawl.revisits import next_due
-from searchbot.crawl.sinks import failed_sinks
+from searchbot.indexing.sinks import failed_sinks
+from searchbot.ledger.opening import open_ledger
 from searchbot.ledger.status import Status, read_status
-from searchbot.ledgers import open_ledger
 from searchbot.profile.loader import Setup
-from searchbot.rules.cron import next_time
+from searchbot.rules.schedule.cron import next_time
 
 
 class Overview(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from queue import SimpleQueue
 
-from searchbot.exit_codes import UsageError
+from searchbot.errors import UsageError
 from searchbot.watch.claim import claim
 from searchbot.watch.log import log
 from searchbot.watch.watcher import Watcher

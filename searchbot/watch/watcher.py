@@ -6,12 +6,12 @@ import time
 import traceback
 from collections import Counter
 
-from searchbot.exit_codes import DONE, EXPECTED_ERRORS, WRONG
+from searchbot.errors import DONE, WRONG, ExpectedError
 from searchbot.ledger.live import MAX_SECONDS_BETWEEN_BEATS, WorkerStatus
 from searchbot.profile.loader import Profile
 from searchbot.profile.revisits import read_revisits
-from searchbot.rules.cron import next_time
-from searchbot.rules.revisit import DEFAULT_BOUNDS
+from searchbot.rules.schedule.cron import next_time
+from searchbot.rules.schedule.revisit import DEFAULT_BOUNDS
 from searchbot.watch.child_run import ChildRun
 from searchbot.watch.last_good import LastGood, Version
 from searchbot.watch.log import local_time, log
@@ -50,7 +50,7 @@ class Watcher:
             try:
                 self._step()
             except Exception as error:  # other profiles go on, and this one may recover
-                expected = isinstance(error, (*EXPECTED_ERRORS, OSError))
+                expected = isinstance(error, (ExpectedError, OSError))
                 self._note_failure("no run can start", str(error) if expected else traceback.format_exc())
             self._stopping.wait(TICK)
 

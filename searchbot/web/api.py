@@ -3,9 +3,9 @@
 import msgspec
 from aiohttp import web
 
-from searchbot.index.ranking import MAX_HITS
-from searchbot.index.suggestions import complete, did_you_mean
-from searchbot.query.parser import MAX_CHARACTERS
+from searchbot.search.query.parser import MAX_CHARACTERS
+from searchbot.search.ranking import MAX_HITS
+from searchbot.search.suggestions import complete, did_you_mean
 from searchbot.web.finder import Finder
 from searchbot.web.hit_fields import HitFields
 from searchbot.web.openapi import DEFAULT_LIMIT, MAX_LIMIT, description

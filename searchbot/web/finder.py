@@ -9,10 +9,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
-from searchbot.backends import open_searcher
-from searchbot.index.backend import BackendError, Document, Results, Search, Searcher
-from searchbot.index.merge import search_all
+from searchbot.backends.opening import open_searcher
+from searchbot.errors import BackendError
 from searchbot.profile.loader import Setup
+from searchbot.search.backend import Document, Results, Search, Searcher
+from searchbot.search.merge import search_all
 from searchbot.terminal import tell
 from searchbot.web.problems import ProblemError
 

@@ -5,7 +5,7 @@ from typing import Self
 import msgspec
 from aiohttp import web
 
-from searchbot.index.backend import Document
+from searchbot.search.backend import Document
 from searchbot.web.problems import ProblemError
 
 MAX_REPLY_MEGABYTES = 10

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
-from searchbot.index.ranking import MAX_FACET_VALUES, MAX_HITS
-from searchbot.query.parser import MAX_CHARACTERS
+from searchbot.search.query.parser import MAX_CHARACTERS
+from searchbot.search.ranking import MAX_FACET_VALUES, MAX_HITS
 from searchbot.web.hit_fields import MAX_REPLY_MEGABYTES
 from searchbot.web.state import MAX_SELECTIONS
 

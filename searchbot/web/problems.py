@@ -6,7 +6,7 @@ from http import HTTPStatus
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
-from searchbot.query.errors import QueryError
+from searchbot.errors import QueryError
 from searchbot.web.templating import Templates
 
 _SENTENCES = {404: "There is nothing at this address.", 405: "This server is read-only. Use GET."}

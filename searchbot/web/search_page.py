@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from aiohttp import web
 
-from searchbot.index.suggestions import did_you_mean
-from searchbot.query.errors import QueryError
+from searchbot.errors import QueryError
+from searchbot.search.suggestions import did_you_mean
 from searchbot.web.finder import Finder
 from searchbot.web.navigation import MAX_PAGE, PAGE_SIZE, category_tree, last_page, nearby_pages
 from searchbot.web.owner.login import OwnerLogin

@@ -11,7 +11,7 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from searchbot.exit_codes import UsageError
+from searchbot.errors import UsageError
 from searchbot.terminal import tell
 from searchbot.web.api import Api
 from searchbot.web.assets import Assets

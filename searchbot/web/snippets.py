@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from markupsafe import Markup, escape
 
-from searchbot.index.backend import Document, Hit
+from searchbot.search.backend import Document, Hit
 from searchbot.terminal import printable
 
 MAX_TITLE_LENGTH = 200

@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 
 from aiohttp import web
 
-from searchbot.index.backend import Document, Search
-from searchbot.query.parser import parse_query
+from searchbot.search.backend import Document, Search
+from searchbot.search.query.parser import parse_query
 from searchbot.web.problems import ProblemError
 
 MAX_SELECTIONS = 50

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import jinja2
 from aiohttp import web
 
-from searchbot.rules.file_types import FILE_TYPES
+from searchbot.rules.pages.file_types import FILE_TYPES
 from searchbot.terminal import counted, printable
 from searchbot.web.settings import Settings
 from searchbot.web.snippets import marked_snippet, marked_title

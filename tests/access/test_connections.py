@@ -11,8 +11,8 @@ from socketserver import BaseRequestHandler, ThreadingTCPServer
 
 import pytest
 
-from searchbot.access.addresses import is_private, leads_to_private
-from searchbot.access.tls import trust_public_authorities
+from searchbot.fetch.access.addresses import is_private, leads_to_private
+from searchbot.fetch.access.tls import trust_public_authorities
 from tests.access.secrets_kept import assert_unseen
 from tests.support.site import page
 from tests.support.tls import private_tls
@@ -113,7 +113,7 @@ def test_public_authorities_are_found_on_a_system_without_any(monkeypatch, tmp_p
 
 STRAYING_MIDDLEWARE = """
 from scrapy import Request
-from searchbot.scheduling.answers import FetchError
+from searchbot.fetch.responses import FetchError
 
 class Stray:
     @classmethod

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from searchbot.access.cookie_jar import CookieJar
+from searchbot.fetch.access.cookie_jar import CookieJar
 from tests.support.site import Reply, page
 
 PAST = "Expires=Thu, 01-Jan-1970 00:00:01 GMT"

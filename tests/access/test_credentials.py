@@ -4,9 +4,9 @@ from base64 import b64encode
 
 import pytest
 
-from searchbot.access.credentials import read_credentials
-from searchbot.access.setup import check_access
-from searchbot.profile.errors import ProfileError
+from searchbot.errors import ProfileError
+from searchbot.fetch.access.credentials import read_credentials
+from searchbot.fetch.access.setup import check_access
 from searchbot.profile.loader import load_profile
 from tests.access.portal import login_page
 from tests.access.secrets_kept import assert_unseen

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from searchbot.rules.header_links import links_as_html, refresh_target
-from searchbot.rules.header_text import header_text, original_bytes
+from searchbot.rules.pages.header_links import links_as_html, refresh_target
+from searchbot.rules.pages.header_text import header_text, original_bytes
 from tests.access.test_connections import raw_server
 from tests.formats.files import read, sample
 from tests.rendering.apps import failures

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from searchbot.ledger.encoding import decompress
-from searchbot.rules.url_secrets import UrlSecret, UrlSecrets
+from searchbot.rules.urls.url_secrets import UrlSecret, UrlSecrets
 from tests.access.secrets_kept import assert_unseen
 from tests.support.site import Reply, page, redirect
 

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
+from searchbot.cli.commands.own_components import check_own_components
 from searchbot.cli.project_settings import load_settings
-from searchbot.commands.own_components import check_own_components
-from searchbot.exit_codes import UsageError
+from searchbot.errors import UsageError
 from tests.support.site import hub_and_leaves
 
 CFG = "[settings]\ndefault = own_settings\n"

@@ -3,7 +3,7 @@
 import pytest
 
 from searchbot.extract.html_page import extract_html
-from searchbot.rules.regions import PageField, TextRules
+from searchbot.rules.pages.regions import PageField, TextRules
 from tests.support.site import page
 
 PRODUCT = """<title>Drill</title><nav class="crumbs"><a>Shop</a> <a>Power

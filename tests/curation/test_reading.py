@@ -10,8 +10,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from searchbot.crawl.rule_digests import digest_rules
-from searchbot.crawl.sink_classes import load_sink_classes
-from searchbot.profile.errors import ProfileError
+from searchbot.errors import ProfileError
+from searchbot.indexing.sink_classes import load_sink_classes
 from searchbot.profile.loader import load_profile
 
 START = "start_urls: [https://www.abc.com/, docs/]\n"

@@ -7,12 +7,11 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from searchbot.cli.stored_state import read_ledger
-from searchbot.exit_codes import UsageError
+from searchbot.errors import BackendError, UsageError
 from searchbot.export.source import Source
 from searchbot.export.static import parts
 from searchbot.export.static.build import build
 from searchbot.export.static.folder import Folder
-from searchbot.index.backend import BackendError
 from searchbot.profile.loader import load_setup
 from tests.export.conftest import MARKUP
 from tests.support.site import Reply

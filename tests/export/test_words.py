@@ -7,10 +7,10 @@ from searchbot.export.references import emails_in
 from searchbot.export.source import Document
 from searchbot.export.splitting import Splitter
 from searchbot.export.word_counts import WordFilter, count_pages
-from searchbot.index.analysis import terms_of
-from searchbot.index.vocabulary import PLAIN, Characters, Vocabulary
 from searchbot.profile.locations import Location
 from searchbot.profile.word_lists import read_stop_words
+from searchbot.search.analysis import terms_of
+from searchbot.search.vocabulary import PLAIN, Characters, Vocabulary
 
 
 def test_the_command_lists_words_and_the_pages_of_one(crawled, site):

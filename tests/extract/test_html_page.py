@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from searchbot.extract.html_page import extract_html
-from searchbot.rules.pattern import Line, Pattern
-from searchbot.rules.regions import Region, TextRules
+from searchbot.rules.pages.regions import Region, TextRules
+from searchbot.rules.patterns.pattern import Line, Pattern
 
 LINE = Line("profile.yml", 1, "")
 

@@ -4,7 +4,7 @@ import pytest
 
 from searchbot.extract import long_html
 from searchbot.extract.html_page import extract_html
-from searchbot.rules.regions import TextRules
+from searchbot.rules.pages.regions import TextRules
 
 
 def read(monkeypatch, source, encoding="utf-8"):

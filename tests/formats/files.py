@@ -6,8 +6,8 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from searchbot.extract.by_type import extract_by_type
-from searchbot.rules.file_types import FileRules
-from searchbot.rules.regions import TextRules
+from searchbot.rules.pages.file_types import FileRules
+from searchbot.rules.pages.regions import TextRules
 
 SAMPLES = Path(__file__).with_name("samples")
 TEXTS = ["sample.pdf", "sample.doc", "sample.docx", "sample.odt", "sample.rtf"]

@@ -12,7 +12,7 @@ from tests.support.site import Reply, page
 # No known file makes a parser misbehave on every machine, so the workers' reader of plain text is taught to.
 FAULTY_READER = """
 import os, signal, sys, time
-if "searchbot.crawl.worker" in sys.orig_argv:
+if "searchbot.extract.pool.worker" in sys.orig_argv:
     from searchbot.extract.formats import text
     faults = {
         b"hang": lambda: time.sleep(100),

@@ -9,8 +9,8 @@ from zipfile import ZipFile
 import pytest
 from pydantic import ValidationError
 
-from searchbot.profile.file_options import FileOptions
-from searchbot.rules.file_types import BY_EXTENSION, FILE_TYPES, FileRules
+from searchbot.profile.options.file import FileOptions
+from searchbot.rules.pages.file_types import BY_EXTENSION, FILE_TYPES, FileRules
 from tests.formats.files import DOCUMENTS, EVERY_FORMAT, read, sample
 
 WEB = "http://abc.example/"
@@ -132,7 +132,7 @@ def test_a_page_loads_no_format_library():
     program = """
 import sys
 from searchbot.extract.by_type import extract_by_type
-from searchbot.rules.regions import TextRules
+from searchbot.rules.pages.regions import TextRules
 extract_by_type(b"<!doctype html><p>Words", "text/html", "http://abc.example/", TextRules(boilerplate="off"))
 print(*{"PIL", "anydoc", "office_oxide", "olefile", "pypdf", "pypdfium2", "pyromark"} & set(sys.modules))
 """

@@ -3,10 +3,10 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from searchbot.index.connection import Connection
-from searchbot.index.elastic import ElasticBackend
-from searchbot.index.embedded import EmbeddedBackend
-from searchbot.index.vocabulary import PLAIN
+from searchbot.backends.connection import Connection
+from searchbot.backends.elastic import ElasticBackend
+from searchbot.backends.embedded import EmbeddedBackend
+from searchbot.search.vocabulary import PLAIN
 from tests.index.documents import MAPPINGS, Profile
 
 
@@ -19,9 +19,9 @@ def mappings(tmp_path):
 def open_elastic(cluster_url, unique, mappings):
     with ExitStack() as opened:
 
-        def open_profile(name="Abc", url=cluster_url, patience=20, vocabulary=PLAIN, **settings):
+        def open_profile(name="Abc", url=cluster_url, retry_timeout=20, vocabulary=PLAIN, **settings):
             backend = ElasticBackend(
-                name + unique, Connection(url, **settings), mappings, vocabulary, patience=patience
+                name + unique, Connection(url, **settings), mappings, vocabulary, retry_timeout=retry_timeout
             )
             return Profile(opened.enter_context(closing(backend)), name + unique, unique)
 

@@ -1,8 +1,8 @@
 import json
 from pathlib import Path
 
-from searchbot.index.backend import Change, Search
-from searchbot.query.parser import parse_query
+from searchbot.search.backend import Change, Search
+from searchbot.search.query.parser import parse_query
 
 MAPPINGS = Path(__file__).parents[2] / "es_mappings"
 
@@ -64,4 +64,4 @@ class Profile:
         return sorted(self.ranked(text, **options))
 
     def counts(self):
-        return {name: holding.documents for name, holding in self.backend.holdings().items()}
+        return {name: holding.documents for name, holding in self.backend.index_stats().items()}

@@ -6,16 +6,17 @@ import unicodedata
 
 import pytest
 
-from searchbot.index.backend import BackendError, Results, Search
-from searchbot.index.merge import search_all
-from searchbot.query.parser import MAX_PARTS, parse_query
+from searchbot.errors import BackendError
+from searchbot.search.backend import Results, Search
+from searchbot.search.merge import search_all
+from searchbot.search.query.parser import MAX_PARTS, parse_query
 
 
 def test_a_new_back_end_is_empty(abc):
     abc.backend.check([abc.news])
     abc.backend.refresh()
     assert abc.search() == Results(0, [], {})
-    assert (abc.backend.holdings(), list(abc.backend.scan()), abc.backend.outdated()) == ({}, [], [])
+    assert (abc.backend.index_stats(), list(abc.backend.scan()), abc.backend.outdated()) == ({}, [], [])
 
 
 def test_scan_and_hits_return_the_source_unchanged(abc):
@@ -46,9 +47,9 @@ def test_a_moving_page_stands_in_two_indices_until_one_deletes_it(abc):
 
 def test_holdings_count_unrefreshed_writes_and_leave_out_emptied_indices(abc):
     abc.backend.write([abc.put("a"), abc.put("b", into=abc.docs)])
-    generation = abc.backend.holdings()[abc.news].generation
+    generation = abc.backend.index_stats()[abc.news].generation
     abc.backend.write([abc.put("c"), abc.delete("b", out_of=abc.docs)])
-    assert abc.backend.holdings() == {abc.news: (2, generation)}
+    assert abc.backend.index_stats() == {abc.news: (2, generation)}
 
 
 def test_a_broken_document_costs_only_itself_and_its_old_version_stays(abc):
@@ -182,9 +183,9 @@ def test_totals_facets_and_scans_are_exact_beyond_ten_thousand_documents(abc):
 
 def test_a_rebuild_replaces_one_index_and_its_generation(abc):
     abc.store(abc.put("old"), abc.put("other", into=abc.docs))
-    before = abc.backend.holdings()
+    before = abc.backend.index_stats()
     abc.backend.rebuild(abc.news, iter([abc.put("new")]))
-    after = abc.backend.holdings()
+    after = abc.backend.index_stats()
     assert abc.found() == ["new", "other"]
     assert after[abc.news].generation != before[abc.news].generation
     assert after[abc.docs] == before[abc.docs]

@@ -4,9 +4,9 @@ import traceback
 
 import pytest
 
-from searchbot.index.backend import BackendError, BackendSetupError
-from searchbot.index.connection import Connection
-from searchbot.index.elastic.client import open_client
+from searchbot.backends.connection import Connection
+from searchbot.backends.elastic.client import open_client
+from searchbot.errors import BackendError, BackendSetupError
 from tests.support.faulty_proxy import FaultyProxy
 from tests.support.loopback import basic_auth
 

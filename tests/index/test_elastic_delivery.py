@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from searchbot.index.backend import BackendError, BackendSetupError
+from searchbot.errors import BackendError, BackendSetupError
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def abc(open_elastic, proxy):
 
 @pytest.fixture
 def impatient(open_elastic, proxy):
-    return open_elastic(url=proxy.url, patience=0.2)
+    return open_elastic(url=proxy.url, retry_timeout=0.2)
 
 
 def test_only_throttled_items_are_sent_again(abc, proxy):

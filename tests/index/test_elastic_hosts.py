@@ -14,10 +14,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from searchbot.index.backend import BackendError, BackendSetupError
-from searchbot.index.connection import Connection
-from searchbot.index.elastic.client import open_client
-from searchbot.index.elastic.node import proxy_for
+from searchbot.backends.connection import Connection
+from searchbot.backends.elastic.client import open_client
+from searchbot.backends.elastic.node import proxy_for
+from searchbot.errors import BackendError, BackendSetupError
 from tests.support.loopback import LoopbackServer, api_answer, basic_auth
 
 HOST = "cluster.invalid"  # only the tests' proxies know the way to it

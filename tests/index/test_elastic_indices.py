@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from searchbot.index.backend import BackendSetupError
+from searchbot.errors import BackendSetupError
 
 
 def urls(engine, target, **search):
@@ -69,7 +69,7 @@ def test_profiles_whose_names_differ_only_in_case_do_not_take_each_others_alias(
 def test_an_index_deleted_mid_crawl_is_never_created_by_a_bulk_request(open_elastic, engine, proxy):
     abc = open_elastic(url=proxy.url)
     abc.store(abc.put("a"))
-    before = abc.backend.holdings()[abc.news]
+    before = abc.backend.index_stats()[abc.news]
     (index,) = engine.indices.get(index=abc.news)
 
     def delete_just_before(request):
@@ -82,7 +82,7 @@ def test_an_index_deleted_mid_crawl_is_never_created_by_a_bulk_request(open_elas
     proxy.intercept = None
     abc.store(abc.put("b"))
     assert abc.found() == ["b"]
-    assert abc.backend.holdings()[abc.news].generation != before.generation
+    assert abc.backend.index_stats()[abc.news].generation != before.generation
 
 
 def test_two_profiles_that_create_an_index_at_the_same_moment_share_it(open_elastic, engine, proxy, unique):

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from searchbot.index.backend import BackendError
+from searchbot.errors import BackendError
 
 
 def changes_something(request):
@@ -44,7 +44,7 @@ def test_a_rebuild_keeps_other_profiles_and_every_alias_with_no_outage(open_elas
 def test_a_rebuild_cut_off_after_any_change_leaves_one_whole_index_and_the_next_tidies_up(
     open_elastic, engine, proxy, unique
 ):
-    abc, xyz, doomed = open_elastic("abc"), open_elastic("xyz"), open_elastic("abc", url=proxy.url, patience=0)
+    abc, xyz, doomed = open_elastic("abc"), open_elastic("xyz"), open_elastic("abc", url=proxy.url, retry_timeout=0)
     abc.store(abc.put("v0"))
     xyz.store(xyz.put("x"))
     for step in itertools.count(1):

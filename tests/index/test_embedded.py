@@ -4,14 +4,14 @@ import sys
 
 import pytest
 
-from searchbot.index.backend import BackendError
-from searchbot.index.embedded import schema
+from searchbot.backends.embedded import schema
+from searchbot.errors import BackendError
 from tests.index.documents import MAPPINGS
 
 PRELUDE = """
 import itertools, pathlib, resource, secrets, sys
-from searchbot.index.backend import BackendError
-from searchbot.index.embedded import EmbeddedBackend
+from searchbot.search.backend import BackendError
+from searchbot.backends.embedded import EmbeddedBackend
 from tests.index.documents import Profile
 abc = Profile(EmbeddedBackend("Abc", pathlib.Path(sys.argv[1])), "Abc", "abc")
 """
@@ -99,11 +99,11 @@ def test_a_damaged_folder_is_explained(open_embedded, folder, damaged):
 def test_a_folder_deleted_mid_crawl_comes_back_as_another_generation(open_embedded, folder):
     abc = open_embedded()
     abc.store(abc.put("a"))
-    before = abc.backend.holdings()[abc.news]
+    before = abc.backend.index_stats()[abc.news]
     shutil.rmtree(folder)
     abc.store(abc.put("b"))
     assert abc.found() == ["b"]
-    assert abc.backend.holdings()[abc.news].generation != before.generation
+    assert abc.backend.index_stats()[abc.news].generation != before.generation
 
 
 def test_a_new_schema_version_is_outdated_until_rebuilt(open_embedded, folder, monkeypatch):

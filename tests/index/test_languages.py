@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from searchbot.index.vocabulary import Characters, Vocabulary
-from searchbot.query.parser import MAX_PARTS
+from searchbot.search.query.parser import MAX_PARTS
+from searchbot.search.vocabulary import Characters, Vocabulary
 
 FORMS = {  # typed, written
     "da": ("huse", "husene"),

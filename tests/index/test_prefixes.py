@@ -1,6 +1,6 @@
 import pytest
 
-from searchbot.query.errors import QueryError
+from searchbot.errors import QueryError
 
 
 def words(count):

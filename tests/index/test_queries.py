@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from searchbot.index.backend import Search
-from searchbot.index.merge import search_all
-from searchbot.index.suggestions import complete, did_you_mean
-from searchbot.index.vocabulary import Vocabulary
-from searchbot.query.errors import QueryError
-from searchbot.query.parser import MAX_DEPTH, MAX_PARTS, parse_query
+from searchbot.errors import QueryError
+from searchbot.search.backend import Search
+from searchbot.search.merge import search_all
+from searchbot.search.query.parser import MAX_DEPTH, MAX_PARTS, parse_query
+from searchbot.search.suggestions import complete, did_you_mean
+from searchbot.search.vocabulary import Vocabulary
 
 SMITH = {"Author": ["Émile Smith"], "Forum": ["Tips"]}
 PAGES = {

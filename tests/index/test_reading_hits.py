@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from searchbot.index.backend import Search
-from searchbot.index.merge import search_all
-from searchbot.query.parser import parse_query
+from searchbot.search.backend import Search
+from searchbot.search.merge import search_all
+from searchbot.search.query.parser import parse_query
 from tests.support.faulty_proxy import FaultyProxy
 
 

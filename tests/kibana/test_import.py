@@ -4,9 +4,9 @@ import socket
 
 import pytest
 
-from searchbot.exit_codes import UsageError
-from searchbot.index.connection import Connection
-from searchbot.kibana.target import choose_target
+from searchbot.backends.connection import Connection
+from searchbot.backends.kibana.target import choose_target
+from searchbot.errors import UsageError
 from tests.kibana.mock_kibana import MockKibana
 from tests.support.loopback import basic_auth
 
@@ -136,7 +136,7 @@ def test_a_refusal_says_what_to_do(run, kibana, answer, code, message):
 
 
 def test_a_kibana_that_does_not_answer_leaves_the_job_incomplete(run, monkeypatch):
-    monkeypatch.setattr("searchbot.kibana.api.TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr("searchbot.backends.kibana.api.TIMEOUT_SECONDS", 0.05)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         output = run("--url", f"http://127.0.0.1:{silent.getsockname()[1]}", code=1)
 

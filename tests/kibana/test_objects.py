@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from searchbot.index.elastic.catalog import Catalog
-from searchbot.kibana.objects import build_objects
+from searchbot.backends.elastic.catalog import Catalog
+from searchbot.backends.kibana.objects import build_objects
 from searchbot.profile.locations import shipped_mappings
 
 

@@ -8,15 +8,16 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from searchbot.errors import LedgerError
 from searchbot.ledger import Ledger
-from searchbot.ledger.database import LedgerBusyError, LedgerError
+from searchbot.ledger.database import LedgerBusyError
 from searchbot.ledger.link_texts import gather_link_texts
 from searchbot.ledger.live import Lease
 from searchbot.ledger.pages import Extras
 from searchbot.ledger.responses import Head, Stored
 from searchbot.ledger.sinks import SinkOutbox
 from searchbot.ledger.status import read_status
-from searchbot.ledger.urls import Arrival, Outcome
+from searchbot.ledger.urls import DiscoveredLink, Outcome
 
 PAGES = 2
 
@@ -36,40 +37,40 @@ def ledger(open_ledger):
     return open_ledger("write")
 
 
-def arrive(ledger, url, run=1, parent=None, depth=0, turn=PAGES, **more):
-    ledger.urls.arrive([Arrival(url, "abc.com", "page", turn, parent, depth, **more)], run)
+def add_links(ledger, url, run=1, parent=None, depth=0, priority=PAGES, **more):
+    ledger.urls.add_links([DiscoveredLink(url, "abc.com", "page", priority, parent, depth, **more)], run)
     return ledger.urls.find(url)
 
 
 def save(ledger, url, content, index="abc", categories=None, **extras):
-    visit = ledger.urls.find(url) or arrive(ledger, url)
-    ledger.urls.record(visit, 1, Outcome.PAGE)
+    record = ledger.urls.find(url) or add_links(ledger, url)
+    ledger.urls.record(record, 1, Outcome.PAGE)
     document = {"url": url, "index": index, "title": "T", "content": content, "categories": categories or {}}
-    ledger.pages.save(visit.id, url, document, Extras(**extras))
+    ledger.pages.save(record.id, url, document, Extras(**extras))
     ledger.commit()
-    return visit
+    return record
 
 
 def deliver(ledger, rejected=()):
     additions = ledger.outbox.next_additions()
-    sent = [json.loads(parcel.source) for parcel in additions]
+    sent = [json.loads(entry.source) for entry in additions]
     ledger.outbox.acknowledge(additions, {n: "no" for n, one in enumerate(sent) if one["url"] in rejected})
     ledger.outbox.acknowledge(deletions := ledger.outbox.next_deletions(), {})
     return sorted(sent, key=lambda one: one["url"]), len(deletions)
 
 
 def test_urls_are_leased_once_by_turn_then_depth_then_age(ledger):
-    for url, depth, turn, skip in [("c", 2, 2, None), ("b", 1, 2, None), ("a", 1, 2, None), ("s", 9, 1, None)]:
-        arrive(ledger, url, depth=depth, turn=turn, skip=skip)
-    arrive(ledger, "skipped", skip="filtered: by a rule")
+    for url, depth, priority, skip in [("c", 2, 2, None), ("b", 1, 2, None), ("a", 1, 2, None), ("s", 9, 1, None)]:
+        add_links(ledger, url, depth=depth, priority=priority, skip=skip)
+    add_links(ledger, "skipped", skip="filtered: by a rule")
 
-    def lease(last_turn):
-        return [visit.url for visit in ledger.urls.lease("abc.com", 2, last_turn)]
+    def lease(last_priority):
+        return [record.url for record in ledger.urls.lease("abc.com", 2, last_priority)]
 
     assert [lease(0), lease(PAGES), lease(1), lease(PAGES), lease(PAGES)] == [[], ["s"], [], ["b", "a"], ["c"]]
-    arrive(ledger, "a")
+    add_links(ledger, "a")
     assert lease(PAGES) == []
-    arrive(ledger, "a", run=2)
+    add_links(ledger, "a", run=2)
     assert lease(PAGES) == ["a"]
 
 
@@ -80,7 +81,7 @@ def test_only_what_is_committed_lasts_and_readers_keep_their_snapshot(open_ledge
     reader = open_ledger()
     assert reader.urls.find("a")
     save(writer, "b", "two")
-    arrive(writer, "c")
+    add_links(writer, "c")
     writer.close()
 
     assert reader.urls.find("b") is None
@@ -105,7 +106,7 @@ def test_there_is_one_writer_for_each_profile(open_ledger, ledger):
 
 
 def test_nothing_is_written_after_a_failure(open_ledger, ledger):
-    arrive(ledger, "a")
+    add_links(ledger, "a")
     with pytest.raises(LedgerError):
         ledger.database.execute("SELECT nothing FROM nowhere")
     with pytest.raises(LedgerError):
@@ -117,13 +118,13 @@ def test_any_text_and_bytes_that_a_site_may_send_are_kept(ledger):
     chance = random.Random(1)
     for length in (1, 2048, 20_000):
         url = "http://abc.com/" + "".join(chance.choices("abcXYZ019%?'\"$\\é漢😀", k=length))
-        visit, body = save(ledger, url, url, title="a\0b", full_title="it's?"), chance.randbytes(length)
+        record, body = save(ledger, url, url, title="a\0b", full_title="it's?"), chance.randbytes(length)
         stored = Stored(Head("d", 2**40, "text/html", "", '"?1 $1 %s"', None, None), "s", body)
-        ledger.responses.save(visit.id, stored, body)
+        ledger.responses.save(record.id, stored, body)
 
-        assert ledger.urls.reached([url, "other"], 1)[url].id == arrive(ledger, url).id == visit.id
-        assert (ledger.responses.get(visit.id), ledger.responses.body(visit.id)) == (stored, body)
-        assert ledger.pages.source(visit.id)["content"] == url
+        assert ledger.urls.reached([url, "other"], 1)[url].id == add_links(ledger, url).id == record.id
+        assert (ledger.responses.get(record.id), ledger.responses.body(record.id)) == (stored, body)
+        assert ledger.pages.source(record.id)["content"] == url
 
 
 def test_a_family_has_one_document_whatever_the_order(open_ledger):
@@ -166,15 +167,15 @@ def test_only_pages_whose_text_would_vanish_are_doomed_and_can_be_spared(ledger)
     for url, content in [("kept", "same"), ("copy", "same"), ("gone", "own"), ("cut", "other")]:
         save(ledger, url, content)
     for url in ("kept", "gone"):
-        arrive(ledger, url, run=2)
-    ledger.pages.set_leaving(ledger.urls.find("gone").id, "broken: 404")
+        add_links(ledger, url, run=2)
+    ledger.pages.set_pending_deletion(ledger.urls.find("gone").id, "broken: 404")
     ledger.pages.mark_excluded(2, "cut off", unless_skipped_as=None)
 
     assert ledger.pages.count_doomed_families() == 2
-    ledger.pages.delete_leaving(spare_doomed=True)
+    ledger.pages.delete_pending(spare_doomed=True)
     assert list(ledger.outbox.held()) == [("cut", "cut off"), ("gone", "broken: 404")]
     assert ledger.pages.get(ledger.urls.find("copy").id) is None
-    ledger.pages.delete_leaving(spare_doomed=False)
+    ledger.pages.delete_pending(spare_doomed=False)
     ledger.commit()
     assert [json.loads(document)["url"] for document in ledger.outbox.documents()] == ["kept"]
     assert ledger.database.value("SELECT count(*) FROM sources") == 1
@@ -184,7 +185,7 @@ def test_link_texts_follow_redirects_and_make_only_their_documents_pending(ledge
     save(ledger, "a", "one", link_texts={"old": ["Rare", "Usual"]})
     save(ledger, "b", "two", link_texts={"c": ["Usual"]})
     save(ledger, "c", "three")
-    ledger.urls.record(arrive(ledger, "old"), 1, Outcome.REDIRECT, "c")
+    ledger.urls.record(add_links(ledger, "old"), 1, Outcome.REDIRECT, "c")
     deliver(ledger)
 
     gather_link_texts(ledger.database)
@@ -195,12 +196,12 @@ def test_link_texts_follow_redirects_and_make_only_their_documents_pending(ledge
 
 def test_orphans_are_found_and_dead_ends_forgotten(ledger):
     home = save(ledger, "home", "home")
-    ledger.urls.record(arrive(ledger, "broken", parent=home.id, depth=1), 1, Outcome.BROKEN, "404")
-    arrive(ledger, "unlinked", parent=home.id, depth=1)
+    ledger.urls.record(add_links(ledger, "broken", parent=home.id, depth=1), 1, Outcome.BROKEN, "404")
+    add_links(ledger, "unlinked", parent=home.id, depth=1)
     save(ledger, "unlinked", "text")
-    arrive(ledger, "home", run=2)
+    add_links(ledger, "home", run=2)
 
-    assert [visit.url for batch in ledger.urls.orphans(2) for visit, _ in batch] == ["broken", "unlinked"]
+    assert [record.url for batch in ledger.urls.orphans(2) for record, _ in batch] == ["broken", "unlinked"]
     assert {tally.fate: tally.urls for tally in ledger.findings.tallies(1)} == {"indexed": 2, "broken: 404": 1}
     ledger.urls.forget_dead_ends(2, time.time())
     assert [fate.url for fate in ledger.findings.fates(1)] == ["home", "unlinked"]
@@ -212,8 +213,8 @@ def test_a_sink_is_owed_what_it_has_not_acknowledged(ledger):
     for batch in sink.updates():
         sink.acknowledge_updates(batch)
     save(ledger, "b", "three")
-    ledger.pages.set_leaving(gone.id, "broken: 404")
-    ledger.pages.delete_leaving(spare_doomed=False)
+    ledger.pages.set_pending_deletion(gone.id, "broken: 404")
+    ledger.pages.delete_pending(spare_doomed=False)
     ledger.commit()
 
     assert [(owed.url, owed.is_new) for batch in sink.updates() for owed in batch] == [("b", False)]
@@ -222,7 +223,7 @@ def test_a_sink_is_owed_what_it_has_not_acknowledged(ledger):
 
 def test_others_see_the_work_and_can_leave_requests_during_a_transaction(open_ledger, ledger):
     save(ledger, "a", "one")
-    arrive(ledger, "uncommitted")
+    add_links(ledger, "uncommitted")
     lease = Lease(ledger.live, ledger.database.session, "crawl", 30, lambda: (1, 1))
     other = open_ledger()
     other.live.request(["x", "x"])

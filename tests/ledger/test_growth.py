@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from searchbot.crawl.leads import LAST, arrival
+from searchbot.crawl.links import LAST, discovered_link
 from searchbot.ledger import Ledger, sinks
 from searchbot.ledger.pages import Extras
 from searchbot.ledger.responses import Head, Stored
@@ -24,11 +24,11 @@ def test_no_step_reads_the_ledger_again_for_each_batch(postgresql_url, monkeypat
             for number in range(PAGES):
                 urls = [f"http://abc.com/{number}", "http://abc.com/0"]
                 known = ledger.urls.reached(urls, 1)
-                ledger.urls.arrive([arrival(url, "page", None, 1) for url in urls if url not in known], 1)
-            while visits := ledger.urls.lease("abc.com", 10, LAST):
-                for visit in visits:
-                    ledger.responses.save(visit.id, Stored(Head("", 1, "", "", None, None, None), "", b""))
-                    ledger.pages.save(visit.id, visit.url, {"index": "abc", "content": visit.url}, Extras())
+                ledger.urls.add_links([discovered_link(url, "page", None, 1) for url in urls if url not in known], 1)
+            while records := ledger.urls.lease("abc.com", 10, LAST):
+                for record in records:
+                    ledger.responses.save(record.id, Stored(Head("", 1, "", "", None, None, None), "", b""))
+                    ledger.pages.save(record.id, record.url, {"index": "abc", "content": record.url}, Extras())
                 ledger.outbox.follow_pages()
 
         assert 1 <= rows_read_for_each_page(crawl) < 12

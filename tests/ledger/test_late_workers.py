@@ -3,14 +3,14 @@ from contextlib import closing
 
 import pytest
 
-from searchbot.index.backend import Change
-from searchbot.index.connection import Connection
-from searchbot.index.elastic import ElasticBackend
+from searchbot.backends.connection import Connection
+from searchbot.backends.elastic import ElasticBackend
 from searchbot.ledger import Ledger
 from searchbot.ledger.database import LedgerLostError
 from searchbot.ledger.live import Lease
 from searchbot.ledger.sharing import Leftovers, SiteState
 from searchbot.profile.locations import shipped_mappings
+from searchbot.search.backend import Change
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def join(postgresql_url):
     def start():
         ledger = Ledger(postgresql_url, profile, "share")
         workers.append((ledger, Lease(ledger.live, ledger.database.session, "crawl", 30, lambda: (0, 0))))
-        ledger.before_commit = ledger.sharing.take_turn
+        ledger.before_commit = ledger.sharing.lock_for_sync
         return ledger
 
     yield start

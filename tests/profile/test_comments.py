@@ -2,11 +2,11 @@
 
 import pytest
 
-from searchbot.profile.errors import ProfileError
+from searchbot.errors import ProfileError
 from searchbot.profile.loader import load_profile
 from searchbot.profile.word_lists import read_stop_words, read_synonyms
-from searchbot.rules.categories import collect
-from searchbot.rules.routing import route
+from searchbot.rules.pages.categories import collect
+from searchbot.rules.urls.routing import route
 
 FILTER, CATEGORIES = "regex-urlfilter.txt", "regex-url-to-category-mapping.txt"
 

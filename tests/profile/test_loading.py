@@ -6,10 +6,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from searchbot.profile.errors import ProfileError
+from searchbot.errors import ProfileError
 from searchbot.profile.loader import load_profile
-from searchbot.rules.categories import collect
-from searchbot.rules.routing import route
+from searchbot.rules.pages.categories import collect
+from searchbot.rules.urls.routing import route
 
 START = "start_urls: [https://www.abc.com/]\n"
 FILTER, ROUTES = "regex-urlfilter.txt", "index-name-mapping.txt"

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from searchbot.query.errors import QueryError
-from searchbot.query.parser import MAX_CHARACTERS, MAX_DEPTH, MAX_PARTS, MAX_PREFIXES, parse_query
-from searchbot.query.tree import (
+from searchbot.errors import QueryError
+from searchbot.search.query.parser import MAX_CHARACTERS, MAX_DEPTH, MAX_PARTS, MAX_PREFIXES, parse_query
+from searchbot.search.query.tree import (
     MATCH_ALL,
     AllOf,
     AnyOf,

@@ -11,8 +11,8 @@ import psutil
 import pytest
 from scrapy.settings import Settings
 
-from searchbot.rendering.chromium import Chromium
-from searchbot.rendering.executables import installed_browser
+from searchbot.fetch.rendering.chromium import Chromium
+from searchbot.fetch.rendering.executables import installed_browser
 from tests.rendering.apps import app, data_app, failures, starting_at
 from tests.support.project import wait_until
 from tests.support.site import Reply

@@ -2,7 +2,7 @@
 
 import pytest
 
-from searchbot.rendering.executables import installed_browser, is_headless_shell
+from searchbot.fetch.rendering.executables import installed_browser, is_headless_shell
 
 PLAYWRIGHTS_CHROMIUM = "ms-playwright/chromium-1200/chrome-linux64/chrome"
 BY_PREFERENCE = [

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from searchbot.profile.errors import ProfileError
+from searchbot.errors import ProfileError
+from searchbot.fetch.rendering.setup import named_executable
 from searchbot.profile.loader import load_profile
-from searchbot.rendering.setup import named_executable
-from searchbot.rules.rendering import RENDERED_TYPE, Troubles, is_html, may_stand_unrendered
-from searchbot.rules.shells import is_shell, main_text
+from searchbot.rules.pages.rendering import RENDERED_TYPE, Troubles, is_html, may_stand_unrendered
+from searchbot.rules.pages.shells import is_shell, main_text
 
 BUNDLE = '<script type="module" src="/app.js"></script>'
 ARTICLE = "A sentence of an article. " * 20

@@ -17,7 +17,7 @@ def test_a_static_site_does_not_even_import_playwright(serve, project):
 
     log = project.configure(site).crawl(env=project.environment | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
 
-    assert "searchbot.rules.shells" in log
+    assert "searchbot.rules.pages.shells" in log
     assert "playwright" not in log
     assert project.field("content") == {"/": "Hello.", "/data": "Hi."}
 

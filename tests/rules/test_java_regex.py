@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from searchbot.rules.java_regex import MAX_GROUP_NESTING, MAX_LENGTH, JavaRegexError, compile_java
+from searchbot.rules.patterns.java_regex import MAX_GROUP_NESTING, MAX_LENGTH, JavaRegexError, compile_java
 
 # A pattern, a subject in which it is found, and one in which it is not.
 URL_FILTERS = [

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from searchbot.rules.likeness import Sketch, Text, closing_notice, share_kept
+from searchbot.rules.pages.likeness import Sketch, Text, closing_notice, share_kept
 from tests.support.site import prose
 
 

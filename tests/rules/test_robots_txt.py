@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from searchbot.rules.robots_txt import MAX_ROBOTS_BYTES, RobotsTxt
+from searchbot.rules.urls.robots_txt import MAX_ROBOTS_BYTES, RobotsTxt
 from tests.support.site import Reply, page
 
 SITE = "https://abc.com"

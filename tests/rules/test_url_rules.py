@@ -7,18 +7,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from searchbot.rules.field_rules import parse_match
-from searchbot.rules.java_regex import compile_java
-from searchbot.rules.literal_heads import exclude_each_other, matches_whatever_follows, shadows
-from searchbot.rules.page_robots import page_wishes
-from searchbot.rules.pattern import Line, Pattern, RuleError
-from searchbot.rules.pattern_index import IndexedRules
-from searchbot.rules.routing import Route, index_name_fault, route
-from searchbot.rules.scope import Scope, parse_host
-from searchbot.rules.shown_url import rebase
-from searchbot.rules.traps import find_trap
-from searchbot.rules.url_filter import UrlFilter, parse_filter_rule
-from searchbot.rules.urls import file_path, file_url, normalize
+from searchbot.rules.pages.field_rules import parse_match
+from searchbot.rules.pages.page_robots import page_wishes
+from searchbot.rules.patterns.java_regex import compile_java
+from searchbot.rules.patterns.literal_heads import exclude_each_other, matches_whatever_follows, shadows
+from searchbot.rules.patterns.pattern import Line, Pattern, RuleError
+from searchbot.rules.patterns.pattern_index import IndexedRules
+from searchbot.rules.urls.addresses import file_path, file_url, normalize
+from searchbot.rules.urls.routing import Route, index_name_fault, route
+from searchbot.rules.urls.scope import Scope, parse_host
+from searchbot.rules.urls.shown_url import rebase
+from searchbot.rules.urls.traps import find_trap
+from searchbot.rules.urls.url_filter import UrlFilter, parse_filter_rule
 
 seeded = settings(derandomize=True, max_examples=300, deadline=None)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from searchbot.profile.errors import ProfileError
+from searchbot.errors import ProfileError
 from searchbot.profile.loader import load_setup
 from searchbot.profile.locations import Location
 from searchbot.profile.word_lists import read_stop_words, read_synonyms

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 
 import yaml
 
-from searchbot.index.connection import Connection
-from searchbot.index.elastic import ElasticBackend
-from searchbot.index.embedded import EmbeddedBackend
+from searchbot.backends.connection import Connection
+from searchbot.backends.elastic import ElasticBackend
+from searchbot.backends.embedded import EmbeddedBackend
 from searchbot.profile.locations import shipped_mappings
 
 BIN = Path(sys.executable).parent

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from searchbot.profile.errors import ProfileError
-from searchbot.validation import load_valid_profile
+from searchbot.cli.validation import load_valid_profile
+from searchbot.errors import ProfileError
 from searchbot.watch.last_good import LastGood
 
 

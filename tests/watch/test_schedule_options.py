@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from searchbot.profile.errors import ProfileError
+from searchbot.errors import ProfileError
 from searchbot.profile.loader import load_setup
 from searchbot.profile.revisits import read_revisits
-from searchbot.rules.cron import next_time, parse_cron
-from searchbot.rules.durations import parse_duration
-from searchbot.rules.revisit import DEFAULT_BOUNDS, next_interval
+from searchbot.rules.schedule.cron import next_time, parse_cron
+from searchbot.rules.schedule.durations import parse_duration
+from searchbot.rules.schedule.revisit import DEFAULT_BOUNDS, next_interval
 
 HOUR, DAY = 3600, 24 * 3600
 quick = settings(max_examples=100, derandomize=True, deadline=None)

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from searchbot.rendering.executables import BROWSERS_ON_PATH
+from searchbot.fetch.rendering.executables import BROWSERS_ON_PATH
 from tests.support.project import Project
 from tests.support.site import Site, page
 from tests.web.served import serving

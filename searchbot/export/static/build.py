@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
-from searchbot.backends import vocabulary_of
+from searchbot.backends.opening import vocabulary_of
+from searchbot.errors import LedgerError
 from searchbot.export.source import Source
 from searchbot.export.static.folder import Folder
 from searchbot.export.static.parts import Parts
-from searchbot.ledger.database import LedgerError
 from searchbot.profile.loader import Setup
 
 PAGE = "index.html"

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from searchbot.exit_codes import UsageError
+from searchbot.errors import UsageError
 from searchbot.export.destination import opened
 
 MANIFEST = ".searchbot-export"

@@ -14,12 +14,11 @@ from urllib.parse import quote
 
 import regex
 
-from searchbot.exit_codes import UsageError
+from searchbot.errors import BackendError, UsageError
 from searchbot.export.source import Document
 from searchbot.export.tab_separated import cell
-from searchbot.index.analysis import STEMMERS, language_code
-from searchbot.index.backend import BackendError
-from searchbot.index.vocabulary import Vocabulary
+from searchbot.search.analysis import STEMMERS, language_code
+from searchbot.search.vocabulary import Vocabulary
 from searchbot.terminal import counted, tell
 
 PART_CHARACTERS = 5_000_000

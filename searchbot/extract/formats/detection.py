@@ -4,7 +4,7 @@ import codecs
 import re
 
 from searchbot.extract.result import UnreadableError
-from searchbot.rules.file_types import (
+from searchbot.rules.pages.file_types import (
     BY_EXTENSION,
     BY_MEDIA_TYPE,
     CODE_EXTENSIONS,

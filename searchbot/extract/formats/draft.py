@@ -8,8 +8,8 @@ from searchbot.extract.dates import timestamp
 from searchbot.extract.links import mail_links
 from searchbot.extract.result import MAX_TEXT_LENGTH, Extracted
 from searchbot.extract.visible_text import one_line
-from searchbot.rules.file_types import FILE_TYPES, FileRules
-from searchbot.rules.urls import normalize
+from searchbot.rules.pages.file_types import FILE_TYPES, FileRules
+from searchbot.rules.urls.addresses import normalize
 
 MAX_PROPERTIES = 500
 MAX_VALUES = 200

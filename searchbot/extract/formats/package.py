@@ -4,7 +4,7 @@ from io import BytesIO
 from zipfile import BadZipFile, ZipFile
 
 from searchbot.extract.result import UnreadableError
-from searchbot.rules.file_types import BY_MEDIA_TYPE
+from searchbot.rules.pages.file_types import BY_MEDIA_TYPE
 
 MAX_PARTS = 50_000
 # Deflate reaches 1,032 to 1 on one repeated byte. Only large parts are judged, since small ones do no harm.

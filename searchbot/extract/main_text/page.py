@@ -7,7 +7,7 @@ from turbohtml import Document
 
 from searchbot.extract.main_text.landmarks import outside_landmarks
 from searchbot.extract.visible_text import HEADINGS, INVISIBLE, Outline, one_line, split_lines
-from searchbot.rules.regions import Boilerplate
+from searchbot.rules.pages.regions import Boilerplate
 
 if TYPE_CHECKING:
     from searchbot.extract.main_text.model import Model

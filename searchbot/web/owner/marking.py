@@ -7,9 +7,9 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from searchbot.crawl.documents import decode_extract, text_rules_for
-from searchbot.crawl.jobs import Job
-from searchbot.crawl.workers import ExtractionError, Workers
+from searchbot.extract.pool.extractors import ExtractionError, ExtractorPool
+from searchbot.extract.pool.jobs import Job
+from searchbot.indexing.documents import decode_extract, text_rules_for
 from searchbot.ledger import Ledger
 from searchbot.profile.loader import Profile
 
@@ -25,11 +25,11 @@ class Passage(NamedTuple):
 
 def visible_text(profile: Profile, ledger: Ledger, url: str) -> str:
     """The stored page's text with no keep or ignore rule, and with its boilerplate."""
-    visit = ledger.urls.find(url)
-    if not (visit and (head := ledger.responses.head(visit.id))):
+    record = ledger.urls.find(url)
+    if not (record and (head := ledger.responses.head(record.id))):
         return ""
-    rules = replace(text_rules_for(profile, url, visit.role), regions=(), boilerplate="off")
-    return asyncio.run(_extract(Job(ledger.responses.body(visit.id), head.content_type, url, rules, visit.role)))
+    rules = replace(text_rules_for(profile, url, record.role), regions=(), boilerplate="off")
+    return asyncio.run(_extract(Job(ledger.responses.body(record.id), head.content_type, url, rules, record.role)))
 
 
 def mark(visible: str, indexed: str) -> list[Passage]:
@@ -57,7 +57,7 @@ def _changes(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
 
 
 async def _extract(job: Job) -> str:
-    workers = Workers(1)
+    workers = ExtractorPool(1)
     try:
         return decode_extract(await workers.extract(job)).content
     except ExtractionError:  # the indexed text can still be shown

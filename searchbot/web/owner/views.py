@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from aiohttp import web
 
-from searchbot.exit_codes import EXPECTED_ERRORS, UsageError
+from searchbot.crawl.typed_urls import crawled_url
+from searchbot.errors import ExpectedError, UsageError
 from searchbot.ledger import Ledger
-from searchbot.ledgers import open_ledger
+from searchbot.ledger.opening import open_ledger
 from searchbot.profile.loader import Profile, Setup, load_profile
-from searchbot.report.addresses import crawled_url
 from searchbot.report.explanation import Explanation
 from searchbot.report.sections import Row, build_sections
 from searchbot.web.owner.charts import draw_charts, figures
@@ -63,7 +63,7 @@ class OwnerViews:
         try:
             async with self._one_at_a_time:
                 status, values = 200, await asyncio.to_thread(_read, setup, reader)
-        except (ProblemError, *EXPECTED_ERRORS) as error:
+        except (ProblemError, ExpectedError) as error:
             status, values = error.status if isinstance(error, ProblemError) else 503, {"problem": str(error)}
         values.update(view=view, profile=name, reference=setup.reference, profiles=list(self._setups))
         return self._templates.page(request, f"owner/{view}", status, typed=request.query.get("url", ""), **values)

@@ -1,0 +1,1 @@
+"""How an engine stores and finds documents."""

@@ -1,0 +1,47 @@
+"""Add to a document the keys that the mappings index but keep out of `_source`.
+
+A field has one analyzer, so only the sender can choose a stemmer by the document's language.
+"""
+
+from collections.abc import Iterable, Mapping
+
+import msgspec
+
+from searchbot.search.analysis import STEMMERS, UNSPACED, beyond_ascii, language_code
+from searchbot.search.fields import Fields, decode_fields
+from searchbot.search.relevance import STEM_WEIGHTS
+from searchbot.search.vocabulary import PLAIN, Vocabulary
+
+_NO_STEMMER = "none"
+
+
+def enrich(source: bytes, vocabularies: Mapping[str, Vocabulary], labels: Iterable[str] = ()) -> bytes:
+    """`vocabularies` are by profile. A source that is no document is left for the engine to reject."""
+    try:
+        fields = decode_fields(source)
+    except ValueError:
+        return source
+    language = language_code(fields.language or vocabularies.get(fields.profile or "", PLAIN).default_language)
+    stemmer = language if language in STEMMERS else _NO_STEMMER
+    extras = {
+        "stems": {field: {stemmer: _words_to_stem(fields, field)} for field in STEM_WEIGHTS},
+        "url_words": fields.url_words,
+        "line_starts": _spaced(fields.line_starts),
+        "standing": fields.static_boost,
+        "filter_labels": [*fields.labels(), *labels],
+        "sort_date": fields.date,
+    }
+    return b"%b,%b" % (source.rstrip()[:-1], msgspec.json.encode(extras)[1:])
+
+
+def _words_to_stem(fields: Fields, field: str) -> str:
+    if field != "content":
+        return _spaced(" ".join(fields.texts(field)))
+    # Each word once, which halves the engine's work. How often it occurs counts in `content` itself.
+    text = " ".join(text for name in ("title", "abstract", field) for text in fields.texts(name))
+    return _spaced(" ".join(set(text.replace(", ", " ").replace(". ", " ").split())))
+
+
+def _spaced(text: str) -> str:
+    """Without unspaced scripts, whose single characters would match far too much."""
+    return UNSPACED.sub(" ", text) if UNSPACED.search(beyond_ascii(text)) else text

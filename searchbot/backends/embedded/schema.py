@@ -1,0 +1,126 @@
+"""How a document is laid out in Tantivy."""
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterator
+
+import msgspec
+import tantivy
+
+from searchbot.search.analysis import ACCENTED, FOLDED, SPELLED, STEMMERS, UNSPLIT, beyond_ascii, language_code, prepare
+from searchbot.search.backend import UNDATED, Change
+from searchbot.search.fields import SIGNALS, Fields, as_list, decode_fields, epoch_seconds
+from searchbot.search.query.periods import DATE_FIELDS
+from searchbot.search.relevance import HINT_WEIGHTS, MATCH_WEIGHTS
+from searchbot.search.vocabulary import Characters
+
+# Raise this with any change to the fields or their analysis. `index`, `id`, `source` and `bucket` must stay as
+# they are: an older index is read through them.
+VERSION = 4
+
+_BUCKETS = 2**32
+_SCAN_PAGE = 5000  # documents, on average
+# Tantivy would read a JSON string that looks like a time as a date.
+VALUE_PREFIX = "="
+ANALYZERS = {"folded": FOLDED, "spelled": SPELLED, "unsplit": UNSPLIT}
+NO_DATE = UNDATED
+UNDECLARED = "undeclared"  # in place of a language
+HAS_ACCENTS = "accents"  # the label of a document whose words are in `spelled` too
+# From the first underscore on: enough to tell an identifier from its words, and far quicker to find than its start.
+IDENTIFIER_TAIL = re.compile(r"_\w+")
+
+_TEXT_FIELDS = (*MATCH_WEIGHTS, *HINT_WEIGHTS)
+_decode_keys = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
+
+
+def build_schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("key", tokenizer_name="raw", index_option="basic")
+    builder.add_text_field("index", stored=True, fast=True, tokenizer_name="raw", index_option="basic")
+    builder.add_bytes_field("id", stored=True)
+    builder.add_bytes_field("source", stored=True)
+    builder.add_unsigned_field("bucket", indexed=True, fast=True)
+    for name in _TEXT_FIELDS:
+        builder.add_text_field(name, tokenizer_name="folded")
+    for name in ("spelled", "spelled_title"):
+        builder.add_text_field(name, tokenizer_name="spelled", index_option="basic")
+    for name in ("line_starts", "identifiers"):
+        builder.add_text_field(name, tokenizer_name="unsplit", index_option="basic")
+    for name in ("labels", "stemmer"):
+        builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
+    for name in DATE_FIELDS:
+        builder.add_integer_field(name, fast=True)
+    builder.add_float_field("standing", fast=True)
+    builder.add_text_field("category_names", tokenizer_name="raw", index_option="basic")
+    builder.add_json_field("categories", fast=True, tokenizer_name="raw", index_option="basic")
+    return builder.build()
+
+
+def key_of(change: Change) -> str:
+    return f"{change.index} {change.id}"
+
+
+def category_key(name: str) -> str:
+    """The name in characters that mean nothing in a JSON path."""
+    return "x" + name.encode(errors="replace").hex()
+
+
+def to_tantivy(change: Change, source: bytes, characters: Characters) -> tantivy.Document:
+    """Raises ValueError if the source is not JSON, or a field has the wrong type."""
+    fields = decode_fields(source)
+    source.decode()  # the decoder skips other fields without checking their encoding
+    document = tantivy.Document()
+    document.add_text("key", key_of(change))
+    document.add_text("index", change.index)
+    document.add_bytes("id", change.id.encode())
+    document.add_bytes("source", _without_signals(source))
+    document.add_unsigned("bucket", zlib.crc32(change.id.encode()))
+    _add_text(document, fields, characters)
+    for label in fields.labels():
+        document.add_text("labels", label)
+    for name in DATE_FIELDS:
+        date = getattr(fields, name)
+        document.add_integer(name, epoch_seconds(date) if date else NO_DATE)
+    document.add_float("standing", 2**fields.static_boost - 2)  # Tantivy weights a score by log2(2 + value)
+    categories = {}
+    for name, values in (fields.categories or {}).items():
+        document.add_text("category_names", name)
+        categories[category_key(name)] = [VALUE_PREFIX + value for value in dict.fromkeys(as_list(values))]
+    document.add_json("categories", msgspec.json.encode(categories).decode())
+    return document
+
+
+def stored_changes(index: tantivy.Index) -> Iterator[Change]:
+    """The changes that would fill the index again. Tantivy has no cursor, so this pages by ranges of a hash."""
+    searcher = index.searcher()
+    width = _BUCKETS // (searcher.num_docs // _SCAN_PAGE + 1)
+    for start in range(0, _BUCKETS, width):
+        page = tantivy.Query.range_query(index.schema, "bucket", tantivy.FieldType.Unsigned, start, start + width - 1)
+        for _, address in searcher.search(page, max(1, count_matches(searcher, page))).hits:
+            stored = searcher.doc(address)
+            yield Change(stored["index"][0], stored["id"][0].decode(), stored["source"][0])
+
+
+def count_matches(searcher: tantivy.Searcher, query: tantivy.Query) -> int:
+    return int(searcher.search(query, 1).count)  # type: ignore[attr-defined]  # missing from Tantivy's stubs
+
+
+def _add_text(document: tantivy.Document, fields: Fields, characters: Characters) -> None:
+    """Text is analysed once, or twice if it has accents. Stems are left to the search."""
+    for name in _TEXT_FIELDS:
+        for text in fields.texts(name):
+            document.add_text(name, prepare(text, characters))
+    whole = "\n".join(text for name in MATCH_WEIGHTS for text in fields.texts(name))
+    document.add_text("spelled_title", unicodedata.normalize("NFC", " ".join(fields.texts("title"))))
+    document.add_text("line_starts", fields.line_starts)
+    document.add_text("identifiers", " ".join(IDENTIFIER_TAIL.findall(whole)))
+    if ACCENTED.search(beyond_ascii(whole)):
+        document.add_text("spelled", unicodedata.normalize("NFC", whole))
+        document.add_text("labels", HAS_ACCENTS)
+    language = language_code(fields.language) if fields.language else UNDECLARED
+    document.add_text("stemmer", language if language in STEMMERS or language == UNDECLARED else "none")
+
+
+def _without_signals(source: bytes) -> bytes:
+    return msgspec.json.encode({key: value for key, value in _decode_keys(source).items() if key not in SIGNALS})

@@ -1,0 +1,82 @@
+"""Translate a search into a request body, and the engine's answer into results."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from searchbot.backends.rest.clauses import Clause, ElasticClauses, by_static_boost, rescoring
+from searchbot.search.backend import UNDATED, Hit, Results, Search
+from searchbot.search.fields import INDEX_ONLY
+from searchbot.search.query.tree import Query, leaves
+from searchbot.search.ranking import MAX_FACET_VALUES, page_of, top_facets
+from searchbot.search.relevance import STEM_WEIGHTS, Relevance
+from searchbot.search.vocabulary import Characters
+
+SOURCES_PER_ANSWER = 10  # documents, of up to a few megabytes each
+
+_VALUES_PER_SHARD = 10_000  # counts over several shards are exact up to this many values of a category
+_MAX_CLAUSES = 1024  # OpenSearch's default, and the least that Elasticsearch allows
+_UNSTEMMED_CLAUSES = 12  # for each word
+_NEWEST_FIRST = [{"sort_date": {"order": "desc", "missing": "_last", "unmapped_type": "date"}}]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a search must know of a profile's indices."""
+
+    names: frozenset[str]
+    categories: list[str]
+    languages: list[str]
+
+
+def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layout, characters: Characters) -> Clause:
+    clauses_per_word = _UNSTEMMED_CLAUSES + (len(STEM_WEIGHTS) + 1) * len(layout.languages)  # the title counts twice
+    is_lean = clauses_per_word * len(list(leaves(rewritten))) > _MAX_CLAUSES
+    relevance = Relevance(ElasticClauses(layout.languages, characters), characters, is_lean)
+    page = page_of(search)
+    chosen = {name: {"terms": {f"categories.{name}": list(values)}} for name, values in search.facets.items()}
+    late = chosen if search.open_facets else {}  # these apply after counting
+    filters = [profile, *(() if late else chosen.values())]
+    query: Clause = {"bool": {"must": relevance.matching(rewritten), "filter": filters}}
+    body: Clause = {"from": page.start, "size": len(page), "track_total_hits": True, "query": query}
+    body["_source"] = {"excludes": INDEX_ONLY} if search.keep and len(page) <= SOURCES_PER_ANSWER else False
+    if search.sort == "date":
+        body["sort"] = _NEWEST_FIRST
+    elif page:
+        query["bool"]["should"] = relevance.bonuses(search.query, rewritten)
+        body["query"] = by_static_boost(query)
+        if nearness := relevance.nearness(search.query):
+            body["rescore"] = rescoring(nearness)
+    if late:
+        body["post_filter"] = {"bool": {"filter": list(late.values())}}
+    # By number, because an aggregation's name cannot hold every character that a category's can.
+    body["aggs"] = {
+        str(number): _facet(name, [choice for other, choice in late.items() if other != name])
+        for number, name in enumerate(() if search.is_bare else layout.categories)
+    }
+    return body
+
+
+def sources_body(hits: list[dict[str, Any]], profile: Clause) -> Clause:
+    """Asks for the documents of hits that came without them. An id may stand in two indices while its page moves."""
+    query = {"bool": {"filter": [profile, {"ids": {"values": [hit["_id"] for hit in hits]}}]}}
+    return {"query": query, "size": 2 * len(hits), "_source": {"excludes": INDEX_ONLY}}
+
+
+def score_of(hit: dict[str, Any], search: Search) -> float:
+    if search.sort != "date":
+        return float(hit["_score"] or 0.0)
+    milliseconds = int(hit["sort"][0])
+    return UNDATED if milliseconds < UNDATED else milliseconds // 1000
+
+
+def read_results(answer: dict[str, Any], layout: Layout, hits: list[Hit]) -> Results:
+    counts = {
+        layout.categories[int(number)]: {b["key"]: b["doc_count"] for b in facet.get("values", facet)["buckets"]}
+        for number, facet in answer.get("aggregations", {}).items()
+    }
+    return Results(answer["hits"]["total"]["value"], hits, top_facets(counts))
+
+
+def _facet(name: str, filters: list[Clause]) -> Clause:
+    values = {"terms": {"field": f"categories.{name}", "size": MAX_FACET_VALUES, "shard_size": _VALUES_PER_SHARD}}
+    return {"filter": {"bool": {"filter": filters}}, "aggs": {"values": values}} if filters else values

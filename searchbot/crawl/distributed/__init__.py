@@ -1,0 +1,1 @@
+"""What many workers on one ledger share."""

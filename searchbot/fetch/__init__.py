@@ -1,0 +1,1 @@
+"""How Scrapy gets a URL's bytes."""

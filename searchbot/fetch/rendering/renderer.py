@@ -1,0 +1,70 @@
+"""Gives each page its turn in the browser, and another if the browser dies under it."""
+
+import asyncio
+import logging
+
+from playwright.async_api import Error as PlaywrightError
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from searchbot.crawl.run import Run
+from searchbot.fetch.rendering.chromium import Chromium, NoBrowserError
+from searchbot.fetch.rendering.downloads import Downloads
+from searchbot.fetch.rendering.tab import Tab, View
+from searchbot.fetch.rendering.traffic import Traffic
+from searchbot.fetch.responses import FetchError
+
+logger = logging.getLogger(__name__)
+
+ATTEMPTS = 3
+
+
+class Renderer:
+    def __init__(self, crawler: Crawler, run: Run) -> None:
+        self._crawler = crawler
+        self._run = run
+        self._options = run.profile.options
+        self._chromium = Chromium(crawler)
+        self._downloads = Downloads(crawler, run.profile)
+        self._pages = self._options.browser.pages or self._chromium.usual_pages
+        self._turns = asyncio.Semaphore(self._pages)
+
+    async def render(self, request: Request, document: Response) -> View:
+        async with self._turns:
+            for _ in range(ATTEMPTS):
+                if not self._crawler.engine.running:
+                    raise FetchError("the crawl was interrupted")
+                try:
+                    return await self._attempt(request, document)
+                except NoBrowserError as error:
+                    self._run.report(str(error))
+                    raise FetchError("there is no browser to render it") from None
+                except FetchError:
+                    raise
+                except Exception as error:  # when Playwright's driver dies, it raises plain Exceptions
+                    logger.info("%s: the browser failed: %s", request.url, error, exc_info=not _is_expected(error))
+        raise FetchError("the browser failed on it")
+
+    async def close(self) -> None:
+        await self._chromium.close()
+
+    async def _attempt(self, request: Request, document: Response) -> View:
+        async with self._chromium.blank_page((request.headers.get("User-Agent") or b"").decode("latin-1")) as page:
+            self._fit_turns_to_browser()
+            deadline = asyncio.get_running_loop().time() + self._options.browser.timeout
+            traffic = Traffic(page, document, self._downloads, deadline)
+            try:
+                return await Tab(page, traffic, self._options, deadline).show(document.url)
+            finally:
+                traffic.stop()
+
+    def _fit_turns_to_browser(self) -> None:
+        """Which browser it is shows only once it runs."""
+        while self._pages < (self._options.browser.pages or self._chromium.usual_pages):
+            self._pages += 1
+            self._turns.release()
+
+
+def _is_expected(error: Exception) -> bool:
+    return isinstance(error, (PlaywrightError, TimeoutError))

@@ -1,0 +1,95 @@
+"""One page in the browser: loaded, watched until it is ready or its time is up, and read."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Page
+
+from searchbot.fetch.rendering.traffic import Traffic
+from searchbot.fetch.responses import FetchError
+from searchbot.profile.options.model import Options
+from searchbot.rules.pages.rendering import Troubles
+from searchbot.rules.pages.shells import LITTLE_TEXT, is_blank, main_text
+
+POLL_SECONDS = 0.05
+READING_SECONDS = 3  # after the deadline
+BLANK_QUIET_SECONDS = 3  # a page that shows nothing yet may be waiting for a timer
+
+_SNAPSHOT = Path(__file__).with_name("snapshot.js").read_text(encoding="utf-8")
+# Sizes, not mutations: a clock or a carousel changes for ever, and adds nothing.
+_SIZE = """() => document.readyState === "loading" ? null :
+    [document.documentElement?.textContent.length, document.getElementsByTagName("*").length]"""
+
+
+@dataclass(frozen=True)
+class View:
+    troubles: Troubles
+    html: bytes = b""
+    moved_to: str | None = None
+
+
+class Tab:
+    def __init__(self, page: Page, traffic: Traffic, options: Options, deadline: float) -> None:
+        self._page = page
+        self._traffic = traffic
+        self._browser = options.browser
+        self._max_bytes = int(options.max_bytes)
+        self._deadline = deadline
+        self._now = asyncio.get_running_loop().time
+        self._state: object = None
+        self._changed = self._now()
+
+    async def show(self, url: str) -> View:
+        try:
+            async with asyncio.timeout_at(self._deadline + READING_SECONDS):
+                await self._page.context.route("**", self._traffic.answer)
+                await self._page.goto(url, wait_until="commit", timeout=0)
+                while not (self._traffic.moved_to or (view := await self._look())):
+                    await asyncio.sleep(POLL_SECONDS)
+        except TimeoutError:
+            if not self._traffic.moved_to:
+                raise FetchError("its scripts were still busy at browser.timeout") from None
+        if self._traffic.moved_to:
+            return View(self._traffic.troubles, moved_to=self._traffic.moved_to)
+        assert view
+        return view
+
+    async def _look(self) -> View | None:
+        """What the page shows, once it is ready or late."""
+        traffic = self._traffic
+        try:
+            if self._now() >= self._deadline:
+                troubles = replace(traffic.troubles, unfinished="it was not ready at browser.timeout")
+                return View(troubles, await self._html())
+            if self._browser.wait_for:
+                found = await self._page.locator(f"css={self._browser.wait_for}").count()
+                return View(traffic.troubles, await self._html()) if found and await self._size() else None
+            if (quiet := await self._quiet_seconds()) < self._browser.quiet:
+                return None
+            html = await self._html()
+        except PlaywrightError as error:
+            if "context was destroyed" not in error.message:  # which only says that the page reloaded
+                raise
+            return None
+        is_hopeful = not traffic.troubles.broken and quiet < BLANK_QUIET_SECONDS
+        return None if is_hopeful and is_blank(main_text(html, LITTLE_TEXT)) else View(traffic.troubles, html)
+
+    async def _quiet_seconds(self) -> float:
+        size = await self._size()
+        state = size, self._traffic.requests
+        if size is None or self._traffic.waiting or state != self._state:
+            self._state, self._changed = state, self._now()
+        return self._now() - self._changed
+
+    async def _size(self) -> object:
+        return await self._page.evaluate(_SIZE)
+
+    async def _html(self) -> bytes:
+        text = await self._page.evaluate(_SNAPSHOT, self._max_bytes)
+        if not self._page.url.startswith(("http:", "https:")):
+            raise FetchError("its script leads to no web address")
+        if not isinstance(text, str) or len(html := text.encode(errors="replace")) > self._max_bytes:
+            raise FetchError("larger than max_bytes")
+        return html

@@ -1,0 +1,110 @@
+"""The guard's requests. They go out one at a time when a run has nothing else to fetch, by the rules of all others."""
+
+import asyncio
+import time
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from searchbot.crawl.run import Run
+from searchbot.extract.pool.extractors import ExtractionError
+from searchbot.extract.pool.jobs import Job
+from searchbot.fetch import responses
+from searchbot.fetch.access.credentials import read_credentials
+from searchbot.fetch.access.login_request import LoginRequest
+from searchbot.fetch.scheduling.dispatcher import Dispatcher
+from searchbot.fetch.scheduling.site import Fetch
+from searchbot.indexing.documents import decode_extract, text_rules_for
+from searchbot.indexing.guard.answers import Reply
+from searchbot.indexing.verdicts import HIDDEN, judge
+from searchbot.ledger.urls import Outcome, UrlRecord
+from searchbot.rules.pages.likeness import Text
+from searchbot.rules.patterns.pattern import RunawayPatternError
+from searchbot.rules.urls.addresses import normalize, origin_of, resolve
+from searchbot.rules.urls.robots_txt import RobotsTxt
+
+MAX_REDIRECTS_TO_ITSELF = 2
+MAX_FAILURES_IN_A_ROW = 3  # then the site is asked no more
+
+
+class SiteProber:
+    """Fetches a URL for the guard, and leaves the ledger as it is."""
+
+    def __init__(self, crawler: Crawler, run: Run, dispatcher: Dispatcher) -> None:
+        self._crawler = crawler
+        self._run = run
+        self._dispatcher = dispatcher
+        self._failures: dict[str, int] = {}
+
+    @property
+    def is_running(self) -> bool:
+        return self._dispatcher.is_running and self._dispatcher.may_send()
+
+    def login_for(self, url: str) -> str | None:
+        credentials = read_credentials(self._run.profile).get(origin_of(url)) if url.startswith("http") else None
+        return credentials.place if credentials and credentials.is_login else None
+
+    async def ask(self, record: UrlRecord, *, anonymously: bool = False) -> Reply | None:
+        robots = self._robots_txt(record.url)
+        if not robots.allows(record.url):
+            return Reply(Outcome.DISALLOWED, "disallowed")
+        url, reply = record.url, None
+        for _ in range(MAX_REDIRECTS_TO_ITSELF + 1):
+            if (response := await self._download(record, url, robots.crawl_delay, anonymously)) is None:
+                break
+            if response.status not in responses.REDIRECTS:
+                reply = await self._read(record, response)
+                break
+            url = resolve(responses.header(response, "Location"), url) or ""
+            if (target := normalize(url, record.url)) != record.url:
+                is_temporary = response.status in responses.TEMPORARY_REDIRECTS
+                reply = Reply(Outcome.REDIRECT, target, is_temporary=is_temporary) if target else None
+                break
+        if not anonymously:
+            self._failures[record.site] = 0 if reply else self._failures.get(record.site, 0) + 1
+        return reply
+
+    def _robots_txt(self, url: str) -> RobotsTxt:
+        obeys = self._run.profile.options.robots_txt == "obey"
+        return RobotsTxt((obeys and self._run.ledger.runs.fact(f"{origin_of(url)}/robots.txt")) or "")
+
+    async def _download(self, record: UrlRecord, url: str, crawl_delay: float, anonymously: bool) -> Response | None:
+        site = self._dispatcher.sites.get(record.site)
+        if self._failures.get(record.site, 0) >= MAX_FAILURES_IN_A_ROW or (site and site.abandoned):
+            return None
+        # Another worker may have sent the site's last request, so the whole gap is waited out.
+        pause = site.throttle.seconds_paused(time.monotonic()) if site else 0
+        await asyncio.sleep(max(self._run.profile.options.delay or 0, crawl_delay, pause))
+        if not self.is_running:
+            return None
+        # A cache in between would repeat the answer that is in doubt.
+        headers, meta = {"Cache-Control": "no-cache"}, {"fetch": Fetch(record, url), "verbatim_url": True}
+        request = LoginRequest(url, headers=headers) if anonymously else Request(url, headers=headers, meta=meta)
+        try:
+            response = await self._crawler.engine.download_async(request)
+        except Exception:  # whatever went wrong, it is no evidence
+            return None
+        if site:
+            site.throttle.note_sent(time.monotonic())
+            site.heed(response)
+        return response
+
+    async def _read(self, record: UrlRecord, response: Response) -> Reply | None:
+        if response.status in responses.GONE:
+            return Reply(Outcome.BROKEN, f"HTTP {response.status}")
+        if response.status not in (200, 203):
+            return None
+        profile, head = self._run.profile, responses.head_of(response)
+        if refusal := profile.admission.files.refusal_by_header(record.url, head.content_type):
+            return Reply(Outcome.OTHER_TYPE, refusal)
+        try:
+            rules = text_rules_for(profile, record.url, record.role)
+            job = Job(response.body, head.content_type, record.url, rules, record.role, head.links)
+            page = decode_extract(await self._run.workers.extract(job))
+            dropped = judge(profile, record.url, record.role, head, page, named=bool(record.named)).dropped
+        except (ExtractionError, RunawayPatternError):
+            return None
+        return Reply(
+            Outcome.PAGE, None if (dropped or "").startswith(HIDDEN) else dropped, Text(page.title, page.content)
+        )

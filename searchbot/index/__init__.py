@@ -1,1 +1,0 @@
-"""Write and query documents: one interface, for Elasticsearch and the embedded index."""

@@ -1,5 +1,0 @@
-"""The back end for Elasticsearch 8 and 9 and OpenSearch 2 and 3."""
-
-from searchbot.index.elastic.backend import ElasticBackend
-
-__all__ = ["ElasticBackend"]

@@ -1,5 +1,0 @@
-"""The back end that needs no server: one Tantivy index for a profile."""
-
-from searchbot.index.embedded.backend import EmbeddedBackend
-
-__all__ = ["EmbeddedBackend"]

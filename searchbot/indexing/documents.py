@@ -1,0 +1,123 @@
+"""From a response to a document. Crawl, apply and explain all go through these functions."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from searchbot.extract.dates import timestamp
+from searchbot.extract.result import EXTRACTOR_VERSION, Extracted
+from searchbot.ledger import Ledger
+from searchbot.ledger.encoding import digest_values
+from searchbot.ledger.responses import Head
+from searchbot.profile.loader import Profile
+from searchbot.rules.pages.categories import Assignment, collect
+from searchbot.rules.pages.overrides import Override
+from searchbot.rules.pages.regions import TextRules
+from searchbot.rules.patterns.pattern import Line
+from searchbot.rules.urls.addresses import host_of, is_file, readable_name
+from searchbot.rules.urls.roles import Role
+from searchbot.rules.urls.routing import route
+from searchbot.rules.urls.shown_url import REBASE_TAG, rebase, rewrite_steps
+
+MAX_ABSTRACT_LENGTH = 2000
+MAX_PRIORITY = 255
+
+decode_extract = msgspec.msgpack.Decoder(Extracted).decode
+
+
+def stored_extract(ledger: Ledger, url_id: int) -> Extracted | None:
+    stored = ledger.responses.get(url_id)
+    return decode_extract(stored.extract) if stored else None
+
+
+def text_rules_for(profile: Profile, url: str, role: str) -> TextRules:
+    rules = profile.text_rules.for_url(url)
+    return replace(rules, boilerplate="off") if role == Role.ROW else rules
+
+
+def extract_digest(head: Head, rules: TextRules, role: str) -> str:
+    """Changes whenever extraction might give another result."""
+    reading = Role.PAGE if role == Role.SINGLE else role
+    return digest_values(EXTRACTOR_VERSION, head.digest, head.content_type, head.links, rules.meaning(), reading)
+
+
+def document_digest(digest_of_extract: str, document: dict[str, Any], override: Override) -> str:
+    """Changes whenever the rules make another document of a page."""
+    overridden = [(key, document[key]) for key in ("title", "priority") if key in override.settings]
+    text = digest_values(digest_of_extract, document["url"], document["abstract"], *overridden)
+    return f"{text} {labels_digest(document['index'], document['categories'])}"
+
+
+def labels_digest(index: str, categories: dict[str, list[str]]) -> str:
+    return digest_values(index, categories)
+
+
+def labels_of(
+    profile: Profile, url: str, role: str, meta: Mapping[str, Sequence[str]], override: Override
+) -> tuple[str, dict[str, list[str]]]:
+    return index_of(profile, url, role)[0], collect(assignments_of(profile, url, meta, override))
+
+
+def assignments_of(
+    profile: Profile, url: str, meta: Mapping[str, Sequence[str]], override: Override
+) -> Iterator[Assignment]:
+    assignments = profile.categories.assign(url, meta)
+    return override.replace_categories(assignments) if override.categories else assignments
+
+
+def index_of(profile: Profile, url: str, role: str) -> tuple[str, Line | None]:
+    return route(profile.routes, url, profile.name.lower() if role == Role.ROW or is_file(url) else None)
+
+
+def link_changes(profile: Profile, url: str, page: Extracted) -> Iterator[tuple[str, object]]:
+    """Each link that replaces the one shown before, and what asked for it."""
+    if (public := profile.secrets.left_out_of(url)) != url:
+        yield (url := public), "leaving out its secret"
+    tag = page.meta.get(REBASE_TAG)
+    if tag and (link := rebase(tag[0], url, profile.admission.scope.root_of(url), profile.may_link_to)):
+        yield (url := link), f"the page's {REBASE_TAG}"
+    yield from rewrite_steps(profile.rewrites, url)
+
+
+def build_document(
+    profile: Profile, url: str, role: str, head: Head, page: Extracted, override: Override
+) -> dict[str, Any]:
+    index, categories = labels_of(profile, url, role, page.meta, override)
+    *_, shown = [url, *(link for link, _ in link_changes(profile, url, page))]
+    shown = override.get("link", shown)
+    return {
+        "url": shown,
+        "host": host_of(shown),
+        "profile": profile.name,
+        "index": index,
+        "title": override.get("title") or page.title or readable_name(url),
+        "headings": page.headings,
+        "abstract": override.get("abstract", _abstract(profile, page)),
+        "content": page.content,
+        "categories": categories,
+        "language": page.language,
+        "content_type": page.media_type,
+        "size": head.size,
+        "published": page.published,
+        "modified": page.modified or (timestamp(head.changed) if head.changed else None),
+        "indexed_at": None,
+        "priority": override.get("priority", _priority(page)),
+    }
+
+
+def _abstract(profile: Profile, page: Extracted) -> str:
+    wanted = profile.options.abstract
+    for tag in wanted.meta:
+        if values := page.meta.get(tag.strip().lower()):
+            return re.sub(r"(?i) ?<br ?/?> ?", "\n", values[0][:MAX_ABSTRACT_LENGTH]).strip()
+    words = (page.content if page.opening is None else page.opening)[:MAX_ABSTRACT_LENGTH].split(maxsplit=wanted.words)
+    # Ten characters a word bound the abstract of a script that has no spaces.
+    return " ".join(words[: wanted.words])[: 10 * wanted.words]
+
+
+def _priority(page: Extracted) -> int:
+    written = (page.meta.get("phd-spy-priority") or page.meta.get("phd-spy-revision") or [""])[0]
+    return min(int(written[:9]), MAX_PRIORITY) if written.isascii() and written.isdigit() else 0

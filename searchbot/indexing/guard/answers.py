@@ -1,0 +1,106 @@
+"""What a site answered for a URL, measured against what the ledger has of it."""
+
+from enum import StrEnum
+from typing import NamedTuple, Self
+
+import msgspec
+
+from searchbot.indexing.documents import stored_extract
+from searchbot.ledger import Ledger
+from searchbot.ledger.urls import Outcome
+from searchbot.rules.pages.likeness import Sketch, Text, closing_notice, has_shrunk, identity, share_kept
+
+SOFT_404 = "the page that the site shows for any address"
+ORDINARY_EDIT = 0.9  # the share of its words that a page keeps
+
+
+class Effect(StrEnum):
+    """What an answer would do to the index, as the summary words it."""
+
+    DELETED = "deleted"
+    REPLACED = "replaced"
+    SHRUNK = "emptied of most text"
+    ADDED = "added"
+
+
+class Reply(NamedTuple):
+    """An answer as it came."""
+
+    outcome: Outcome
+    note: str | None = None  # the status, the redirect's target, or why the page gives no document
+    text: Text | None = None
+    is_temporary: bool = False  # of a redirect
+
+
+class Answer(msgspec.Struct, array_like=True):
+    """A reply, with what it would cost its page."""
+
+    outcome: Outcome
+    note: str | None
+    is_temporary: bool
+    before: str | None  # the identity of the indexed page; None if there is none
+    sketch: Sketch | None = None  # only of a text that is more than an edit of the indexed one
+    kept: float | None = None  # the share of the indexed words, if there is a text to compare
+    has_shrunk: bool = False
+    notice: str | None = None
+
+    @classmethod
+    def of(cls, url: str, reply: Reply, old: Text | None) -> Self:
+        answer = cls(reply.outcome, reply.note, reply.is_temporary, None)
+        if reply.text and old:
+            answer.kept, answer.has_shrunk = share_kept(old, reply.text), has_shrunk(old, reply.text)
+            answer.notice = closing_notice(old, reply.text) if answer.has_shrunk else None
+        if reply.text and (not old or answer.has_shrunk or (answer.kept or 0) < ORDINARY_EDIT):
+            # A redirect's target is the address that its text may repeat.
+            answer.sketch = Sketch.of(f"{url} {reply.note or ''}", reply.text)
+        if old and not answer.is_harmless:
+            answer.before = identity(url, old)
+        return answer
+
+    @property
+    def removes(self) -> bool:
+        return self.outcome is not Outcome.PAGE or self.note is not None
+
+    @property
+    def is_harmless(self) -> bool:
+        return not (self.removes or self.sketch)
+
+    @property
+    def loses_most(self) -> bool:
+        return self.has_shrunk or (self.kept or 0) <= 0.5
+
+    @property
+    def effect(self) -> Effect:
+        if self.before is None:
+            return Effect.ADDED
+        return Effect.DELETED if self.removes else Effect.SHRUNK if self.has_shrunk else Effect.REPLACED
+
+    @property
+    def status(self) -> tuple[Outcome, str]:
+        """A redirect's query often holds the way back, which differs for each page."""
+        note = self.note or ""
+        return self.outcome, note.partition("?")[0] if self.outcome is Outcome.REDIRECT else note
+
+    def is_like(self, other: "Answer") -> bool:
+        if self.sketch and other.sketch:
+            return self.sketch.is_like(other.sketch) or (self.notice is not None and self.notice == other.notice)
+        return self.removes and self.status == other.status
+
+    def describe(self) -> str:
+        if self.outcome is Outcome.PAGE:
+            text = f"now reads “{self.sketch.excerpt}”" if self.sketch else None
+            return ", and ".join(filter(None, [self.note, text]))
+        return f"redirects to {self.note}" if self.outcome is Outcome.REDIRECT else f"{self.outcome}: {self.note}"
+
+
+encode_answer = msgspec.msgpack.encode
+decode_answer = msgspec.msgpack.Decoder(Answer).decode
+
+
+def indexed_text(ledger: Ledger, url_id: int) -> Text | None:
+    if (saved := ledger.pages.get(url_id)) is None:
+        return None
+    if not saved.pending_deletion and (page := stored_extract(ledger, url_id)):
+        return Text(page.title, page.content)
+    document = ledger.pages.source(url_id)  # all that a lost ledger could read back from the index
+    return Text(str(document.get("title") or ""), str(document.get("content") or ""))

@@ -1,0 +1,68 @@
+"""What the guard holds, in words for the owner."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from searchbot.indexing.guard.answers import Effect, decode_answer
+from searchbot.indexing.guard.evidence import Evidence
+from searchbot.indexing.guard.limits import FEWEST_OF_SMALL_SITE, MANY_DOCUMENTS, MANY_SHARE
+from searchbot.ledger import Ledger
+from searchbot.ledger.suspects import Cause
+
+EXAMPLES = 3
+
+REASONS = {
+    Evidence.START_PAGE: "the site's start page has changed in the same way, which looks like an outage",
+    Evidence.SILENCE: "the site's start page gave no answer when it was asked again, which looks like an outage",
+    Evidence.LOGIN: "the site answers the same without the login, and no page shows that the login still works",
+    Evidence.ALIKE: "different pages have turned into the same one, which looks like an error page",
+    Evidence.REFUSAL: "an address in their folder that cannot exist is refused too, which looks like a firewall",
+    Evidence.UNSTEADY: "the page was as before when it was asked for again, which looks like a passing fault",
+    Evidence.MANY: f"that is too many (over {MANY_DOCUMENTS} and over {MANY_SHARE:.0%}, or over "
+    f"{FEWEST_OF_SMALL_SITE - 1} and over half, of a site or the profile)",
+    Evidence.PARTIAL_RUN: "only a crawl of every page can tell whether the site is well",
+}
+
+
+class HeldPage(NamedTuple):
+    """One page whose change is held."""
+
+    url: str
+    site: str
+    cause: Cause
+    evidence: Evidence
+    effect: Effect
+    detail: str
+
+
+class Hold(NamedTuple):
+    """The pages of one site that are held for one reason."""
+
+    pages: int
+    effects: list[Effect]
+    examples: list[HeldPage]
+
+
+def held_pages(ledger: Ledger) -> Iterator[HeldPage]:
+    for suspect in ledger.suspects.held():
+        answer = decode_answer(suspect.answer)
+        cause, evidence = Cause(suspect.cause), Evidence(suspect.evidence or "")
+        yield HeldPage(suspect.url, suspect.site, cause, evidence, answer.effect, answer.describe())
+    for url, why in ledger.outbox.held():
+        yield HeldPage(url, "", Cause.RULES, Evidence.MANY, Effect.DELETED, why)
+
+
+def holds(ledger: Ledger) -> list[Hold]:
+    """Largest first."""
+    effects: dict[object, Counter[Effect]] = {}
+    examples: dict[object, list[HeldPage]] = {}
+    for page in held_pages(ledger):
+        key = (page.cause, page.evidence, page.site if page.cause is Cause.SITE else "")
+        effects.setdefault(key, Counter())[page.effect] += 1
+        if len(examples.setdefault(key, [])) < EXAMPLES:
+            examples[key].append(page)
+    found = (
+        Hold(counts.total(), [one for one, _ in counts.most_common()], examples[key]) for key, counts in effects.items()
+    )
+    return sorted(found, key=lambda hold: -hold.pages)

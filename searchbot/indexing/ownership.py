@@ -1,0 +1,67 @@
+"""Keep two projects that gave their profiles one name from deleting each other's documents."""
+
+import json
+import shlex
+from collections.abc import Iterator
+from contextlib import closing
+
+from searchbot.errors import BackendSetupError
+from searchbot.ledger.encoding import digest_values
+from searchbot.ledger.opening import open_ledger
+from searchbot.profile.loader import Profile
+from searchbot.rules.urls.addresses import is_file, site_of
+from searchbot.rules.urls.roles import LISTS, Role
+from searchbot.search.backend import Backend, Sample
+
+_HAS_SOURCES = "source:"  # missing from what 0.2.0 wrote, and from what another profile's rebuild copied
+_MAX_SOURCES = 50  # of a long list of start URLs, since every document carries them
+
+
+def claim_profile_name(backend: Backend, profile: Profile) -> None:
+    """Raises if the documents under this name are another project's. Labels this project's with where it starts."""
+    sources = sorted({f"{_HAS_SOURCES}{digest_values(source)[:12]}" for source in _sources(profile)})[:_MAX_SOURCES]
+    labels = [_HAS_SOURCES, *sources]
+    backend.label_writes(labels)
+    samples = backend.sample(labels)
+    if not samples and profile.cluster:
+        _refuse_renamed_ledger(profile)
+    if not samples or any(_fits(profile, sample) for sample in samples):
+        return
+    # The start URLs may have been edited.
+    with closing(open_ledger(profile)) as ledger:
+        if any(ledger.outbox.knows(sample.index, sample.id) for sample in samples):
+            return
+    raise BackendSetupError(
+        f"{backend.location} already has a profile {profile.name} for another site, with pages such as "
+        f"{samples[0].url}. A crawl would delete them. Rename the folder {profile.location.folder}, or, if those "
+        f"documents are no longer wanted, run: searchbot drop {shlex.quote(profile.name)}"
+    )
+
+
+def _refuse_renamed_ledger(profile: Profile) -> None:
+    """Its documents and their ids hold the old name, so they would overwrite that profile's and never be this one's."""
+    with closing(open_ledger(profile)) as ledger:
+        index = next(iter(ledger.outbox.count_by_index(delivered=False)), "")
+        stored = next(ledger.outbox.entries_of(index), None)
+    if stored and stored.source and (name := json.loads(stored.source).get("profile")) != profile.name:
+        raise BackendSetupError(
+            f"The ledger of {profile.name} was written for the profile {name}, and a ledger cannot be renamed. "
+            f"Move {profile.location.state} away and crawl again. Then run: searchbot drop {shlex.quote(str(name))}"
+        )
+
+
+def _sources(profile: Profile) -> Iterator[str]:
+    for url, start in profile.admission.starts.items():
+        if start.role is not Role.DATABASE:
+            yield url if is_file(url) else site_of(url)
+    for database in profile.options.databases:
+        yield database.url_template
+
+
+def _fits(profile: Profile, sample: Sample) -> bool:
+    if sample.labels - {_HAS_SOURCES} or profile.may_link_to(sample.url):
+        return True
+    # Lists and databases may lead to any site, so without labels nothing speaks against the document.
+    return not sample.labels and any(
+        start.role in (*LISTS, Role.DATABASE) for start in profile.admission.starts.values()
+    )

@@ -1,0 +1,1 @@
+"""Java's regular expressions, and finding the lines that may match a URL."""

@@ -1,0 +1,1 @@
+"""When runs and visits are due."""

@@ -1,0 +1,29 @@
+"""What a URL is to a crawl."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from searchbot.rules.patterns.pattern import Line
+
+
+class Role(StrEnum):
+    PAGE = "page"
+    SINGLE = "single page"
+    SITEMAP = "sitemap"  # or a feed
+    LIST = "list of start URLs"
+    SINGLE_LIST = "list of single pages"
+    FOLDER = "folder"
+    DATABASE = "database"
+    ROW = "row"
+
+
+DOCUMENT_ROLES = (Role.PAGE, Role.SINGLE)
+LISTS = (Role.LIST, Role.SINGLE_LIST)
+
+
+class Start(NamedTuple):
+    """A URL that the user named, and that is exempt from every include and exclude rule."""
+
+    role: Role
+    line: Line
+    prefix: str | None = None  # for a list's short entries

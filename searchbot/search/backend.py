@@ -1,0 +1,133 @@
+"""What every back end promises. An instance serves one profile and sees only that profile's documents."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Protocol
+
+from searchbot.errors import BackendError
+from searchbot.search.query.tree import Query
+
+Document = dict[str, Any]
+
+UNDATED = -(2**62)  # sorts last
+
+
+class RebuildRejectedError(BackendError):
+    """The new index refused documents, so it did not replace the old one."""
+
+    def __init__(self, index: str, rejections: Mapping[int, str]) -> None:
+        cause = next(iter(rejections.values()))
+        super().__init__(
+            f"Cannot rebuild {index}: a document was rejected ({cause}). The old index goes on serving. "
+            "Remove the cause, or undo the change of mappings, and run again."
+        )
+
+
+class Change(NamedTuple):
+    # The routed name; one id may stand in two indices while its page moves.
+    index: str  # type: ignore[assignment]  # hides tuple.index
+    id: str
+    source: bytes | None  # the document and its ranking signals as one line of JSON; None deletes it
+    version: int | None = None  # a cluster rejects the change if it has seen a higher one
+
+
+class IndexStats(NamedTuple):
+    documents: int
+    generation: str  # differs whenever the storage behind the name was replaced
+
+
+class Revision(NamedTuple):
+    """How far the writes to a profile's documents in one index have come."""
+
+    latest: int  # the number of the last write
+    checksum: int  # differs after any write
+    by_others: int  # documents that another writer has written since a given write
+
+
+class Sample(NamedTuple):
+    """A document that an index holds."""
+
+    index: str  # type: ignore[assignment]  # hides tuple.index
+    id: str
+    url: str
+    labels: set[str]
+
+
+@dataclass(frozen=True)
+class Search:
+    query: Query
+    facets: Mapping[str, Sequence[str]] = field(default_factory=dict)  # any value of a name, and all names
+    index: str | None = None
+    limit: int = 10
+    offset: int = 0
+    sort: Literal["relevance", "date"] = "relevance"
+    open_facets: bool = False  # a category's counts ignore its own selection
+    is_bare: bool = False  # no facet counts and no snippets
+    # What a hit keeps of its document. Documents may be large, so each passes through this as soon as it is read.
+    # With None no document is read, and hits have only their scores.
+    keep: Callable[[Document], Document] | None = dict
+
+
+@dataclass(frozen=True)
+class Hit:
+    document: Document
+    snippet: str  # plain text
+    score: float  # the higher, the earlier; in a search by date it is the date in seconds, or UNDATED
+    highlights: tuple[tuple[int, int], ...] = ()  # start and end of each match in the snippet
+
+
+@dataclass(frozen=True)
+class Results:
+    total: int
+    hits: list[Hit]
+    facets: dict[str, dict[str, int]]  # each category's values, most frequent first
+
+    def as_json(self) -> dict[str, Any]:
+        hits = [{**hit.document, "snippet": hit.snippet} for hit in self.hits]
+        return {"total": self.total, "hits": hits, "facets": self.facets}
+
+
+class Searcher(Protocol):
+    def search(self, search: Search) -> Results:
+        """Any number of threads may search at once. Raises QueryError if the search is too large for the engine."""
+
+    def close(self) -> None: ...
+
+
+class Backend(Searcher, Protocol):
+    @property
+    def location(self) -> str:
+        """Where documents go, in words for the user."""
+
+    def check(self, indices: Iterable[str] = ()) -> None:
+        """Raise unless the back end answers and these routed names are free or searchbot's own. Writes nothing."""
+
+    def write(self, changes: Sequence[Change]) -> dict[int, str]:
+        """Apply changes durably, creating indices as needed. Returns the cause of each rejection by position."""
+
+    def refresh(self) -> None:
+        """Make all that was written searchable."""
+
+    def index_stats(self) -> dict[str, IndexStats]:
+        """The indices that hold documents of the profile, counting all that was written."""
+
+    def scan(self) -> Iterator[tuple[str, Document]]:
+        """Every document with its id, in constant memory."""
+
+    def outdated(self) -> list[str]:
+        """The profile's indices that were built with other mappings than today's."""
+
+    def rebuild(self, index: str, documents: Iterable[Change]) -> None:
+        """Replace an index by one with today's mappings, these documents and other profiles', with no outage."""
+
+    def label_writes(self, labels: Collection[str]) -> None:
+        """Give these labels, too, to every document that is written from now on."""
+
+    def revisions(self, writer: str, since: Mapping[str, int]) -> dict[str, Revision]:
+        """By index, as of the last refresh. `writer` is a label. Empty if only one ledger can write here."""
+
+    def sample(self, labels: Collection[str]) -> list[Sample]:
+        """Some documents, first those with most of these labels. Empty if only one project can write here."""
+
+    def overlapping_profiles(self) -> list[str]:
+        """Other profiles that hold most of this one's pages in the same index."""

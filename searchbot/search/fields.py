@@ -1,0 +1,130 @@
+"""What both back ends index of a document, besides the document itself."""
+
+import math
+import re
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import unquote
+
+import msgspec
+
+from searchbot.search.analysis import fold
+
+SIGNALS = ("emphasis", "link_text")  # they come with a document, but are no part of it
+# Keys that are sent to Elasticsearch and kept out of `_source`.
+INDEX_ONLY = (*SIGNALS, "stems", "url_words", "line_starts", "filter_labels", "sort_date", "standing")
+
+_URL = re.compile(r"(?:[^:/]*://[^/]*)?(?P<path>[^?#]*?)(?:\.(?P<extension>[A-Za-z]\w{1,4}))?(?P<query>[?#].*)?", re.S)
+_LINE_START = re.compile(r"\n(\w+)")
+_WORD = re.compile(r"[^\W_]+")
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+_FILE_TYPES = {
+    "application/msword": "doc",
+    "application/vnd.ms-excel": "xls",
+    "application/vnd.ms-powerpoint": "ppt",
+    "application/vnd.oasis.opendocument.presentation": "odp",
+    "application/vnd.oasis.opendocument.spreadsheet": "ods",
+    "application/vnd.oasis.opendocument.text": "odt",
+    f"{_OFFICE}.presentationml.presentation": "pptx",
+    f"{_OFFICE}.spreadsheetml.sheet": "xlsx",
+    f"{_OFFICE}.wordprocessingml.document": "docx",
+    "application/xhtml+xml": "html",
+    "image/jpeg": "jpg",
+    "text/markdown": "md",
+    "text/plain": "txt",
+}
+_LONGEST_LABEL = 1000  # no search is longer
+
+Texts = list[str] | str | None
+
+
+class Fields(msgspec.Struct):
+    url: str | None = None
+    host: str | None = None
+    profile: str | None = None
+    title: Texts = None
+    headings: Texts = None
+    abstract: Texts = None
+    content: Texts = None
+    emphasis: Texts = None
+    link_text: Texts = None
+    categories: dict[str, Texts] | None = None
+    language: str | None = None
+    content_type: str | None = None
+    published: str | None = None
+    modified: str | None = None
+    priority: int | None = None
+
+    @property
+    def date(self) -> str | None:
+        return self.published or self.modified
+
+    @property
+    def url_words(self) -> str:
+        """Without the host and extension, which many pages share."""
+        parts = self._url_parts()
+        return unquote(parts["path"] + (parts["query"] or ""))
+
+    @property
+    def line_starts(self) -> str:
+        return " ".join(set(_LINE_START.findall("\n".join(["", *self.texts("content")]))))
+
+    @property
+    def static_boost(self) -> float:
+        """Multiplies a score: by up to 4.8 for priority, and by up to 2.7 for links in many different words."""
+        return math.log2(2 + min(max(0, self.priority or 0), 255) / 10) * math.pow(
+            1 + len(self.texts("link_text")), 0.25
+        )
+
+    def texts(self, field: str) -> list[str]:
+        return as_list(getattr(self, field))
+
+    def labels(self) -> list[str]:
+        """What `site:`, `filetype:`, `lang:` and a category's name find."""
+        host = (self.host or "").split(".")
+        media_type = self.content_type or ""
+        file_types = (_FILE_TYPES.get(media_type) or media_type.rpartition("/")[2], self._url_parts()["extension"])
+        return [
+            *(label("site", ".".join(host[start:])) for start in range(len(host))),
+            *{label("filetype", file_type) for file_type in file_types if file_type},
+            *([label("lang", re.split("[-_]", self.language)[0])] if self.language else []),
+            *{
+                category_label(name, text)
+                for name, values in (self.categories or {}).items()
+                for value in map(fold, as_list(values))
+                for text in (value, *value.split(), *_WORD.findall(value))
+            },
+        ]
+
+    def _url_parts(self) -> re.Match[str]:
+        parts = _URL.fullmatch(self.url or "")
+        assert parts, "the pattern matches any text"
+        return parts
+
+
+# Raises ValueError if the source is not JSON, or a field has the wrong type.
+decode_fields = msgspec.json.Decoder(Fields).decode
+
+
+def with_empty_fields(source: dict[str, Any]) -> dict[str, Any]:
+    """Elasticsearch 8.6 to 8.15 drop empty lists and objects from a filtered `_source`. This puts them back."""
+    source.setdefault("headings", [])
+    source.setdefault("categories", {})
+    return source
+
+
+def label(name: str, value: str) -> str:
+    return f"{name}:{value}".lower()[:_LONGEST_LABEL]
+
+
+def category_label(name: str, value: str) -> str:
+    return label(f"categories.{name}", fold(value))
+
+
+def epoch_seconds(date: str) -> int:
+    moment = datetime.fromisoformat(date)
+    return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+
+
+def as_list(value: Texts) -> list[str]:
+    return [value] if isinstance(value, str) else value or []

@@ -1,0 +1,151 @@
+"""What matches a search and what ranks first, in terms that each back end turns into its engine's queries."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Generic, Protocol, TypeVar
+
+from searchbot.search.analysis import UNSPACED, terms_of
+from searchbot.search.fields import category_label, label
+from searchbot.search.query import tree
+from searchbot.search.query.tree import Query
+from searchbot.search.vocabulary import Characters
+
+C = TypeVar("C")
+
+# A word scores the sum of its weighted BM25 scores. These fields decide whether it matches at all.
+MATCH_WEIGHTS = {"title": 1.0, "headings": 0.5, "link_text": 1.0, "abstract": 0.25, "content": 1.0}
+HINT_WEIGHTS = {"emphasis": 0.5, "url_words": 0.25}
+# For any form of the word in the document's language, the one typed included.
+STEM_WEIGHTS = {"title": 0.25, "headings": 0.25, "link_text": 0.5, "content": 0.25}
+SPELLING_WEIGHT = 0.25  # for the same accents
+IDENTIFIER_WEIGHT = 1.0  # for the same underscores
+LINE_START_WEIGHT = 1.0  # definitions, list items and table rows begin with their subject
+# For all the words of a search in the order typed.
+ORDER_WEIGHTS = {"title": 1.0, "headings": 1.0, "link_text": 2.0, "emphasis": 2.0}
+NEARNESS_WEIGHTS = {0: 1.0, 5: 0.5}  # in the content, by how many words they may be out of place
+NEARNESS_WINDOW = 1000  # only so many of the best hits get that bonus
+SYNONYM_WEIGHT = 0.5
+TITLE_BONUS = 20.0  # points, if the title has every word
+EXACT_TITLE_BONUS = 5.0  # more points, if it has them in the form and with the accents typed
+BASE_SCORE = 0.001  # so that a page's standing orders even the hits of a mere filter
+
+
+class Clauses(Protocol[C]):
+    def all_of(self, required: Sequence[C], optional: Sequence[C] = (), excluded: Sequence[C] = ()) -> C:
+        """With nothing required, every document matches. Optional clauses add to the score."""
+
+    def any_of(self, choices: Sequence[C]) -> C: ...
+
+    def weighted(self, clause: C, weight: float) -> C: ...
+
+    def fixed(self, clause: C, score: float) -> C: ...
+
+    def sequence(self, field: str, text: str, slop: int = 0) -> C: ...
+
+    def forms(self, field: str, word: str) -> C:
+        """The words with the same stem."""
+
+    def spelling(self, word: str) -> C: ...
+
+    def title_spelling(self, text: str) -> C: ...
+
+    def line_start(self, word: str) -> C: ...
+
+    def prefix(self, field: str, text: str) -> C: ...
+
+    def similar(self, field: str, term: str, edits: int) -> C: ...
+
+    def label(self, label: str) -> C: ...
+
+    def label_prefix(self, start: str) -> C: ...
+
+    def period(self, period: tree.Period) -> C: ...
+
+
+class Relevance(Generic[C]):
+    """`is_lean` saves clauses: other forms of a word are sought only in the content's stems, which hold the title's."""
+
+    def __init__(self, clauses: Clauses[C], characters: Characters, is_lean: bool = False) -> None:
+        self._is_lean = is_lean
+        self._clauses = clauses
+        self._characters = characters
+
+    def matching(self, query: Query) -> C:
+        clauses = self._clauses
+        match query:
+            case tree.AllOf(parts):
+                required = [self.matching(part) for part in parts if not isinstance(part, tree.Not)]
+                return clauses.all_of(required, (), [self.matching(p.part) for p in parts if isinstance(p, tree.Not)])
+            case tree.AnyOf(parts):
+                return clauses.any_of([self.matching(part) for part in parts])
+            case tree.Not():
+                return self.matching(tree.AllOf((query,)))
+            case tree.Synonym(part):
+                return clauses.weighted(self.matching(part), SYNONYM_WEIGHT)
+            case tree.Label(name, value):
+                return clauses.label(label(name, value))
+            case tree.Category(name, value) if value.endswith("*"):
+                return clauses.label_prefix(category_label(name, value.rstrip("*")))
+            case tree.Category(name, value):
+                return clauses.label(category_label(name, value))
+            case tree.Period():
+                return clauses.period(query)
+            case tree.Similar(text, edits):
+                return clauses.any_of([clauses.similar(field, text, edits) for field in ("title", "content")])
+        return self._text(query)
+
+    def bonuses(self, typed: Query, rewritten: Query) -> list[C]:
+        """What raises a document that matches. `typed` still has its stop words."""
+        clauses = self._clauses
+        texts = _free_texts(typed)
+        bonuses = []
+        for text in dict.fromkeys(texts):
+            bonuses += [clauses.weighted(clauses.sequence(f, text), weight) for f, weight in HINT_WEIGHTS.items()]
+            if " " not in text:
+                exactness = IDENTIFIER_WEIGHT if "_" in text else SPELLING_WEIGHT
+                bonuses.append(clauses.weighted(clauses.spelling(text), exactness))
+                bonuses.append(clauses.weighted(clauses.line_start(text), LINE_START_WEIGHT))
+        if len(texts) > 1:
+            bonuses += [clauses.weighted(clauses.sequence(f, " ".join(texts)), w) for f, w in ORDER_WEIGHTS.items()]
+        if texts:
+            bonuses.append(clauses.fixed(self.matching(_in_title(rewritten, self._is_lean)), TITLE_BONUS))
+            bonuses.append(clauses.fixed(clauses.title_spelling(" ".join(texts)), EXACT_TITLE_BONUS))
+        return bonuses or [clauses.fixed(clauses.all_of([]), BASE_SCORE)]
+
+    def nearness(self, typed: Query) -> list[C]:
+        """The bonuses that read positions in the content, which is slow for common words."""
+        clauses, texts = self._clauses, _free_texts(typed)
+        weights = NEARNESS_WEIGHTS.items() if len(texts) > 1 else ()
+        return [clauses.weighted(clauses.sequence("content", " ".join(texts), slop), w) for slop, w in weights]
+
+    def _text(self, leaf: tree.Text) -> C:
+        clauses = self._clauses
+        if not (terms := terms_of(leaf.text, self._characters)):
+            return clauses.any_of([])
+        is_unspaced = UNSPACED.match(terms[-1])
+        find = clauses.prefix if isinstance(leaf, tree.Prefix) and not is_unspaced else clauses.sequence
+        weights = {leaf.field: 1.0} if leaf.field else MATCH_WEIGHTS
+        choices = [clauses.weighted(find(field, leaf.text), weight) for field, weight in weights.items()]
+        if isinstance(leaf, tree.Word) and len(terms) == 1 and not is_unspaced:
+            sought = ["content"] if self._is_lean and not leaf.field else weights
+            stemmed = [field for field in sought if field in STEM_WEIGHTS]
+            choices += [clauses.weighted(clauses.forms(field, leaf.text), STEM_WEIGHTS[field]) for field in stemmed]
+        return clauses.any_of(choices)
+
+
+def _free_texts(query: Query) -> list[str]:
+    return [leaf.text for leaf in tree.wanted_texts(query) if not (leaf.field or isinstance(leaf, tree.Prefix))]
+
+
+def _in_title(query: Query, same_form: bool) -> Query:
+    """The search's words, asked of the title alone. A part without words is left out."""
+    match query:
+        case tree.Word(text, field) if same_form:
+            return tree.Phrase(text, field or "title")
+        case tree.Word() | tree.Phrase() | tree.Prefix():
+            return replace(query, field=query.field or "title")
+        case tree.Synonym(part):
+            return _in_title(part, same_form)
+        case tree.AllOf(parts) | tree.AnyOf(parts):
+            return type(query)(tuple(_in_title(part, same_form) for part in parts if any(tree.wanted_texts(part))))
+    return query
