@@ -17,7 +17,7 @@ from searchbot.indexing.verdicts import Verdict, judge
 from searchbot.ledger import Ledger
 from searchbot.ledger.encoding import now
 from searchbot.ledger.responses import Head
-from searchbot.ledger.urls import NO_PARENT, DiscoveredLink, UrlRecord
+from searchbot.ledger.urls import NO_PARENT, DiscoveredLink, Due, UrlRecord
 from searchbot.profile.loader import Profile
 from searchbot.rules.patterns.pattern import RunawayPatternError
 from searchbot.rules.urls.addresses import site_of
@@ -94,7 +94,7 @@ class Frontier:
             self._ledger.urls.add_links([link], self._run)
             record = self._ledger.urls.reached([url], self._run)[url]
             self._ledger.urls.take([record.id])
-            record.due, record.is_requested = 1, True
+            record.due, record.is_requested = Due.YES, True
             self._partition.on_request(record)
 
     def lease(self, site: str, limit: int, last_priority: int) -> list[UrlRecord]:
@@ -237,7 +237,7 @@ class Frontier:
         """A better way to a page is a better way to all that it leads to."""
         if not (self._admission.depth_limit or record.closed or record.redirects):
             return []
-        if record.due == 1 and not record.is_followed:  # its turn is still to come, and its links may have changed
+        if record.due == Due.YES and not record.is_followed:  # it has yet to be fetched, and its links may change
             return []
         if record.target:
             return [self._finder.of_redirect(record, record.target)]

@@ -2,8 +2,7 @@
 
 from searchbot.crawl.options import Mode
 from searchbot.crawl.run import Run
-from searchbot.ledger.suspects import REPLAY
-from searchbot.ledger.urls import Outcome, UrlRecord
+from searchbot.ledger.urls import Due, Outcome, UrlRecord
 from searchbot.rules.urls.roles import DOCUMENT_ROLES, LISTS, Role
 
 
@@ -12,7 +11,7 @@ def is_always_fetched(record: UrlRecord) -> bool:
 
 
 def is_answered_by_ledger(run: Run, record: UrlRecord) -> bool:
-    if record.due == REPLAY:
+    if record.due == Due.REPLAY:
         return True
     is_suspect = run.asks_for_suspects and record.role != Role.ROW and run.ledger.suspects.get(record.id)
     if is_suspect and (run.mode is not Mode.CRAWL or not run.budget.is_spent):

@@ -78,6 +78,13 @@ class Database(ABC):
         except self._errors as error:
             raise self._fail(error) from error
 
+    def reset_work_table(self, name: str) -> None:
+        self.execute(f"DROP TABLE IF EXISTS {name}")
+        self.execute(
+            f"""CREATE {self.run_table} {name} (
+                id TEXT, index_name TEXT, url TEXT, digest TEXT, PRIMARY KEY (id, index_name))"""
+        )
+
     def commit(self) -> None:
         self.execute("COMMIT")
         self.execute("BEGIN")

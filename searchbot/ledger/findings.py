@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from searchbot.ledger.database import Database
+from searchbot.ledger.outbox import Pending
 
 INDEXED = "indexed"
 DUPLICATE = "duplicate"
@@ -24,7 +25,7 @@ _FATES = f"""SELECT u.url, skip IS NULL AND outcome = 'page', CASE
     FROM urls u WHERE run >= ?"""
 
 # Each document as it was when the run began, against what the ledger wants now.
-_CHANGES = """
+_CHANGES = f"""
     SELECT CASE WHEN was.id IS NULL THEN 'added' ELSE 'moved' END AS kind, d.url, was.index_name AS source,
         d.index_name AS target, NULL AS why
     FROM documents d LEFT JOIN baseline was ON was.id = d.id AND was.index_name = (
@@ -39,7 +40,8 @@ _CHANGES = """
         WHEN u.run < ? THEN 'cut off from the start URLs' ELSE coalesce(skip, dropped, outcome) END
     FROM baseline was LEFT JOIN urls u ON u.url = was.url
     WHERE NOT EXISTS (
-        SELECT 1 FROM documents WHERE url_id = u.id AND id = was.id AND (wanted IS NOT NULL OR pending = 3))"""
+        SELECT 1 FROM documents WHERE url_id = u.id AND id = was.id
+        AND (wanted IS NOT NULL OR pending = {Pending.HELD}))"""
 
 
 class Fate(NamedTuple):
@@ -95,11 +97,7 @@ class Findings:
         return [Tally(*row) for row in self._db.rows(sql, full_run, checked_since)]
 
     def take_baseline(self) -> None:
-        self._db.execute("DROP TABLE IF EXISTS baseline")
-        self._db.execute(
-            f"""CREATE {self._db.run_table} baseline (
-                id TEXT, index_name TEXT, url TEXT, digest TEXT, PRIMARY KEY (id, index_name))"""
-        )
+        self._db.reset_work_table("baseline")
         self._db.execute(
             "INSERT INTO baseline SELECT id, index_name, url, delivered FROM documents WHERE delivered IS NOT NULL"
         )

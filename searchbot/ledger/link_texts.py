@@ -9,6 +9,7 @@ import msgspec
 
 from searchbot.ledger.database import Database
 from searchbot.ledger.encoding import decompress
+from searchbot.ledger.outbox import Pending
 
 MAX_TEXTS = 50
 _COUNTED_IN_MEMORY = 100_000
@@ -36,7 +37,7 @@ def gather_link_texts(database: Database) -> None:
         database.execute_many("INSERT INTO gathered VALUES (?, ?)", batch)
     texts_now = "(SELECT texts FROM gathered WHERE duplicate_group = documents.duplicate_group)"
     database.execute(
-        f"""UPDATE documents SET link_text = {texts_now}, pending = 1
+        f"""UPDATE documents SET link_text = {texts_now}, pending = {Pending.SEND}
         WHERE wanted IS NOT NULL AND link_text IS DISTINCT FROM {texts_now}"""
     )
     database.execute("DROP TABLE links")

@@ -7,6 +7,7 @@ import msgspec
 
 from searchbot.ledger.database import NEXT_BATCH, Database
 from searchbot.ledger.encoding import compress, decompress, digest_values
+from searchbot.ledger.outbox import Pending
 from searchbot.ledger.pages import Pages
 
 
@@ -54,7 +55,7 @@ class Masking:
                 continue
             self._changed = True
             # A document's id follows from its URL, so the page gets a new one.
-            self._db.execute("UPDATE documents SET wanted = NULL, pending = 1 WHERE url_id = ?", url_id)
+            self._db.execute(f"UPDATE documents SET wanted = NULL, pending = {Pending.SEND} WHERE url_id = ?", url_id)
             sql = "UPDATE pages SET input_digest = '' WHERE url_id = ? RETURNING index_name, duplicate_group"
             self._pages.changed_groups.update(self._db.rows(sql, url_id))
             if other := self._db.value("SELECT id FROM urls WHERE url = ?", masked):  # it had an earlier secret

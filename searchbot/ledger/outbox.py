@@ -1,6 +1,7 @@
 """The documents that the index should hold, and which of them it has acknowledged."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 import msgspec
@@ -12,15 +13,29 @@ from searchbot.ledger.pages import DuplicateGroup, Pages
 BATCH_DOCUMENTS = 4000
 BATCH_BYTES = 20_000_000
 
+
+class Pending(IntEnum):
+    """What has yet to happen to a document. The numbers are stored."""
+
+    NO = 0
+    SEND = 1
+    REJECTED = 2  # by the index, in this run
+    HELD = 3  # the guard holds its deletion
+
+
+# SQLite uses the partial index of pending documents only if a query repeats its condition.
+IS_PENDING = f"pending > {Pending.NO}"
+_TO_SEND = f"{IS_PENDING} AND pending = {Pending.SEND}"
+
 _ENTRIES = """SELECT d.index_name, id, wanted, emphasis, link_text,
         source, coalesce(d.categories, p.categories), indexed_at
     FROM documents d JOIN pages p USING (url_id) JOIN sources USING (url_id)"""
 
 # A document whose page changed into a duplicate, as all do when a site shows one maintenance page everywhere.
-_COLLAPSED = """pending > 0 AND wanted IS NULL AND delivered IS NOT NULL AND duplicate_group != ''
+_COLLAPSED = f"""{IS_PENDING} AND wanted IS NULL AND delivered IS NOT NULL AND duplicate_group != ''
     AND EXISTS (SELECT 1 FROM pages p WHERE p.url_id = documents.url_id AND p.fingerprint != documents.duplicate_group)
     AND NOT EXISTS (SELECT 1 FROM documents d WHERE d.url_id = documents.url_id AND d.wanted IS NOT NULL)"""
-_AWAITED = "pending = 2 AND wanted IS NOT NULL"
+_AWAITED = f"pending = {Pending.REJECTED} AND wanted IS NOT NULL"
 
 
 class OutboxEntry(NamedTuple):
@@ -40,19 +55,20 @@ class Outbox:
         """Gives each changed family one document, and retires its others."""
         representatives = dict.fromkeys(self._pages.changed_groups, 0)
         self._db.execute_many(
-            """INSERT INTO documents
+            f"""INSERT INTO documents
                 (index_name, duplicate_group, id, url_id, url, categories, wanted, pending, link_text)
-            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 1,
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, {Pending.SEND},
                 (SELECT link_text FROM documents WHERE url_id = ?4 AND wanted IS NOT NULL LIMIT 1))
             ON CONFLICT (index_name, id) DO UPDATE SET
-                pending = CASE WHEN documents.wanted = excluded.wanted THEN documents.pending ELSE 1 END,
+                pending = CASE WHEN documents.wanted = excluded.wanted
+                    THEN documents.pending ELSE {Pending.SEND} END,
                 url_id = excluded.url_id, duplicate_group = excluded.duplicate_group, categories = excluded.categories,
                 wanted = excluded.wanted, link_text = excluded.link_text""",
             self._wanted_documents(representatives),
         )
         # Only now: a page that changed family keeps its document, and must not be retired from the old one first.
         self._db.execute_many(
-            """UPDATE documents SET wanted = NULL, pending = 1, error = NULL
+            f"""UPDATE documents SET wanted = NULL, pending = {Pending.SEND}, error = NULL
             WHERE index_name = ? AND duplicate_group = ? AND url_id != ? AND wanted IS NOT NULL""",
             ((*duplicate_group, url_id) for duplicate_group, url_id in representatives.items()),
         )
@@ -78,7 +94,7 @@ class Outbox:
 
     def next_additions(self) -> list[OutboxEntry]:
         entries, size = [], 0
-        sql = f"{_ENTRIES} WHERE pending > 0 AND pending = 1 AND wanted IS NOT NULL LIMIT ? {NEXT_BATCH}"
+        sql = f"{_ENTRIES} WHERE {_TO_SEND} AND wanted IS NOT NULL LIMIT ? {NEXT_BATCH}"
         for row in self._db.stream(sql, BATCH_DOCUMENTS):
             entries.append(entry := _entry(row))
             size += len(entry.source or b"")
@@ -89,10 +105,10 @@ class Outbox:
     def next_deletions(self) -> list[OutboxEntry]:
         """A document stays until the one that replaces it, in any index, has arrived."""
         rows = self._db.rows(
-            f"""SELECT index_name, id FROM documents d WHERE pending > 0 AND pending = 1 AND wanted IS NULL
+            f"""SELECT index_name, id FROM documents d WHERE {_TO_SEND} AND wanted IS NULL
             AND NOT EXISTS (SELECT 1 FROM documents WHERE url_id = d.url_id AND {_AWAITED})
-            AND duplicate_group IN (SELECT duplicate_group FROM documents WHERE pending > 0 AND pending = 1
-                EXCEPT SELECT duplicate_group FROM documents WHERE pending > 0 AND {_AWAITED}) LIMIT ? {JOINS_SETS}""",
+            AND duplicate_group IN (SELECT duplicate_group FROM documents WHERE {_TO_SEND}
+                EXCEPT SELECT duplicate_group FROM documents WHERE {IS_PENDING} AND {_AWAITED}) LIMIT ? {JOINS_SETS}""",
             BATCH_DOCUMENTS * 5,
         )
         return [OutboxEntry(index, document_id, None, None) for index, document_id in rows]
@@ -101,7 +117,8 @@ class Outbox:
         """A document that changed while it was on its way stays pending."""
         accepted = [entry for position, entry in enumerate(entries) if position not in rejections]
         self._db.execute_many(
-            """UPDATE documents SET delivered = ?, error = NULL, pending = CASE WHEN wanted = ? THEN 0 ELSE 1 END
+            f"""UPDATE documents SET delivered = ?, error = NULL,
+                pending = CASE WHEN wanted = ? THEN {Pending.NO} ELSE {Pending.SEND} END
             WHERE index_name = ? AND id = ?""",
             ((entry.digest, entry.digest, entry.index_name, entry.id) for entry in accepted if entry.source),
         )
@@ -110,7 +127,7 @@ class Outbox:
             (entry[:2] for entry in accepted if not entry.source),
         )
         self._db.execute_many(
-            "UPDATE documents SET pending = 2, error = ? WHERE index_name = ? AND id = ?",
+            f"UPDATE documents SET pending = {Pending.REJECTED}, error = ? WHERE index_name = ? AND id = ?",
             ((cause, *entries[position][:2]) for position, cause in rejections.items()),
         )
 
@@ -118,27 +135,32 @@ class Outbox:
         return int(self._db.value(f"SELECT count(*) FROM documents WHERE {_COLLAPSED}"))
 
     def hold_collapsed(self) -> None:
-        self._db.execute(f"UPDATE documents SET pending = 3 WHERE {_COLLAPSED}")
+        self._db.execute(f"UPDATE documents SET pending = {Pending.HELD} WHERE {_COLLAPSED}")
 
     def held(self) -> Iterator[tuple[str, str]]:
         """URL and cause of every deletion that waits for the user."""
         yield from self._pages.doomed()
-        rows = self._db.stream("SELECT url FROM documents WHERE pending > 0 AND pending = 3 ORDER BY url")
+        rows = self._db.stream(
+            f"SELECT url FROM documents WHERE {IS_PENDING} AND pending = {Pending.HELD} ORDER BY url"
+        )
         yield from ((url, "it turned into a duplicate") for (url,) in rows)
 
     def retry_rejected_and_held(self) -> None:
-        self._db.execute("UPDATE documents SET pending = 1 WHERE pending > 0 AND pending > 1")
+        self._db.execute(
+            f"UPDATE documents SET pending = {Pending.SEND} WHERE {IS_PENDING} AND pending != {Pending.SEND}"
+        )
 
     def undelivered(self) -> Iterator[tuple[str, str, str | None]]:
         """URL, index and, if the index rejected it, why."""
         rows = self._db.stream(
-            "SELECT url, index_name, error FROM documents WHERE pending > 0 AND pending < 3 ORDER BY error IS NULL, url"
+            f"""SELECT url, index_name, error FROM documents WHERE {IS_PENDING} AND pending != {Pending.HELD}
+            ORDER BY error IS NULL, url"""
         )
         return ((url, index, error) for url, index, error in rows)
 
     def delivery_problem(self, url_id: int) -> str | None:
-        sql = """SELECT coalesce(error, 'not sent yet') FROM documents
-            WHERE url_id = ? AND pending > 0 AND wanted IS NOT NULL"""
+        sql = f"""SELECT coalesce(error, 'not sent yet') FROM documents
+            WHERE url_id = ? AND {IS_PENDING} AND wanted IS NOT NULL"""
         problem: str | None = self._db.value(sql, url_id)
         return problem
 
@@ -154,22 +176,22 @@ class Outbox:
 
     def resend_what_differs(self, replaced_indices: Iterable[str]) -> None:
         """Ranking signals cannot be read back, so an index that someone else replaced gets all its documents."""
-        self._db.execute("UPDATE documents SET pending = 1 WHERE wanted IS DISTINCT FROM delivered")
+        self._db.execute(f"UPDATE documents SET pending = {Pending.SEND} WHERE wanted IS DISTINCT FROM delivered")
         self._db.execute_many(
-            "UPDATE documents SET pending = 1 WHERE index_name = ?", zip(replaced_indices, strict=True)
+            f"UPDATE documents SET pending = {Pending.SEND} WHERE index_name = ?", zip(replaced_indices, strict=True)
         )
 
     def note_rebuilt(self, index: str) -> None:
         self._db.execute("DELETE FROM documents WHERE index_name = ? AND wanted IS NULL", index)
         self._db.execute(
-            "UPDATE documents SET delivered = wanted, pending = 0, error = NULL WHERE index_name = ?", index
+            f"UPDATE documents SET delivered = wanted, pending = {Pending.NO}, error = NULL WHERE index_name = ?", index
         )
 
     def note_delivered(self, index: str, document_id: str, url_id: int, url: str, digest: str) -> None:
         """Records what the index was seen to hold. A document that the ledger does not want is due for deletion."""
         self._db.execute(
-            """INSERT INTO documents (index_name, id, url_id, url, duplicate_group, delivered, pending)
-            VALUES (?, ?, ?, ?, '', ?, 1)
+            f"""INSERT INTO documents (index_name, id, url_id, url, duplicate_group, delivered, pending)
+            VALUES (?, ?, ?, ?, '', ?, {Pending.SEND})
             ON CONFLICT (index_name, id) DO UPDATE SET delivered = excluded.delivered""",
             index,
             document_id,

@@ -7,6 +7,7 @@ import msgspec
 
 from searchbot.ledger import Ledger
 from searchbot.ledger.database import NEXT_BATCH
+from searchbot.ledger.outbox import Pending
 
 BATCH_DOCUMENTS = 500
 BATCH_CHARACTERS = 5_000_000
@@ -82,7 +83,7 @@ class SinkOutbox:
         after = ""
         sql = f"""SELECT s.id, s.url FROM sink_documents s WHERE s.sink = ? AND s.id > ? AND NOT EXISTS (
                 SELECT 1 FROM documents d WHERE d.url_id = s.url_id AND d.id = s.id
-                AND (d.wanted IS NOT NULL OR d.pending = 3))
+                AND (d.wanted IS NOT NULL OR d.pending = {Pending.HELD}))
             ORDER BY s.id LIMIT ? {NEXT_BATCH}"""
         while rows := self._db.rows(sql, self._sink, after, BATCH_DOCUMENTS):
             self._db.execute_many(

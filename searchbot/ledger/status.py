@@ -4,7 +4,9 @@ import msgspec
 
 from searchbot.ledger import Ledger
 from searchbot.ledger.live import WorkerStatus
+from searchbot.ledger.outbox import IS_PENDING, Pending
 from searchbot.ledger.runs import PastRun
+from searchbot.ledger.urls import Due
 
 LONGEST_QUEUES = 10
 
@@ -24,16 +26,16 @@ class Status(msgspec.Struct):
 
 def read_status(ledger: Ledger) -> Status:
     db, workers = ledger.database, ledger.live.workers()
-    queues = "SELECT site, count(*) FROM urls WHERE due > 0 GROUP BY site ORDER BY 2 DESC, 1 LIMIT ?"
-    pending = dict[int, int](db.rows("SELECT pending, count(*) FROM documents WHERE pending > 0 GROUP BY pending"))
+    queues = f"SELECT site, count(*) FROM urls WHERE due > {Due.NO} GROUP BY site ORDER BY 2 DESC, 1 LIMIT ?"
+    pending = dict[int, int](db.rows(f"SELECT pending, count(*) FROM documents WHERE {IS_PENDING} GROUP BY pending"))
     return Status(
         running=bool(workers),
         queue=ledger.urls.count_due(),
         queue_by_site=dict(db.rows(queues, LONGEST_QUEUES)),
         known_urls=db.value("SELECT count(*) FROM urls"),
         documents=db.value("SELECT count(*) FROM documents WHERE delivered IS NOT NULL"),
-        undelivered=pending.get(1, 0) + pending.get(2, 0),
-        rejected=pending.get(2, 0),
+        undelivered=pending.get(Pending.SEND, 0) + pending.get(Pending.REJECTED, 0),
+        rejected=pending.get(Pending.REJECTED, 0),
         # While a crawl runs, the guard has not decided yet.
         held=0 if workers else ledger.suspects.count_held() + sum(1 for _ in ledger.outbox.held()),
         workers=workers,

@@ -9,8 +9,7 @@ import msgspec
 from searchbot.ledger.database import JOINS_SETS, NEXT_BATCH, Database, upsert
 from searchbot.ledger.encoding import compress, decompress
 from searchbot.ledger.responses import Stored
-
-REPLAY = 3  # as `due`: the URL goes through the pipelines again, from the ledger
+from searchbot.ledger.urls import Due
 
 _SAVE = upsert("suspects", "url_id", "site", "run", "cause", "evidence", "answer", "response", "body")
 _SELECT = "SELECT url_id, url, s.site, s.run, cause, evidence, answer FROM suspects s JOIN urls ON id = url_id"
@@ -90,11 +89,12 @@ class Suspects:
         self._db.execute("UPDATE suspects SET evidence = ? WHERE url_id = ?", evidence, url_id)
 
     def replay(self, url_id: int) -> None:
-        self._db.execute("UPDATE urls SET due = ? WHERE id = ? AND skip IS NULL", REPLAY, url_id)
+        self._db.execute(f"UPDATE urls SET due = {Due.REPLAY} WHERE id = ? AND skip IS NULL", url_id)
 
     def make_due(self, full_run: int) -> None:
         self._db.execute(
-            "UPDATE urls SET due = 1 WHERE id IN (SELECT url_id FROM suspects) AND run = ? AND skip IS NULL", full_run
+            f"UPDATE urls SET due = {Due.YES} WHERE id IN (SELECT url_id FROM suspects) AND run = ? AND skip IS NULL",
+            full_run,
         )
 
     def forget_caused_by_rules(self) -> None:

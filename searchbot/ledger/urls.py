@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -17,6 +17,15 @@ _ANSWER = (
 )
 _RECORD = f"UPDATE urls SET {', '.join(f'{name} = ?' for name in _ANSWER)} WHERE id = ?"
 _answer_of = attrgetter(*_ANSWER)
+
+
+class Due(IntEnum):
+    """Whether a URL is in the queue, and what for. The numbers are stored."""
+
+    NO = 0
+    YES = 1
+    SECOND_LOOK = 2  # an interrupted run fetched it, and it may have changed since
+    REPLAY = 3  # it goes through the pipelines again, from the ledger
 
 
 class Outcome(StrEnum):
@@ -71,7 +80,7 @@ class UrlRecord:
     orphan: bool
     suspicion: int
     skip: str | None
-    due: int
+    due: int  # a Due
     lastmod: str | None
     checked_run: int
     checked_lastmod: str | None
@@ -89,7 +98,7 @@ class UrlRecord:
 
     @property
     def second_look(self) -> bool:
-        return self.due == 2
+        return self.due == Due.SECOND_LOOK
 
     @property
     def path(self) -> DiscoveredLink:
@@ -115,7 +124,7 @@ class Urls:
 
     def add_links(self, links: Iterable[DiscoveredLink], run: int) -> None:
         """Records the way to each URL. One that is new to the run, or was skipped in it, becomes due."""
-        paths = {path.url: (*path, run, path.skip is None) for path in links}
+        paths = {path.url: (*path, run, Due.YES if path.skip is None else Due.NO) for path in links}
         known = self._db.rows("SELECT url, id FROM urls WHERE url IN ?", list(paths)) if paths else []
         self._db.execute_many(_ADD_AGAIN, [(url_id, *paths.pop(url)[1:]) for url, url_id in known])
         self._db.execute_many(_ADD, paths.values())
@@ -128,9 +137,10 @@ class Urls:
     def lease(self, site: str, limit: int, last_priority: int) -> list[UrlRecord]:
         """The due URLs of a site's earliest turn."""
         rows = self._db.rows(
-            """SELECT * FROM urls WHERE due > 0 AND site = ?1
+            f"""SELECT * FROM urls WHERE due > {Due.NO} AND site = ?1
             AND priority = (
-                SELECT priority FROM urls WHERE due > 0 AND site = ?1 AND priority <= ?2 ORDER BY priority LIMIT 1)
+                SELECT priority FROM urls WHERE due > {Due.NO} AND site = ?1 AND priority <= ?2
+                ORDER BY priority LIMIT 1)
             ORDER BY depth, id LIMIT ?3""",
             site,
             last_priority,
@@ -141,26 +151,28 @@ class Urls:
 
     def take(self, ids: list[int]) -> None:
         if ids:
-            self._db.execute("UPDATE urls SET due = 0 WHERE id IN ?", ids)
+            self._db.execute(f"UPDATE urls SET due = {Due.NO} WHERE id IN ?", ids)
 
     def postpone(self, url_id: int, priority: int) -> None:
-        self._db.execute("UPDATE urls SET due = 1, priority = ? WHERE id = ?", priority, url_id)
+        self._db.execute(f"UPDATE urls SET due = {Due.YES}, priority = ? WHERE id = ?", priority, url_id)
 
     def count_due(self) -> int:
-        return int(self._db.value("SELECT count(*) FROM urls WHERE due > 0"))
+        return int(self._db.value(f"SELECT count(*) FROM urls WHERE due > {Due.NO}"))
 
     def carry_over(self, earlier_run: int, run: int) -> None:
         self._db.execute("UPDATE urls SET run = ? WHERE run = ?", run, earlier_run)
 
     def clear_due(self) -> None:
-        self._db.execute("UPDATE urls SET due = 0 WHERE due > 0")
+        self._db.execute(f"UPDATE urls SET due = {Due.NO} WHERE due > {Due.NO}")
 
     def make_due(self, ids: list[int]) -> None:
         if ids:
-            self._db.execute("UPDATE urls SET due = 1 WHERE id IN ? AND skip IS NULL", ids)
+            self._db.execute(f"UPDATE urls SET due = {Due.YES} WHERE id IN ? AND skip IS NULL", ids)
 
     def make_due_by(self, moment: float, full_run: int) -> None:
-        self._db.execute("UPDATE urls SET due = 1 WHERE run = ? AND skip IS NULL AND next_visit <= ?", full_run, moment)
+        self._db.execute(
+            f"UPDATE urls SET due = {Due.YES} WHERE run = ? AND skip IS NULL AND next_visit <= ?", full_run, moment
+        )
 
     def first_visit_after(self, moment: float, full_run: int) -> float | None:
         sql = "SELECT min(next_visit) FROM urls WHERE run = ? AND skip IS NULL AND next_visit > ?"
@@ -174,12 +186,15 @@ class Urls:
 
     def unreach_due_rows(self, site: str) -> None:
         """Their texts went with the worker that was reading the database, so they must be read again."""
-        self._db.execute("UPDATE urls SET due = 0, run = 0 WHERE due > 0 AND site = ? AND role = 'row'", site)
+        self._db.execute(
+            f"UPDATE urls SET due = {Due.NO}, run = 0 WHERE due > {Due.NO} AND site = ? AND role = 'row'", site
+        )
 
     def make_due_for_second_look(self, since: int, recent: int, run: int) -> None:
         """The pages that interrupted runs fetched, but from the `recent` one on only those that need no download."""
         self._db.execute(
-            """UPDATE urls SET due = 2 WHERE run = ? AND skip IS NULL AND checked_run >= ? AND checked_run < run
+            f"""UPDATE urls SET due = {Due.SECOND_LOOK} WHERE run = ? AND skip IS NULL
+            AND checked_run >= ? AND checked_run < run
             AND outcome = 'page' AND role != 'row' AND (checked_run < ? OR EXISTS (
                 SELECT 1 FROM responses WHERE url_id = urls.id AND coalesce(etag, last_modified) IS NOT NULL))""",
             run,
@@ -188,7 +203,7 @@ class Urls:
         )
 
     def due_sites(self) -> list[str]:
-        return [site for (site,) in self._db.rows("SELECT DISTINCT site FROM urls WHERE due > 0")]
+        return [site for (site,) in self._db.rows(f"SELECT DISTINCT site FROM urls WHERE due > {Due.NO}")]
 
     def record(self, record: UrlRecord, run: int, outcome: Outcome, note: str | None = None) -> None:
         record.checked_run, record.outcome, record.note = run, outcome, note

@@ -10,8 +10,7 @@ from searchbot.indexing.daemon_thread import DaemonThread
 from searchbot.items import Page
 from searchbot.ledger.encoding import digest_bytes
 from searchbot.ledger.responses import Head
-from searchbot.ledger.suspects import REPLAY
-from searchbot.ledger.urls import Outcome, UrlRecord
+from searchbot.ledger.urls import Due, Outcome, UrlRecord
 from searchbot.profile.starts import DATABASE_URL
 
 logger = logging.getLogger(__name__)
@@ -63,7 +62,7 @@ class Rows:
 
     def take(self, record: UrlRecord) -> Page | None:
         """The row as it was just read. One that a whole result lacks is recorded as gone."""
-        if record.due == REPLAY:
+        if record.due == Due.REPLAY:
             return None
         body = self._waiting.pop(record.url, None)
         if not self._waiting:
