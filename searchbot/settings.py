@@ -5,6 +5,7 @@ import gc
 from scrapy.settings import default_settings as _scrapy
 
 from searchbot.rules.pages.page_robots import AGENT
+from searchbot.spiders import components as _own
 
 # Start-up makes many objects and no garbage. Collecting every 700 of them, as Python does, slows it by a tenth.
 gc.set_threshold(50_000)
@@ -15,13 +16,9 @@ SPIDER_MODULES = ["searchbot.spiders"]
 COMMANDS_MODULE = "searchbot.cli.commands"
 
 # A pipeline of your own, numbered between 21 and 989, sees each finished document before it is indexed.
-ITEM_PIPELINES = {
-    "searchbot.pipelines.extract.ExtractPipeline": 10,
-    "searchbot.pipelines.route.RoutePipeline": 20,
-    "searchbot.pipelines.index.IndexPipeline": 990,
-}
-DOWNLOADER_MIDDLEWARES = {"searchbot.fetch.access.cookies.SiteCookiesMiddleware": 700}
-EXTENSIONS = {"searchbot.cli.extensions.progress.Progress": 0}
+ITEM_PIPELINES = dict(_own.ITEM_PIPELINES)
+DOWNLOADER_MIDDLEWARES = dict(_own.DOWNLOADER_MIDDLEWARES)
+EXTENSIONS = dict(_own.EXTENSIONS)
 # Left out, not set to None, since Scrapy imports even what is switched off.
 DOWNLOADER_MIDDLEWARES_BASE = {k: v for k, v in _scrapy.DOWNLOADER_MIDDLEWARES_BASE.items() if ".cookies." not in k}
 EXTENSIONS_BASE = {k: v for k, v in _scrapy.EXTENSIONS_BASE.items() if ".telnet." not in k and ".remote_" not in k}
@@ -29,7 +26,7 @@ EXTENSIONS_BASE = {k: v for k, v in _scrapy.EXTENSIONS_BASE.items() if ".telnet.
 DOWNLOAD_VERIFY_CERTIFICATES = True
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
-DOWNLOAD_HANDLERS = {"file": None, "ftp": None, "s3": None, "data": None}
+DOWNLOAD_HANDLERS = dict(_own.DOWNLOAD_HANDLERS)
 DOWNLOAD_MAXSIZE = 50_000_000
 DOWNLOAD_WARNSIZE = 0
 RESPONSE_MAX_ACTIVE_SIZE = 32_000_000

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from searchbot.errors import DONE, UsageError
 from searchbot.profile import locations
+from searchbot.profile.files import OPTIONS_FILE
 from searchbot.terminal import show
 
 _TEMPLATE = Path(locations.__file__).with_name("template")
@@ -26,12 +27,12 @@ def run(arguments: Namespace) -> int:
     folder = locations.config_folder() / arguments.name
     if folder.exists():
         raise UsageError(f"{folder} exists already. Edit it, or choose another name.")
-    options = (_TEMPLATE / locations.OPTIONS_FILE).read_text(encoding="utf-8")
+    options = (_TEMPLATE / OPTIONS_FILE).read_text(encoding="utf-8")
     options = options.replace("@ELASTICSEARCH@", _cluster_section(arguments.elasticsearch))
     options = options.replace("@START_URL@", _quoted_start(arguments.url))
 
     shutil.copytree(_TEMPLATE, folder, copy_function=shutil.copyfile)
-    (folder / locations.OPTIONS_FILE).write_text(options, encoding="utf-8")
+    (folder / OPTIONS_FILE).write_text(options, encoding="utf-8")
     project = folder.parent.parent
     if not (project / "scrapy.cfg").exists():
         (project / "scrapy.cfg").write_text(_SCRAPY_CFG, encoding="utf-8")

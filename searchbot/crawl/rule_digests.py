@@ -6,14 +6,18 @@ from pathlib import Path
 from searchbot.extract.result import EXTRACTOR_VERSION
 from searchbot.indexing.sinks import destination_of
 from searchbot.ledger.encoding import digest_values
+from searchbot.profile.files import (
+    CATEGORY_FILE,
+    FILTER_FILE,
+    META_FILE,
+    OPTIONS_FILE,
+    OVERRIDES_FILE,
+    ROUTING_FILE,
+    STOP_WORDS_FILE,
+    SYNONYMS_FILE,
+)
 from searchbot.profile.loader import Profile
-from searchbot.profile.locations import OPTIONS_FILE
 from searchbot.profile.text_files import rule_lines
-from searchbot.profile.word_lists import STOP_WORDS_FILE, SYNONYMS_FILE
-from searchbot.rules.pages.categories import CATEGORY_FILE, META_FILE
-from searchbot.rules.pages.overrides import OVERRIDES_FILE
-from searchbot.rules.urls.routing import ROUTING_FILE
-from searchbot.rules.urls.url_filter import FILTER_FILE
 
 _FILES = (FILTER_FILE, ROUTING_FILE, META_FILE, CATEGORY_FILE, SYNONYMS_FILE, STOP_WORDS_FILE)
 # Each machine has its own way to the servers.

@@ -5,12 +5,9 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from searchbot.ledger import Ledger
+from searchbot.profile.files import CATEGORY_FILE, FILTER_FILE, META_FILE, OPTIONS_FILE, OVERRIDES_FILE, ROUTING_FILE
 from searchbot.profile.loader import Setup
-from searchbot.profile.locations import OPTIONS_FILE, Location
-from searchbot.rules.pages.categories import CATEGORY_FILE, META_FILE
-from searchbot.rules.pages.overrides import OVERRIDES_FILE
-from searchbot.rules.urls.routing import ROUTING_FILE
-from searchbot.rules.urls.url_filter import FILTER_FILE
+from searchbot.profile.locations import Location
 from searchbot.terminal import counted
 
 _FILES = (OPTIONS_FILE, OVERRIDES_FILE, FILTER_FILE, ROUTING_FILE, META_FILE, CATEGORY_FILE)

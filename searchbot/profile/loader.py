@@ -11,30 +11,25 @@ from pydantic import SecretStr
 from searchbot.errors import ProfileError
 from searchbot.profile.comments import filter_without_comment, mapping_without_comment
 from searchbot.profile.environment import variable
-from searchbot.profile.locations import OPTIONS_FILE, Location, locate
+from searchbot.profile.files import CATEGORY_FILE, FILTER_FILE, META_FILE, OPTIONS_FILE, ROUTING_FILE
+from searchbot.profile.locations import Location, locate
 from searchbot.profile.options.model import ElasticsearchSection, Options
 from searchbot.profile.options_file import MAX_FAULTS_SHOWN, read_column_rules, read_fields, read_options, read_regions
 from searchbot.profile.overrides_file import read_overrides
 from searchbot.profile.text_files import rule_lines
 from searchbot.profile.url_rules import read_admission, read_rewrites
 from searchbot.profile.yaml_file import YamlFile
-from searchbot.rules.pages.categories import (
-    CATEGORY_FILE,
-    META_FILE,
-    CategoryRules,
-    parse_meta_rule,
-    parse_url_category_rule,
-)
+from searchbot.rules.pages.categories import CategoryRules, parse_meta_rule, parse_url_category_rule
 from searchbot.rules.pages.overrides import Overrides
 from searchbot.rules.pages.regions import TextRules
 from searchbot.rules.patterns.pattern import Line, RuleError
 from searchbot.rules.patterns.pattern_index import IndexedRules
 from searchbot.rules.urls.addresses import origin_of
 from searchbot.rules.urls.admission import Admission
-from searchbot.rules.urls.routing import ROUTING_FILE, Route, parse_route
+from searchbot.rules.urls.routing import Route, parse_route
 from searchbot.rules.urls.scope import Scope
 from searchbot.rules.urls.shown_url import Rewrite
-from searchbot.rules.urls.url_filter import FILTER_FILE, parse_filter_rule
+from searchbot.rules.urls.url_filter import parse_filter_rule
 from searchbot.rules.urls.url_secrets import UrlSecrets
 
 CLUSTER_VARIABLE = "SEARCHBOT_ELASTICSEARCH_URL"

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from searchbot.errors import ProfileError
 from searchbot.profile.environment import variable
+from searchbot.profile.files import OPTIONS_FILE
 from searchbot.profile.snapshot import kept_in_snapshot
 from searchbot.rules.urls.routing import index_name_fault
-
-OPTIONS_FILE = "profile.yml"
 
 _PACKAGE = Path(__file__).parents[1]
 

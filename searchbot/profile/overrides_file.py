@@ -7,13 +7,14 @@ from typing import Annotated, Self
 from pydantic import Field, TypeAdapter, ValidationError, field_validator, model_validator
 
 from searchbot.errors import ProfileError
+from searchbot.profile.files import OVERRIDES_FILE
 from searchbot.profile.locations import Location
 from searchbot.profile.options.sections import Many, Section, Text, web_address
 from searchbot.profile.options_file import describe_faults
 from searchbot.profile.starts import address_or_path
 from searchbot.profile.yaml_file import YamlFile
 from searchbot.rules.pages.categories import category_name, check_groups
-from searchbot.rules.pages.overrides import OVERRIDES_FILE, Entry, Overrides
+from searchbot.rules.pages.overrides import Entry, Overrides
 from searchbot.rules.patterns.pattern import Line, Pattern, RuleError
 from searchbot.rules.urls.addresses import is_file, normalize
 from searchbot.rules.urls.admission import Admission

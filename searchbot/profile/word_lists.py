@@ -6,12 +6,10 @@ from typing import TypeVar
 
 from searchbot.errors import ProfileError
 from searchbot.profile.comments import without_comment
+from searchbot.profile.files import STOP_WORDS_FILE, SYNONYMS_FILE
 from searchbot.profile.locations import Location
 from searchbot.profile.text_files import rule_lines
 from searchbot.rules.patterns.pattern import Line, RuleError
-
-SYNONYMS_FILE = "synonyms.txt"
-STOP_WORDS_FILE = "stopwords.txt"
 
 T = TypeVar("T")
 Terms = tuple[str, ...]

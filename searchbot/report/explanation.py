@@ -24,13 +24,12 @@ from searchbot.indexing.verdicts import judge
 from searchbot.ledger import Ledger
 from searchbot.ledger.responses import Stored
 from searchbot.ledger.urls import Outcome
+from searchbot.profile.files import FILTER_FILE, ROUTING_FILE
 from searchbot.profile.loader import Profile
 from searchbot.report.idle_overrides import undone_by_duplicates
 from searchbot.rules.urls.addresses import is_file, origin_of
 from searchbot.rules.urls.robots_txt import RobotsTxt
 from searchbot.rules.urls.roles import DOCUMENT_ROLES, Role
-from searchbot.rules.urls.routing import ROUTING_FILE
-from searchbot.rules.urls.url_filter import FILTER_FILE
 
 Lines = Iterator[tuple[str, str]]
 

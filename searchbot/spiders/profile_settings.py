@@ -2,12 +2,12 @@
 
 from scrapy.settings import Settings
 
-from searchbot import settings as defaults
 from searchbot.errors import ProfileError
 from searchbot.fetch.access.setup import configure_access
 from searchbot.fetch.rendering.setup import configure_rendering
 from searchbot.fetch.sources.folders import HANDLER_NAME, FolderHandler
 from searchbot.profile.loader import Profile
+from searchbot.spiders import components
 
 # The ledger and dispatcher do these jobs: they judge each redirect by the rules and keep retries polite.
 _REPLACED_MIDDLEWARE = {
@@ -57,7 +57,7 @@ def apply_profile_settings(settings: Settings, profile: Profile, *, fetches: boo
     # A user's components come on top of searchbot's own, instead of switching those off.
     for name in ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "DOWNLOAD_HANDLERS", "EXTENSIONS"):
         theirs = settings.getdict(name) if users_pipelines or name != "ITEM_PIPELINES" else {}
-        settings.set(name, getattr(defaults, name) | theirs, priority="cmdline")
+        settings.set(name, getattr(components, name) | theirs, priority="cmdline")
 
     settings.set(
         "DOWNLOAD_HANDLERS_BY_NAME",

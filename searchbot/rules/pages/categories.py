@@ -12,8 +12,6 @@ import regex
 from searchbot.rules.patterns.pattern import Line, Pattern, RuleError
 from searchbot.rules.patterns.pattern_index import IndexedRules
 
-META_FILE = "meta-tag-mapping.txt"
-CATEGORY_FILE = "regex-url-to-category-mapping.txt"
 COLUMN_TAG = "column:"  # the meta tags of a database's rows
 FIELD_TAG = "FIELD:"  # those that hold what fields select; a page's own tags are in lower case
 

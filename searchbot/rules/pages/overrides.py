@@ -10,8 +10,6 @@ from searchbot.rules.patterns.pattern import Line, Pattern
 from searchbot.rules.patterns.pattern_index import IndexedRules
 from searchbot.rules.urls.addresses import origin_of, site_of
 
-OVERRIDES_FILE = "overrides.yml"
-
 
 class Entry(NamedTuple):
     subject: str | Pattern  # a URL, or a pattern

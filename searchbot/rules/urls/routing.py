@@ -7,8 +7,6 @@ from searchbot.rules.patterns.pattern import Line, Pattern, RuleError
 from searchbot.rules.patterns.pattern_index import IndexedRules
 from searchbot.rules.urls.addresses import host_of
 
-ROUTING_FILE = "index-name-mapping.txt"
-
 # Elasticsearch allows 255 bytes, and the versioned index behind a name needs room for its suffix.
 MAX_NAME_BYTES = 200
 

@@ -8,8 +8,6 @@ from searchbot.rules.patterns.literal_heads import exclude_each_other, matches_w
 from searchbot.rules.patterns.pattern import Line, Pattern, RuleError
 from searchbot.rules.patterns.pattern_index import IndexedRules
 
-FILTER_FILE = "regex-urlfilter.txt"
-
 FilterMode = Literal["all", "first-match"]
 
 _OTHER_MODE = "If the first matching line should decide, as in Nutch, set url_filter_mode: first-match in profile.yml."
@@ -40,7 +38,7 @@ class UrlFilter:
         if self.mode == "first-match":
             deciding = next((rule for rule in self.rules.candidates(url) if rule.pattern.search_url(url)), None)
             if deciding is None:
-                return f"no line of {FILTER_FILE} matches" if self.rules else None
+                return f"no line of {self.rules[0].pattern.line.file} matches" if self.rules else None
             return None if deciding.accepts else f"matches {deciding.pattern.line}"
         rejecting = [rule for rule in self.rules.candidates(url) if not rule.accepts]
         for accepts, pattern in rejecting + self._required:
