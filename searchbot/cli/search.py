@@ -5,8 +5,9 @@ import textwrap
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import ExitStack, closing
 
+from searchbot.document import StoredDocument
 from searchbot.errors import DONE
-from searchbot.search.backend import Document, Results, Search
+from searchbot.search.backend import Results, Search
 from searchbot.search.query.parser import parse_query
 from searchbot.terminal import counted, show, tell
 
@@ -57,7 +58,7 @@ def run(arguments: Namespace) -> int:
     return DONE
 
 
-def _shown_part(document: Document) -> Document:
+def _shown_part(document: StoredDocument) -> StoredDocument:
     return {name: document.get(name) for name in ("title", "url")}
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from searchbot.export.source import Document, Source
+from searchbot.export.source import ExportedDocument, Source
 from searchbot.export.tab_separated import line
 from searchbot.extract.result import MAILTO, Extracted
 
@@ -38,7 +38,7 @@ class References:
             removed = set(emails_in(extract.content)).difference(written) if linked else set()
             yield _lines(document, (address for address in [*linked, *written] if address not in removed))
 
-    def _pages(self) -> Iterator[tuple[Document, Extracted, list[str]]]:
+    def _pages(self) -> Iterator[tuple[ExportedDocument, Extracted, list[str]]]:
         for document in self._source:
             extract = self._source.extract_of(document)
             self.outdated += extract.unfollowed is None
@@ -50,6 +50,6 @@ def emails_in(text: str) -> list[str]:
     return [address.lower() for word in candidates for address in _EMAIL.findall(word)]
 
 
-def _lines(document: Document, targets: Iterable[str]) -> str:
+def _lines(document: ExportedDocument, targets: Iterable[str]) -> str:
     url = document.url
     return "".join(line(url, target) for target in dict.fromkeys(targets))

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from typing import Any
 
 import msgspec
 
+from searchbot.document import StoredDocument
 from searchbot.export.progress import with_progress
 from searchbot.extract.result import Extracted
 from searchbot.indexing.documents import decode_extract
@@ -14,8 +14,10 @@ from searchbot.ledger import Ledger
 
 
 @dataclass(frozen=True)
-class Document:
-    fields: dict[str, Any]
+class ExportedDocument:
+    """Reads the fields of a stored document as text, whatever a pipeline put in them."""
+
+    fields: StoredDocument
 
     def text(self, name: str) -> str:
         return " ".join(texts_of(self.fields.get(name)))
@@ -58,10 +60,10 @@ class Source:
         """A reading that was broken off must end before its ledger does."""
         self._readings.close()
 
-    def __iter__(self) -> Iterator[Document]:
-        return (Document(msgspec.json.decode(document)) for document in self.as_json())
+    def __iter__(self) -> Iterator[ExportedDocument]:
+        return (ExportedDocument(msgspec.json.decode(document)) for document in self.as_json())
 
-    def extract_of(self, document: Document) -> Extracted:
+    def extract_of(self, document: ExportedDocument) -> Extracted:
         """As it was before any pipeline, so its text must not be exported."""
         extract = self._ledger.responses.extract_at(document.text("source_url") or document.url)
         return decode_extract(extract) if extract else Extracted(unfollowed=[])

@@ -3,22 +3,23 @@
 import csv
 from typing import TextIO
 
-from searchbot.export.source import Document, Source, texts_of
+from searchbot.export.source import ExportedDocument, Source, texts_of
 from searchbot.export.tab_separated import cell
 from searchbot.report.cells import inert
 
 MAX_CELL_LENGTH = 32_767  # Excel's, in UTF-16 units
 
-_FIRST_COLUMNS = (
+# Every other field, and each category, gets a column between these two groups.
+FIRST_COLUMNS = (
     "url", "title", "abstract", "host", "profile", "index", "language", "content_type", "size",
     "published", "modified", "indexed_at", "priority",
 )  # fmt: skip
-_LAST_COLUMNS = ("headings", "content")
+LAST_COLUMNS = ("headings", "content")
 
 
 def write_csv(source: Source, file: TextIO) -> None:
     names = {name for document in source for name in _flat(document)}
-    columns = [*_FIRST_COLUMNS, *sorted(names.difference(_FIRST_COLUMNS, _LAST_COLUMNS)), *_LAST_COLUMNS]
+    columns = [*FIRST_COLUMNS, *sorted(names.difference(FIRST_COLUMNS, LAST_COLUMNS)), *LAST_COLUMNS]
     if file.seekable():  # Excel needs the byte-order mark to read UTF-8; a program behind a pipe would trip on it
         file.write("\ufeff")
     writer = csv.writer(file)
@@ -28,7 +29,7 @@ def write_csv(source: Source, file: TextIO) -> None:
         writer.writerow(_cell(values.get(name)) for name in columns)
 
 
-def _flat(document: Document) -> dict[str, object]:
+def _flat(document: ExportedDocument) -> dict[str, object]:
     fields = {name: value for name, value in document.fields.items() if name != "categories"}
     return fields | {f"categories.{name}": values for name, values in document.categories.items()}
 

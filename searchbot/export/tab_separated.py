@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 
-from searchbot.export.source import Document, Source
+from searchbot.export.source import ExportedDocument, Source
 from searchbot.export.splitting import Splitter
 from searchbot.terminal import printable
 
@@ -39,11 +39,11 @@ def word_lines(
         yield "".join(f"{key}\t{word}\t{count}\n" if counts else f"{key}\t{word}\n" for word, count in words.items())
 
 
-def _heading(document: Document) -> tuple[str, str, str]:
+def _heading(document: ExportedDocument) -> tuple[str, str, str]:
     return document.url, document.text("title"), document.text("abstract")
 
 
-def _key(source: Source, document: Document, tag: str | None) -> str:
+def _key(source: Source, document: ExportedDocument, tag: str | None) -> str:
     values = source.extract_of(document).meta.get(tag.strip().lower()) if tag else None
     key = cell(values[0]) if values else ""
     # With the key /addr, a page's words would read as addresses.

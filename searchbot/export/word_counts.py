@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 import regex
 
-from searchbot.export.source import Document, Source
+from searchbot.export.source import ExportedDocument, Source
 from searchbot.export.splitting import Splitter, lowered
 from searchbot.search.analysis import fold
 
@@ -40,7 +40,7 @@ class WordFilter:
 
 
 def count_pages(
-    source: Iterable[Document], splitter: Splitter, wanted: WordFilter, *, by_word: bool
+    source: Iterable[ExportedDocument], splitter: Splitter, wanted: WordFilter, *, by_word: bool
 ) -> Iterator[tuple[str, int]]:
     """The commonest word first, unless they are sorted by word."""
     documents = iter(source)
@@ -62,7 +62,7 @@ def count_pages(
         raise OSError(0, str(error), "The folder for temporary files (TMPDIR)") from error
 
 
-def _count_batch(documents: Iterator[Document], splitter: Splitter) -> list[tuple[str, int, bool]]:
+def _count_batch(documents: Iterator[ExportedDocument], splitter: Splitter) -> list[tuple[str, int, bool]]:
     pages, spellings = Counter[str](), set[str]()
     for document in documents:
         written = splitter.spellings(document.prose)
@@ -71,7 +71,7 @@ def _count_batch(documents: Iterator[Document], splitter: Splitter) -> list[tupl
     return [(word, count, word not in spellings) for word, count in sorted(pages.items())]
 
 
-def pages_with(word: str, source: Source, splitter: Splitter) -> Iterator[tuple[Document, int]]:
+def pages_with(word: str, source: Source, splitter: Splitter) -> Iterator[tuple[ExportedDocument, int]]:
     """Each with the number of times that it has the word. That may be a stop word, or several words in a row."""
     parts = lowered(splitter.words(word))
     for document in source:

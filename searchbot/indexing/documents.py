@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from searchbot.document import Document
 from searchbot.extract.dates import timestamp
 from searchbot.extract.result import EXTRACTOR_VERSION, Extracted
 from searchbot.ledger import Ledger
@@ -44,7 +45,7 @@ def extract_digest(head: Head, rules: TextRules, role: str) -> str:
     return digest_values(EXTRACTOR_VERSION, head.digest, head.content_type, head.links, rules.meaning(), reading)
 
 
-def document_digest(digest_of_extract: str, document: dict[str, Any], override: Override) -> str:
+def document_digest(digest_of_extract: str, document: Mapping[str, Any], override: Override) -> str:
     """Changes whenever the rules make another document of a page."""
     overridden = [(key, document[key]) for key in ("title", "priority") if key in override.settings]
     text = digest_values(digest_of_extract, document["url"], document["abstract"], *overridden)
@@ -82,9 +83,7 @@ def link_changes(profile: Profile, url: str, page: Extracted) -> Iterator[tuple[
     yield from rewrite_steps(profile.rewrites, url)
 
 
-def build_document(
-    profile: Profile, url: str, role: str, head: Head, page: Extracted, override: Override
-) -> dict[str, Any]:
+def build_document(profile: Profile, url: str, role: str, head: Head, page: Extracted, override: Override) -> Document:
     index, categories = labels_of(profile, url, role, page.meta, override)
     *_, shown = [url, *(link for link, _ in link_changes(profile, url, page))]
     shown = override.get("link", shown)

@@ -4,10 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
+from searchbot.document import StoredDocument
 from searchbot.errors import BackendError
 from searchbot.search.query.tree import Query
-
-Document = dict[str, Any]
 
 UNDATED = -(2**62)  # sorts last
 
@@ -65,12 +64,12 @@ class Search:
     is_bare: bool = False  # no facet counts and no snippets
     # What a hit keeps of its document. Documents may be large, so each passes through this as soon as it is read.
     # With None no document is read, and hits have only their scores.
-    keep: Callable[[Document], Document] | None = dict
+    keep: Callable[[StoredDocument], StoredDocument] | None = dict
 
 
 @dataclass(frozen=True)
 class Hit:
-    document: Document
+    document: StoredDocument
     snippet: str  # plain text
     score: float  # the higher, the earlier; in a search by date it is the date in seconds, or UNDATED
     highlights: tuple[tuple[int, int], ...] = ()  # start and end of each match in the snippet
@@ -111,7 +110,7 @@ class Backend(Searcher, Protocol):
     def index_stats(self) -> dict[str, IndexStats]:
         """The indices that hold documents of the profile, counting all that was written."""
 
-    def scan(self) -> Iterator[tuple[str, Document]]:
+    def scan(self) -> Iterator[tuple[str, StoredDocument]]:
         """Every document with its id, in constant memory."""
 
     def outdated(self) -> list[str]:

@@ -2,12 +2,14 @@
 
 import math
 import re
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import unquote
 
 import msgspec
 
+from searchbot.document import SEARCH_WEIGHTS
 from searchbot.search.analysis import fold
 
 SIGNALS = ("emphasis", "link_text")  # they come with a document, but are no part of it
@@ -39,15 +41,11 @@ Texts = list[str] | str | None
 
 
 class Fields(msgspec.Struct):
+    """The part of a document that an engine indexes, and what is derived from it. `texts` reads a text field."""
+
     url: str | None = None
     host: str | None = None
     profile: str | None = None
-    title: Texts = None
-    headings: Texts = None
-    abstract: Texts = None
-    content: Texts = None
-    emphasis: Texts = None
-    link_text: Texts = None
     categories: dict[str, Texts] | None = None
     language: str | None = None
     content_type: str | None = None
@@ -102,8 +100,10 @@ class Fields(msgspec.Struct):
         return parts
 
 
+_TEXT_FIELDS: list[Any] = [(name, Texts, None) for name in (*SEARCH_WEIGHTS, *SIGNALS)]
+_WITH_TEXTS: Any = msgspec.defstruct("FieldsWithTexts", _TEXT_FIELDS, bases=(Fields,))
 # Raises ValueError if the source is not JSON, or a field has the wrong type.
-decode_fields = msgspec.json.Decoder(Fields).decode
+decode_fields: Callable[[bytes], Fields] = msgspec.json.Decoder(_WITH_TEXTS).decode
 
 
 def with_empty_fields(source: dict[str, Any]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Generic, Protocol, TypeVar
 
+from searchbot.document import SEARCH_WEIGHTS
 from searchbot.search.analysis import UNSPACED, terms_of
 from searchbot.search.fields import category_label, label
 from searchbot.search.query import tree
@@ -13,7 +14,7 @@ from searchbot.search.vocabulary import Characters
 C = TypeVar("C")
 
 # A word scores the sum of its weighted BM25 scores. These fields decide whether it matches at all.
-MATCH_WEIGHTS = {"title": 1.0, "headings": 0.5, "link_text": 1.0, "abstract": 0.25, "content": 1.0}
+MATCH_WEIGHTS = {**SEARCH_WEIGHTS, "link_text": 1.0}
 HINT_WEIGHTS = {"emphasis": 0.5, "url_words": 0.25}
 # For any form of the word in the document's language, the one typed included.
 STEM_WEIGHTS = {"title": 0.25, "headings": 0.25, "link_text": 0.5, "content": 0.25}

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from searchbot.document import StoredDocument
 from searchbot.search.analysis import ACCENTED, UNSPACED, fold, fold_letter, language_code, root_of, stem, terms_of
-from searchbot.search.backend import Document, Hit
+from searchbot.search.backend import Hit
 from searchbot.search.fields import as_list
 from searchbot.search.query.tree import Prefix, Query, Text, Word, wanted_texts
 from searchbot.search.vocabulary import Vocabulary
@@ -37,7 +38,7 @@ class Snippets:
         self._vocabulary = vocabulary
         self._needles: dict[str, list[_Needle]] = {}
 
-    def hit(self, document: Document, score: float, keep: Callable[[Document], Document]) -> Hit:
+    def hit(self, document: StoredDocument, score: float, keep: Callable[[StoredDocument], StoredDocument]) -> Hit:
         language = language_code(document.get("language") or self._vocabulary.default_language)
         content = unicodedata.normalize("NFC", "\n".join(as_list(document.get("content"))))
         matches = self._matches(content, language)

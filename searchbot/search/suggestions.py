@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from functools import partial
 
+from searchbot.document import StoredDocument
 from searchbot.errors import QueryError
 from searchbot.search.analysis import UNSPACED, fold
-from searchbot.search.backend import Document, Search, Searcher
+from searchbot.search.backend import Search, Searcher
 from searchbot.search.fields import as_list
 from searchbot.search.query.parser import parse_query
 from searchbot.search.query.tokens import Token, tokenize
@@ -83,7 +84,7 @@ def _sample(
 ) -> list[tuple[set[str], set[str]]]:
     """The words that `words_in` picks from the title and from the other text of the first hits, in lower case."""
 
-    def keep(document: Document) -> Document:
+    def keep(document: StoredDocument) -> StoredDocument:
         def words_of(*fields: str) -> set[str]:
             return words_in(" ".join(text for field in fields for text in as_list(document.get(field))).lower())
 

@@ -10,9 +10,10 @@ from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from searchbot.backends.opening import open_searcher
+from searchbot.document import StoredDocument
 from searchbot.errors import BackendError
 from searchbot.profile.loader import Setup
-from searchbot.search.backend import Document, Results, Search, Searcher
+from searchbot.search.backend import Results, Search, Searcher
 from searchbot.search.merge import search_all
 from searchbot.terminal import tell
 from searchbot.web.problems import ProblemError
@@ -119,6 +120,8 @@ class _Watched:
             tell(f"{self._profile} can be searched again.")
         return results
 
-    def _note_reading(self, keep: Callable[[Document], Document], document: Document) -> Document:
+    def _note_reading(
+        self, keep: Callable[[StoredDocument], StoredDocument], document: StoredDocument
+    ) -> StoredDocument:
         self._last_read = time.monotonic()
         return keep(document)

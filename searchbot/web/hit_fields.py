@@ -5,7 +5,7 @@ from typing import Self
 import msgspec
 from aiohttp import web
 
-from searchbot.search.backend import Document
+from searchbot.document import StoredDocument
 from searchbot.web.problems import ProblemError
 
 MAX_REPLY_MEGABYTES = 10
@@ -23,10 +23,10 @@ class HitFields:
         names = (name.strip().lower() for names in request.query.getall("fields", []) for name in names.split(","))
         return cls(frozenset(filter(None, names)))
 
-    def select(self, hit: Document) -> Document:
+    def select(self, hit: StoredDocument) -> StoredDocument:
         return {name: value for name, value in hit.items() if self._is_wanted(name)}
 
-    def keep(self, document: Document) -> Document:
+    def keep(self, document: StoredDocument) -> StoredDocument:
         kept = self.select(document)
         identity = " ".join(str(document.get(name)) for name in ("profile", "index", "url", "source_url"))
         self._sizes[identity] = len(msgspec.json.encode(kept))

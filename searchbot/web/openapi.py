@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
+import msgspec
+
+from searchbot.document import FIELD_TYPES, FIELDS
 from searchbot.search.query.parser import MAX_CHARACTERS
 from searchbot.search.ranking import MAX_FACET_VALUES, MAX_HITS
 from searchbot.web.hit_fields import MAX_REPLY_MEGABYTES
@@ -22,13 +25,10 @@ _HIT = {
     "type": "object",
     "description": "The chosen fields of a document, which a pipeline may add to. Text is plain: escape it for HTML.",
     "properties": {
-        **dict.fromkeys(("url", "profile", "index", "title", "abstract", "content_type"), _TEXT),
-        "content": _TEXT | {"description": "The whole text. Only if fields names it."},
-        **dict.fromkeys(("host", "language"), _TEXT_OR_NULL),
-        **dict.fromkeys(("published", "modified", "indexed_at"), _TEXT_OR_NULL | {"description": "ISO 8601."}),
-        **dict.fromkeys(("size", "priority"), _COUNT),
-        "headings": _TEXTS,
-        "categories": {"type": "object", "additionalProperties": _TEXTS},
+        **{
+            name: msgspec.json.schema(FIELD_TYPES[name]) | {"description": field.description}
+            for name, field in FIELDS.items()
+        },
         "snippet": _TEXT | {"description": "The text around the match, or else the abstract."},
     },
 }

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from markupsafe import Markup, escape
 
-from searchbot.search.backend import Document, Hit
+from searchbot.document import StoredDocument
+from searchbot.search.backend import Hit
 from searchbot.terminal import printable
 
 MAX_TITLE_LENGTH = 200
@@ -14,7 +15,7 @@ _END_LENGTH = 2000  # longer than a title or a snippet
 _SENTENCE_ENDS = tuple('.!?…。！？"”»)')
 
 
-def shown_part(document: Document) -> Document:
+def shown_part(document: StoredDocument) -> StoredDocument:
     """Of the text, a result needs only the two ends, to tell whether its snippet stands at one."""
     if len(content := str(document.get("content"))) > 2 * _END_LENGTH:
         content = content[:_END_LENGTH] + content[-_END_LENGTH:]

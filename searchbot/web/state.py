@@ -7,7 +7,8 @@ from urllib.parse import urlencode
 
 from aiohttp import web
 
-from searchbot.search.backend import Document, Search
+from searchbot.document import StoredDocument
+from searchbot.search.backend import Search
 from searchbot.search.query.parser import parse_query
 from searchbot.web.problems import ProblemError
 
@@ -41,7 +42,9 @@ class State:
         text = query.get("q", "").strip()
         return cls(text, profiles, selections, index or None, "date" if sort == "date" else "relevance")
 
-    def search(self, limit: int, offset: int, keep: Callable[[Document], Document], *, open_facets: bool) -> Search:
+    def search(
+        self, limit: int, offset: int, keep: Callable[[StoredDocument], StoredDocument], *, open_facets: bool
+    ) -> Search:
         facets: dict[str, list[str]] = {}
         for name, value in self.selections:
             facets.setdefault(name, []).append(value)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from searchbot.export import word_counts
 from searchbot.export.references import emails_in
-from searchbot.export.source import Document
+from searchbot.export.source import ExportedDocument
 from searchbot.export.splitting import Splitter
 from searchbot.export.word_counts import WordFilter, count_pages
 from searchbot.profile.locations import Location
@@ -40,7 +40,9 @@ def test_the_command_lists_words_and_the_pages_of_one(crawled, site):
 )
 def test_words_are_counted_across_batches_and_filtered(monkeypatch, wanted, expected):
     monkeypatch.setattr(word_counts, "PAGES_IN_A_BATCH", 1)
-    documents = [Document({"content": text}) for text in ("éclair Éclair NASA", "e\u0301clair B52", "ÉCLAIR Nasa мир")]
+    documents = [
+        ExportedDocument({"content": text}) for text in ("éclair Éclair NASA", "e\u0301clair B52", "ÉCLAIR Nasa мир")
+    ]
 
     counts = count_pages(documents, Splitter(PLAIN), WordFilter(**wanted), by_word=False)
 

@@ -17,7 +17,8 @@ from searchbot.backends.elastic.preflight import check_setup
 from searchbot.backends.elastic.reading import refresh_whole, search_whole
 from searchbot.backends.elastic.removal import remove_profile
 from searchbot.backends.elastic.scanning import scan_sources
-from searchbot.search.backend import Change, Document, IndexStats, Results, Revision, Sample, Search
+from searchbot.document import StoredDocument
+from searchbot.search.backend import Change, IndexStats, Results, Revision, Sample, Search
 from searchbot.search.vocabulary import PLAIN, Vocabulary
 
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ class ElasticBackend:
         with self._cluster.explaining_failures():
             remove_profile(self._cluster, self._catalog)
 
-    def scan(self) -> Iterator[tuple[str, Document]]:
+    def scan(self) -> Iterator[tuple[str, StoredDocument]]:
         with self._cluster.explaining_failures():
             for name in sorted(self._refresh_own()):
                 yield from scan_sources(self._cluster, name, self._catalog.profile_filter)

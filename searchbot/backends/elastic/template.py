@@ -8,7 +8,7 @@ from elasticsearch import ApiError
 
 from searchbot.backends.elastic.cluster import Cluster, cause_of
 from searchbot.backends.rest.clauses import by_static_boost, rescoring
-from searchbot.index import relevance
+from searchbot.search import relevance
 from searchbot.search.fields import INDEX_ONLY
 
 logger = logging.getLogger(__name__)

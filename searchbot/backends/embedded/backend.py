@@ -13,8 +13,9 @@ from searchbot.backends.embedded.facets import count_values
 from searchbot.backends.embedded.folder import IndexFolder, Manifest
 from searchbot.backends.embedded.schema import stored_changes
 from searchbot.backends.embedded.searching import Snapshot
+from searchbot.document import StoredDocument
 from searchbot.errors import BackendError, QueryError
-from searchbot.search.backend import Change, Document, IndexStats, Results, Revision, Sample, Search
+from searchbot.search.backend import Change, IndexStats, Results, Revision, Sample, Search
 from searchbot.search.rewriting import Rewriter
 from searchbot.search.vocabulary import PLAIN, Vocabulary
 
@@ -54,7 +55,7 @@ class EmbeddedBackend:
             counts = count_values(index.searcher(), tantivy.Query.all_query(), "index")
             return {name: IndexStats(count, manifest.generation_of(name)) for name, count in sorted(counts.items())}
 
-    def scan(self) -> Iterator[tuple[str, Document]]:
+    def scan(self) -> Iterator[tuple[str, StoredDocument]]:
         with self._explaining_failures():
             if live := self._open_live():
                 for change in stored_changes(live[1]):

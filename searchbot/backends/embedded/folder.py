@@ -15,14 +15,21 @@ _STORE_PREFIX = "tantivy-"
 
 
 class Manifest(msgspec.Struct, frozen=True):
+    """Names the live store, and records the schema and word rules that it was built with."""
+
     store: str
     schema_version: int
     first_generation: str
     later_generations: dict[str, str]  # of the routed names that were rebuilt
     characters: Characters = Characters()
+    # The default is for manifests that were written before the fields were recorded.
+    text_fields: frozenset[str] = frozenset(
+        ("title", "headings", "abstract", "content", "link_text", "emphasis", "url_words")
+    )
 
     def is_outdated(self, characters: Characters) -> bool:
-        return (self.schema_version, self.characters) != (schema.VERSION, characters)
+        built_with = (self.schema_version, self.text_fields, self.characters)
+        return built_with != (schema.VERSION, frozenset(schema.TEXT_FIELDS), characters)
 
     def generation_of(self, name: str) -> str:
         return self.later_generations.get(name, self.first_generation)
@@ -59,7 +66,7 @@ class IndexFolder:
         store = _STORE_PREFIX + token
         (self.path / store).mkdir()
         tantivy.Index(schema.build_schema(), str(self.path / store))
-        return Manifest(store, schema.VERSION, token, {}, characters)
+        return Manifest(store, schema.VERSION, token, {}, characters, frozenset(schema.TEXT_FIELDS))
 
     def publish(self, manifest: Manifest) -> None:
         draft = self._manifest_file.with_suffix(".new")

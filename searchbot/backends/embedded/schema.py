@@ -15,8 +15,8 @@ from searchbot.search.query.periods import DATE_FIELDS
 from searchbot.search.relevance import HINT_WEIGHTS, MATCH_WEIGHTS
 from searchbot.search.vocabulary import Characters
 
-# Raise this with any change to the fields or their analysis. `index`, `id`, `source` and `bucket` must stay as
-# they are: an older index is read through them.
+# Raise this with any change to the fields or their analysis. A new text field needs no raise: the manifest lists those.
+# `index`, `id`, `source` and `bucket` must stay as they are, because an older index is read through them.
 VERSION = 4
 
 _BUCKETS = 2**32
@@ -30,7 +30,7 @@ HAS_ACCENTS = "accents"  # the label of a document whose words are in `spelled` 
 # From the first underscore on: enough to tell an identifier from its words, and far quicker to find than its start.
 IDENTIFIER_TAIL = re.compile(r"_\w+")
 
-_TEXT_FIELDS = (*MATCH_WEIGHTS, *HINT_WEIGHTS)
+TEXT_FIELDS = (*MATCH_WEIGHTS, *HINT_WEIGHTS)
 _decode_keys = msgspec.json.Decoder(dict[str, msgspec.Raw]).decode
 
 
@@ -41,7 +41,7 @@ def build_schema() -> tantivy.Schema:
     builder.add_bytes_field("id", stored=True)
     builder.add_bytes_field("source", stored=True)
     builder.add_unsigned_field("bucket", indexed=True, fast=True)
-    for name in _TEXT_FIELDS:
+    for name in TEXT_FIELDS:
         builder.add_text_field(name, tokenizer_name="folded")
     for name in ("spelled", "spelled_title"):
         builder.add_text_field(name, tokenizer_name="spelled", index_option="basic")
@@ -108,7 +108,7 @@ def count_matches(searcher: tantivy.Searcher, query: tantivy.Query) -> int:
 
 def _add_text(document: tantivy.Document, fields: Fields, characters: Characters) -> None:
     """Text is analysed once, or twice if it has accents. Stems are left to the search."""
-    for name in _TEXT_FIELDS:
+    for name in TEXT_FIELDS:
         for text in fields.texts(name):
             document.add_text(name, prepare(text, characters))
     whole = "\n".join(text for name in MATCH_WEIGHTS for text in fields.texts(name))

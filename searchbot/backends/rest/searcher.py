@@ -17,7 +17,8 @@ from searchbot.backends.rest.bodies import (
 )
 from searchbot.backends.rest.conventions import MARK, is_whole, profile_alias, profile_filter
 from searchbot.backends.rest.line import Line, NoAnswerError
-from searchbot.search.backend import Document, Hit, Results, Search
+from searchbot.document import StoredDocument
+from searchbot.search.backend import Hit, Results, Search
 from searchbot.search.fields import with_empty_fields
 from searchbot.search.query.tree import MATCH_ALL
 from searchbot.search.rewriting import Rewriter
@@ -90,11 +91,11 @@ class ElasticSearcher:
 
     def _fetch_sources(
         self, hits: list[dict[str, Any]], ask: Callable[[dict[str, Any]], Any]
-    ) -> Iterator[tuple[dict[str, Any], Document]]:
+    ) -> Iterator[tuple[dict[str, Any], StoredDocument]]:
         """A few at a time. A hit that was deleted meanwhile is left out."""
         for start in range(0, len(hits), SOURCES_PER_ANSWER):
             batch = hits[start : start + SOURCES_PER_ANSWER]
-            copies: dict[str, dict[str, Document]] = {}
+            copies: dict[str, dict[str, StoredDocument]] = {}
             for copy in ask(sources_body(batch, profile_filter(self._profile)))["hits"]["hits"]:
                 copies.setdefault(copy["_id"], {})[copy["_index"]] = copy["_source"]
             for hit in batch:

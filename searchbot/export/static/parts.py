@@ -15,7 +15,7 @@ from urllib.parse import quote
 import regex
 
 from searchbot.errors import BackendError, UsageError
-from searchbot.export.source import Document
+from searchbot.export.source import ExportedDocument
 from searchbot.export.tab_separated import cell
 from searchbot.search.analysis import STEMMERS, language_code
 from searchbot.search.vocabulary import Vocabulary
@@ -36,7 +36,7 @@ class Parts:
         self._waiting = Counter[str]()  # characters, by language
         self.count = self.pages = 0
 
-    def add(self, document: Document, link: str) -> None:
+    def add(self, document: ExportedDocument, link: str) -> None:
         language = language_code(document.text("language") or self._vocabulary.default_language)
         language = language if language in STEMMERS else "unknown"
         (self._work / language).mkdir(parents=True, exist_ok=True)
@@ -90,7 +90,7 @@ def _find_pagefind() -> Path:
     return program.absolute()
 
 
-def _as_html(document: Document, link: str) -> str:
+def _as_html(document: ExportedDocument, link: str) -> str:
     title, _, text = document.prose.replace("\u200b", "").partition("\n")
     text = text.lstrip().removeprefix(f"{title}\n")
     # Encoded, so that no name or value means anything in Pagefind's own syntax.
