@@ -20,10 +20,10 @@ from elasticsearch import Elasticsearch
 from benchmarks.generated_text import SEED, Prose
 from benchmarks.measure import SEARCHBOT, measure
 from searchbot.backends.connection import Connection
+from searchbot.backends.contract import Change
 from searchbot.backends.elastic.client import open_client
 from searchbot.backends.opening import open_backend
 from searchbot.profile.loader import load_setup
-from searchbot.search.backend import Change
 from tests.support.opensearch import running_opensearch
 
 INDEX = "benchmark_queries"

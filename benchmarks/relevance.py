@@ -23,8 +23,8 @@ from searchbot.backends.elastic.client import open_client
 from searchbot.backends.elastic.template import TEMPLATE_ID
 from searchbot.backends.opening import open_searcher
 from searchbot.profile.loader import load_setup
-from searchbot.search.backend import Search, Searcher
 from searchbot.search.query.parser import parse_query
+from searchbot.search.searcher import Search, Searcher
 from tests.support.opensearch import running_opensearch
 
 INDEX_PAGES = {"postgresql": "bookindex.html", "python": "genindex-all.html", "django": "genindex.html"}

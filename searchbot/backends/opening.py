@@ -1,9 +1,10 @@
 """The back end that a profile names."""
 
 from searchbot.backends.connection import Connection
+from searchbot.backends.contract import Backend
 from searchbot.profile.loader import Setup
 from searchbot.profile.word_lists import read_stop_words, read_synonyms
-from searchbot.search.backend import Backend, Searcher
+from searchbot.search.searcher import Searcher
 from searchbot.search.vocabulary import Characters, Vocabulary
 
 

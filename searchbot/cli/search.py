@@ -7,8 +7,8 @@ from contextlib import ExitStack, closing
 
 from searchbot.document import StoredDocument
 from searchbot.errors import DONE
-from searchbot.search.backend import Results, Search
 from searchbot.search.query.parser import parse_query
+from searchbot.search.searcher import Results, Search
 from searchbot.terminal import counted, show, tell
 
 MAX_LIMIT = 10_000

@@ -4,6 +4,7 @@ import time
 
 import msgspec
 
+from searchbot.backends.contract import Backend
 from searchbot.crawl.freshness import note_rendering
 from searchbot.crawl.links import FIRST, priority_of
 from searchbot.crawl.options import Mode, RunOptions
@@ -14,7 +15,6 @@ from searchbot.indexing.stored_secrets import mask_stored_secrets
 from searchbot.ledger import Ledger
 from searchbot.ledger.runs import REFRESH
 from searchbot.profile.loader import Profile
-from searchbot.search.backend import Backend
 
 EXPIRY_DAYS = 30  # of a URL that nothing links to, that gave no page and that has failed ever since
 

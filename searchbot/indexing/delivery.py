@@ -7,11 +7,11 @@ from collections.abc import Callable, Coroutine, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from searchbot.backends.contract import Backend, Change
 from searchbot.errors import BackendError
 from searchbot.indexing.writers import sign_writes
 from searchbot.ledger import Ledger
 from searchbot.ledger.outbox import BATCH_DOCUMENTS, OutboxEntry
-from searchbot.search.backend import Backend, Change
 
 logger = logging.getLogger(__name__)
 

@@ -5,13 +5,13 @@ import shlex
 from collections.abc import Iterator
 from contextlib import closing
 
+from searchbot.backends.contract import Backend, Sample
 from searchbot.errors import BackendSetupError
 from searchbot.ledger.encoding import digest_values
 from searchbot.ledger.opening import open_ledger
 from searchbot.profile.loader import Profile
 from searchbot.rules.urls.addresses import is_file, site_of
 from searchbot.rules.urls.roles import LISTS, Role
-from searchbot.search.backend import Backend, Sample
 
 _HAS_SOURCES = "source:"  # missing from what 0.2.0 wrote, and from what another profile's rebuild copied
 _MAX_SOURCES = 50  # of a long list of start URLs, since every document carries them

@@ -1,11 +1,11 @@
 """What is asked of the back end before a run."""
 
+from searchbot.backends.contract import Backend
 from searchbot.indexing.documents import index_of
 from searchbot.indexing.ownership import claim_profile_name
 from searchbot.profile.loader import Profile
 from searchbot.rules.urls.addresses import origin_of
 from searchbot.rules.urls.roles import LISTS, Role
-from searchbot.search.backend import Backend
 
 
 def check_backend(backend: Backend, profile: Profile) -> None:

@@ -2,6 +2,7 @@
 
 import shlex
 
+from searchbot.backends.contract import Backend
 from searchbot.indexing.delivery import as_changes
 from searchbot.indexing.writers import begin_writing, end_writing, labels_its_writes
 from searchbot.ledger import Ledger
@@ -11,7 +12,6 @@ from searchbot.ledger.runs import REFRESH
 from searchbot.ledger.urls import Outcome, UrlRecord
 from searchbot.rules.urls.addresses import site_of
 from searchbot.rules.urls.admission import FILTERED, Admission
-from searchbot.search.backend import Backend
 from searchbot.terminal import tell
 
 _GENERATIONS = "index generations"

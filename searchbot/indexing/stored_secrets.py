@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from searchbot.backends.contract import Backend
 from searchbot.extract.masking import masked_body
 from searchbot.extract.result import UnreadableError
 from searchbot.indexing.delivery import as_changes
@@ -12,7 +13,6 @@ from searchbot.ledger.masking import Masking, erase_old_rows
 from searchbot.ledger.urls import NO_PARENT
 from searchbot.profile.loader import Profile
 from searchbot.rules.urls.url_secrets import UrlSecrets
-from searchbot.search.backend import Backend
 from searchbot.terminal import tell
 
 _MASKED = "URLs whose secrets are masked"

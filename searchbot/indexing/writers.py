@@ -8,8 +8,8 @@ taken at the end of each run finds those.
 
 import secrets
 
+from searchbot.backends.contract import Backend
 from searchbot.ledger import Ledger
-from searchbot.search.backend import Backend
 
 _WRITER = "index writer"
 _LATEST = "index writes before the run"

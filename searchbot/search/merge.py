@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from searchbot.errors import QueryError
-from searchbot.search.backend import Results, Search, Searcher
 from searchbot.search.query.tree import Phrase, wanted_texts
-from searchbot.search.ranking import page_of, top_facets
+from searchbot.search.searcher import Results, Search, Searcher, page_of, top_facets
 
 _INNER_WILDCARD = re.compile(r"\*\w")
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from searchbot.document import StoredDocument
 from searchbot.search.analysis import ACCENTED, UNSPACED, fold, fold_letter, language_code, root_of, stem, terms_of
-from searchbot.search.backend import Hit
 from searchbot.search.fields import as_list
 from searchbot.search.query.tree import Prefix, Query, Text, Word, wanted_texts
+from searchbot.search.searcher import Hit
 from searchbot.search.vocabulary import Vocabulary
 
 SNIPPET_LENGTH = 200

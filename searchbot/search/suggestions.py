@@ -9,11 +9,11 @@ from functools import partial
 from searchbot.document import StoredDocument
 from searchbot.errors import QueryError
 from searchbot.search.analysis import UNSPACED, fold
-from searchbot.search.backend import Search, Searcher
 from searchbot.search.fields import as_list
 from searchbot.search.query.parser import parse_query
 from searchbot.search.query.tokens import Token, tokenize
 from searchbot.search.query.tree import Query, Similar, Word
+from searchbot.search.searcher import Search, Searcher
 
 _SAMPLE = 20  # documents of each profile
 _MAX_CORRECTIONS = 4

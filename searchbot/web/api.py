@@ -4,7 +4,7 @@ import msgspec
 from aiohttp import web
 
 from searchbot.search.query.parser import MAX_CHARACTERS
-from searchbot.search.ranking import MAX_HITS
+from searchbot.search.searcher import MAX_HITS
 from searchbot.search.suggestions import complete, did_you_mean
 from searchbot.web.finder import Finder
 from searchbot.web.hit_fields import HitFields

@@ -13,8 +13,8 @@ from searchbot.backends.opening import open_searcher
 from searchbot.document import StoredDocument
 from searchbot.errors import BackendError
 from searchbot.profile.loader import Setup
-from searchbot.search.backend import Results, Search, Searcher
 from searchbot.search.merge import search_all
+from searchbot.search.searcher import Results, Search, Searcher
 from searchbot.terminal import tell
 from searchbot.web.problems import ProblemError
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import quote_plus
 
-from searchbot.search.ranking import MAX_HITS
+from searchbot.search.searcher import MAX_HITS
 from searchbot.web.state import State
 
 PAGE_SIZE = 10

@@ -8,7 +8,7 @@ import msgspec
 
 from searchbot.document import FIELD_TYPES, FIELDS
 from searchbot.search.query.parser import MAX_CHARACTERS
-from searchbot.search.ranking import MAX_FACET_VALUES, MAX_HITS
+from searchbot.search.searcher import MAX_FACET_VALUES, MAX_HITS
 from searchbot.web.hit_fields import MAX_REPLY_MEGABYTES
 from searchbot.web.state import MAX_SELECTIONS
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from markupsafe import Markup, escape
 
 from searchbot.document import StoredDocument
-from searchbot.search.backend import Hit
+from searchbot.search.searcher import Hit
 from searchbot.terminal import printable
 
 MAX_TITLE_LENGTH = 200

@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 from aiohttp import web
 
 from searchbot.document import StoredDocument
-from searchbot.search.backend import Search
 from searchbot.search.query.parser import parse_query
+from searchbot.search.searcher import Search
 from searchbot.web.problems import ProblemError
 
 MAX_SELECTIONS = 50

@@ -1,8 +1,9 @@
 import json
 from pathlib import Path
 
-from searchbot.search.backend import Change, Search
+from searchbot.backends.contract import Change
 from searchbot.search.query.parser import parse_query
+from searchbot.search.searcher import Search
 
 MAPPINGS = Path(__file__).parents[2] / "es_mappings"
 

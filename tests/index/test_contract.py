@@ -7,9 +7,9 @@ import unicodedata
 import pytest
 
 from searchbot.errors import BackendError
-from searchbot.search.backend import Results, Search
 from searchbot.search.merge import search_all
 from searchbot.search.query.parser import MAX_PARTS, parse_query
+from searchbot.search.searcher import Results, Search
 
 
 def test_a_new_back_end_is_empty(abc):

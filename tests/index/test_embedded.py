@@ -10,7 +10,7 @@ from tests.index.documents import MAPPINGS
 
 PRELUDE = """
 import itertools, pathlib, resource, secrets, sys
-from searchbot.search.backend import BackendError
+from searchbot.errors import BackendError
 from searchbot.backends.embedded import EmbeddedBackend
 from tests.index.documents import Profile
 abc = Profile(EmbeddedBackend("Abc", pathlib.Path(sys.argv[1])), "Abc", "abc")

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from searchbot.search.backend import Search
 from searchbot.search.merge import search_all
 from searchbot.search.query.parser import parse_query
+from searchbot.search.searcher import Search
 from tests.support.faulty_proxy import FaultyProxy
 
 

@@ -4,13 +4,13 @@ from contextlib import closing
 import pytest
 
 from searchbot.backends.connection import Connection
+from searchbot.backends.contract import Change
 from searchbot.backends.elastic import ElasticBackend
 from searchbot.ledger import Ledger
 from searchbot.ledger.database import LedgerLostError
 from searchbot.ledger.live import Lease
 from searchbot.ledger.sharing import Leftovers, SiteState
 from searchbot.profile.locations import shipped_mappings
-from searchbot.search.backend import Change
 
 
 @pytest.fixture

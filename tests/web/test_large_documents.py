@@ -3,8 +3,8 @@ from contextlib import closing
 
 import pytest
 
-from searchbot.search.backend import Results, Search
 from searchbot.search.query.tree import MATCH_ALL
+from searchbot.search.searcher import Results, Search
 from searchbot.web import finder
 from tests.support.site import page
 from tests.web.served import serving

@@ -1,6 +1,6 @@
 import pytest
 
-from searchbot.search.backend import Hit
+from searchbot.search.searcher import Hit
 from searchbot.web.navigation import category_tree, nearby_pages
 from searchbot.web.snippets import marked_snippet, marked_title
 from searchbot.web.state import State

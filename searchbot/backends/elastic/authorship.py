@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from typing import Any
 
+from searchbot.backends.contract import Revision, Sample
 from searchbot.backends.elastic.catalog import Catalog
 from searchbot.backends.elastic.cluster import Cluster
 from searchbot.backends.elastic.reading import search_whole
-from searchbot.search.backend import Revision, Sample
 
 _SAMPLE_SIZE = 100
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from elasticsearch import Elasticsearch
 
 from searchbot.backends.connection import Connection
+from searchbot.backends.contract import Change, IndexStats, Revision, Sample
 from searchbot.backends.elastic.authorship import Authorship
 from searchbot.backends.elastic.catalog import Catalog, Version
 from searchbot.backends.elastic.cluster import Cluster
@@ -18,7 +19,7 @@ from searchbot.backends.elastic.reading import refresh_whole, search_whole
 from searchbot.backends.elastic.removal import remove_profile
 from searchbot.backends.elastic.scanning import scan_sources
 from searchbot.document import StoredDocument
-from searchbot.search.backend import Change, IndexStats, Results, Revision, Sample, Search
+from searchbot.search.searcher import Results, Search
 from searchbot.search.vocabulary import PLAIN, Vocabulary
 
 if TYPE_CHECKING:

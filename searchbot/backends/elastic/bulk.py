@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from elasticsearch import ApiError
 
+from searchbot.backends.contract import Change
 from searchbot.backends.elastic.cluster import Backoff, Cluster, describe_failure
 from searchbot.backends.elastic.enrichment import enrich
-from searchbot.search.backend import Change
 from searchbot.search.vocabulary import Vocabulary
 
 _REQUEST_BYTES = 5_000_000  # some hosts allow only 10 MiB

@@ -11,7 +11,7 @@ from searchbot.backends.elastic.cluster import Cluster, PartialAnswerError
 from searchbot.backends.rest.line import NoAnswerError, send_json
 from searchbot.backends.rest.searcher import Send
 from searchbot.errors import QueryError
-from searchbot.search.backend import Results
+from searchbot.search.searcher import Results
 
 _TOO_LARGE = ("too_many_clauses", "too_many_nested_clauses", "maxClauseCount", "max_nested_depth")
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from elasticsearch import ApiError, TransportError
 
+from searchbot.backends.contract import Change, RebuildRejectedError
 from searchbot.backends.elastic.bulk import BulkSender
 from searchbot.backends.elastic.catalog import Catalog, Version, filling_alias, new_version_name
 from searchbot.backends.elastic.cluster import Cluster
@@ -15,7 +16,6 @@ from searchbot.backends.elastic.reading import refresh_whole, search_whole
 from searchbot.backends.elastic.removal import delete_index
 from searchbot.backends.elastic.scanning import scan_sources
 from searchbot.errors import BackendError
-from searchbot.search.backend import Change, RebuildRejectedError
 
 
 class Rebuild:

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
+from searchbot.backends.contract import Change
 from searchbot.backends.elastic.bulk import BulkSender
 from searchbot.backends.elastic.catalog import Catalog, NameUnusableError, Version, filling_alias
 from searchbot.backends.elastic.cluster import Cluster
 from searchbot.backends.elastic.mappings import mapping_for
 from searchbot.backends.elastic.rebuild import Rebuild
 from searchbot.backends.elastic.template import store_template
-from searchbot.search.backend import Change
 
 
 class Writer:

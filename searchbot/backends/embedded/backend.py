@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, TypeVar
 
 import tantivy
 
+from searchbot.backends.contract import Change, IndexStats, Revision, Sample
 from searchbot.backends.embedded.facets import count_values
 from searchbot.backends.embedded.folder import IndexFolder, Manifest
 from searchbot.backends.embedded.schema import stored_changes
 from searchbot.backends.embedded.searching import Snapshot
 from searchbot.document import StoredDocument
 from searchbot.errors import BackendError, QueryError
-from searchbot.search.backend import Change, IndexStats, Results, Revision, Sample, Search
 from searchbot.search.rewriting import Rewriter
+from searchbot.search.searcher import Results, Search
 from searchbot.search.vocabulary import PLAIN, Vocabulary
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from searchbot.backends.embedded.word_forms import WordForms
 from searchbot.errors import QueryError
 from searchbot.search.analysis import STEMMERS, spellings_of, terms_of
 from searchbot.search.query.tree import Period
-from searchbot.search.ranking import MAX_PREFIX_WORDS
+from searchbot.search.searcher import MAX_PREFIX_WORDS
 from searchbot.search.vocabulary import Vocabulary
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import tantivy
 
 from searchbot.backends.embedded.schema import VALUE_PREFIX, category_key
-from searchbot.search.ranking import MAX_FACET_VALUES
+from searchbot.search.searcher import MAX_FACET_VALUES
 
 _MAX_BUCKETS = 60_000  # Tantivy refuses to return more than 65,000
 _EVERY_TERM = 100_000_000  # counts are exact only if no segment cuts its list short

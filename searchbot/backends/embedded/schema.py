@@ -8,11 +8,12 @@ from collections.abc import Iterator
 import msgspec
 import tantivy
 
+from searchbot.backends.contract import Change
 from searchbot.search.analysis import ACCENTED, FOLDED, SPELLED, STEMMERS, UNSPLIT, beyond_ascii, language_code, prepare
-from searchbot.search.backend import UNDATED, Change
 from searchbot.search.fields import SIGNALS, Fields, as_list, decode_fields, epoch_seconds
 from searchbot.search.query.periods import DATE_FIELDS
 from searchbot.search.relevance import HINT_WEIGHTS, MATCH_WEIGHTS
+from searchbot.search.searcher import UNDATED
 from searchbot.search.vocabulary import Characters
 
 # Raise this with any change to the fields or their analysis. A new text field needs no raise: the manifest lists those.

@@ -8,10 +8,9 @@ import tantivy
 from searchbot.backends.embedded.clauses import TantivyClauses
 from searchbot.backends.embedded.facets import category_field, count_categories
 from searchbot.backends.embedded.schema import VALUE_PREFIX, count_matches
-from searchbot.search.backend import Hit, Results, Search
 from searchbot.search.query.tree import MATCH_ALL, Query
-from searchbot.search.ranking import page_of, top_facets
 from searchbot.search.relevance import NEARNESS_WINDOW, Relevance
+from searchbot.search.searcher import Hit, Results, Search, page_of, top_facets
 from searchbot.search.snippets import Snippets
 from searchbot.search.vocabulary import Vocabulary
 

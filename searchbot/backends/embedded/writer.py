@@ -6,9 +6,9 @@ from contextlib import ExitStack
 import tantivy
 from filelock import FileLock
 
+from searchbot.backends.contract import Change, RebuildRejectedError
 from searchbot.backends.embedded import schema
 from searchbot.backends.embedded.folder import IndexFolder, Manifest
-from searchbot.search.backend import Change, RebuildRejectedError
 from searchbot.search.vocabulary import Characters
 
 _HEAP_BYTES = 128_000_000

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from searchbot.backends.rest.clauses import Clause, ElasticClauses, by_static_boost, rescoring
-from searchbot.search.backend import UNDATED, Hit, Results, Search
 from searchbot.search.fields import INDEX_ONLY
 from searchbot.search.query.tree import Query, leaves
-from searchbot.search.ranking import MAX_FACET_VALUES, page_of, top_facets
 from searchbot.search.relevance import STEM_WEIGHTS, Relevance
+from searchbot.search.searcher import MAX_FACET_VALUES, UNDATED, Hit, Results, Search, page_of, top_facets
 from searchbot.search.vocabulary import Characters
 
 SOURCES_PER_ANSWER = 10  # documents, of up to a few megabytes each

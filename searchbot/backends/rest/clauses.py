@@ -5,8 +5,8 @@ from typing import Any
 
 from searchbot.search.analysis import terms_of
 from searchbot.search.query.tree import Period
-from searchbot.search.ranking import MAX_PREFIX_WORDS
 from searchbot.search.relevance import NEARNESS_WINDOW
+from searchbot.search.searcher import MAX_PREFIX_WORDS
 from searchbot.search.vocabulary import Characters
 
 Clause = dict[str, Any]

@@ -18,10 +18,10 @@ from searchbot.backends.rest.bodies import (
 from searchbot.backends.rest.conventions import MARK, is_whole, profile_alias, profile_filter
 from searchbot.backends.rest.line import Line, NoAnswerError
 from searchbot.document import StoredDocument
-from searchbot.search.backend import Hit, Results, Search
 from searchbot.search.fields import with_empty_fields
 from searchbot.search.query.tree import MATCH_ALL
 from searchbot.search.rewriting import Rewriter
+from searchbot.search.searcher import Hit, Results, Search
 from searchbot.search.snippets import Snippets
 from searchbot.search.vocabulary import PLAIN, Vocabulary
 

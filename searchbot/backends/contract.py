@@ -1,14 +1,11 @@
-"""What every back end promises. An instance serves one profile and sees only that profile's documents."""
+"""What every back end promises about writing. An instance serves one profile and sees only its documents."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, Protocol
 
 from searchbot.document import StoredDocument
 from searchbot.errors import BackendError
-from searchbot.search.query.tree import Query
-
-UNDATED = -(2**62)  # sorts last
+from searchbot.search.searcher import Searcher
 
 
 class RebuildRejectedError(BackendError):
@@ -23,6 +20,8 @@ class RebuildRejectedError(BackendError):
 
 
 class Change(NamedTuple):
+    """One document to write to an index, or to delete from it."""
+
     # The routed name; one id may stand in two indices while its page moves.
     index: str  # type: ignore[assignment]  # hides tuple.index
     id: str
@@ -31,6 +30,8 @@ class Change(NamedTuple):
 
 
 class IndexStats(NamedTuple):
+    """How many of a profile's documents an index holds, and which storage holds them."""
+
     documents: int
     generation: str  # differs whenever the storage behind the name was replaced
 
@@ -52,48 +53,9 @@ class Sample(NamedTuple):
     labels: set[str]
 
 
-@dataclass(frozen=True)
-class Search:
-    query: Query
-    facets: Mapping[str, Sequence[str]] = field(default_factory=dict)  # any value of a name, and all names
-    index: str | None = None
-    limit: int = 10
-    offset: int = 0
-    sort: Literal["relevance", "date"] = "relevance"
-    open_facets: bool = False  # a category's counts ignore its own selection
-    is_bare: bool = False  # no facet counts and no snippets
-    # What a hit keeps of its document. Documents may be large, so each passes through this as soon as it is read.
-    # With None no document is read, and hits have only their scores.
-    keep: Callable[[StoredDocument], StoredDocument] | None = dict
-
-
-@dataclass(frozen=True)
-class Hit:
-    document: StoredDocument
-    snippet: str  # plain text
-    score: float  # the higher, the earlier; in a search by date it is the date in seconds, or UNDATED
-    highlights: tuple[tuple[int, int], ...] = ()  # start and end of each match in the snippet
-
-
-@dataclass(frozen=True)
-class Results:
-    total: int
-    hits: list[Hit]
-    facets: dict[str, dict[str, int]]  # each category's values, most frequent first
-
-    def as_json(self) -> dict[str, Any]:
-        hits = [{**hit.document, "snippet": hit.snippet} for hit in self.hits]
-        return {"total": self.total, "hits": hits, "facets": self.facets}
-
-
-class Searcher(Protocol):
-    def search(self, search: Search) -> Results:
-        """Any number of threads may search at once. Raises QueryError if the search is too large for the engine."""
-
-    def close(self) -> None: ...
-
-
 class Backend(Searcher, Protocol):
+    """A search engine that stores one profile's documents."""
+
     @property
     def location(self) -> str:
         """Where documents go, in words for the user."""

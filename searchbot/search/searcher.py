@@ -1,0 +1,69 @@
+"""A search, its results, and the interface of whatever answers it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from searchbot.document import StoredDocument
+from searchbot.search.query.tree import Query
+
+UNDATED = -(2**62)  # sorts last
+MAX_HITS = 10_000
+MAX_FACET_VALUES = 100
+MAX_PREFIX_WORDS = 10_000  # that the end of os.pa* may stand for; the engines' default of 50 loses pages
+
+
+@dataclass(frozen=True)
+class Search:
+    query: Query
+    facets: Mapping[str, Sequence[str]] = field(default_factory=dict)  # any value of a name, and all names
+    index: str | None = None
+    limit: int = 10
+    offset: int = 0
+    sort: Literal["relevance", "date"] = "relevance"
+    open_facets: bool = False  # a category's counts ignore its own selection
+    is_bare: bool = False  # no facet counts and no snippets
+    # What a hit keeps of its document. Documents may be large, so each passes through this as soon as it is read.
+    # With None no document is read, and hits have only their scores.
+    keep: Callable[[StoredDocument], StoredDocument] | None = dict
+
+
+@dataclass(frozen=True)
+class Hit:
+    document: StoredDocument
+    snippet: str  # plain text
+    score: float  # the higher, the earlier; in a search by date it is the date in seconds, or UNDATED
+    highlights: tuple[tuple[int, int], ...] = ()  # start and end of each match in the snippet
+
+
+@dataclass(frozen=True)
+class Results:
+    total: int
+    hits: list[Hit]
+    facets: dict[str, dict[str, int]]  # each category's values, most frequent first
+
+    def as_json(self) -> dict[str, Any]:
+        hits = [{**hit.document, "snippet": hit.snippet} for hit in self.hits]
+        return {"total": self.total, "hits": hits, "facets": self.facets}
+
+
+class Searcher(Protocol):
+    def search(self, search: Search) -> Results:
+        """Any number of threads may search at once. Raises QueryError if the search is too large for the engine."""
+
+    def close(self) -> None: ...
+
+
+def page_of(search: Search) -> range:
+    """The ranks that are wanted and can be had."""
+    start = max(0, min(search.offset, MAX_HITS))
+    return range(start, min(start + max(0, search.limit), MAX_HITS))
+
+
+def top_facets(counts: Mapping[str, Mapping[str, int]]) -> dict[str, dict[str, int]]:
+    """Categories by name, each with its most frequent values; ties are in alphabetical order."""
+    return {
+        name: dict(sorted(values.items(), key=lambda entry: (-entry[1], entry[0]))[:MAX_FACET_VALUES])
+        for name, values in sorted(counts.items())
+        if values
+    }
