@@ -16,6 +16,8 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 @dataclass(frozen=True)
 class Connection:
+    """A cluster's address and credentials, as the profile gives them."""
+
     url: str | None = field(default=None, repr=False)  # may hold a password
     cloud_id: str | None = None
     api_key: str | None = field(default=None, repr=False)

@@ -27,9 +27,10 @@ def open_searcher(setup: Setup, retry_timeout: float = 20) -> Searcher:
     if (connection := connection_of(setup)) is None:
         return open_backend(setup)
 
-    from searchbot.backends.rest.searcher import ElasticSearcher
+    from searchbot.backends.elastic.cluster import Cluster
+    from searchbot.backends.elastic.searcher import ElasticSearcher
 
-    return ElasticSearcher(setup.name, connection, vocabulary_of(setup), retry_timeout)
+    return ElasticSearcher(Cluster(connection, retry_timeout), setup.name, vocabulary_of(setup))
 
 
 def connection_of(setup: Setup) -> Connection | None:

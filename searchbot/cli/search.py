@@ -1,14 +1,15 @@
 """Search a profile's documents."""
 
 import json
+import sys
 import textwrap
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 
 from searchbot.document import StoredDocument
 from searchbot.errors import DONE
-from searchbot.search.query.parser import parse_query
-from searchbot.search.searcher import Results, Search
+from searchbot.search.searcher import Results
 from searchbot.terminal import counted, show, tell
 
 MAX_LIMIT = 10_000
@@ -32,21 +33,17 @@ def run(arguments: Namespace) -> int:
     from searchbot.backends.opening import open_searcher
     from searchbot.profile.loader import load_setup
     from searchbot.search.merge import search_all
+    from searchbot.search.request import SearchRequest
     from searchbot.search.suggestions import did_you_mean
 
-    facets: dict[str, list[str]] = {}
-    for name, value in arguments.facet:
-        facets.setdefault(name, []).append(value)
-    text = " ".join(arguments.query)
-    keep = dict if arguments.json else _shown_part
-    search = Search(
-        parse_query(text), facets, arguments.index, arguments.limit, arguments.offset, arguments.sort, keep=keep
-    )
+    request = SearchRequest(" ".join(arguments.query), tuple(arguments.facet), arguments.index, arguments.sort)
+    search = request.search(arguments.limit, arguments.offset, dict if arguments.json else _shown_part)
     setups = {setup.name: setup for setup in map(load_setup, map(str.strip, arguments.profiles.split(",")))}
     with ExitStack() as stack:
-        searchers = [stack.enter_context(closing(open_searcher(setup))) for setup in setups.values()]
+        with _without_optional_http_libraries():
+            searchers = [stack.enter_context(closing(open_searcher(setup))) for setup in setups.values()]
         results = search_all(searchers, search)
-        if not (results.total or arguments.json) and (correction := did_you_mean(searchers, text)):
+        if not (results.total or arguments.json) and (correction := did_you_mean(searchers, request)):
             tell(f"Did you mean: {correction}")
     if arguments.json:
         print(json.dumps(results.as_json()))
@@ -56,6 +53,18 @@ def run(arguments: Namespace) -> int:
         if not (setup.options.ledger or setup.location.state.exists()):
             tell(setup.advice_to_crawl)
     return DONE
+
+
+@contextmanager
+def _without_optional_http_libraries() -> Iterator[None]:
+    """The cluster's client imports these if it can. A search uses none, and they take a quarter of its time."""
+    hidden = {"aiohttp", "httpx", "requests"} - sys.modules.keys()
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]  # None makes an import fail
+    try:
+        yield
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 def _shown_part(document: StoredDocument) -> StoredDocument:

@@ -20,6 +20,8 @@ _RECIPIENTS = re.compile(r"(?:^mailto:|[?&](?:to|cc|bcc)=)([^?&]*)", re.IGNORECA
 
 
 class References:
+    """Lists the links and email addresses of each exported page."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
         self.outdated = 0  # pages whose extracts lack mailto: and nofollow links

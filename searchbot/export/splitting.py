@@ -16,6 +16,8 @@ _APOSTROPHES = "['\u2019]"
 
 
 class Splitter:
+    """Splits text into words by a profile's word characters and stop words."""
+
     def __init__(self, vocabulary: Vocabulary) -> None:
         joining, splitting = map(_escaped, (vocabulary.characters.joining, vocabulary.characters.splitting))
         letter = rf"[[\p{{Alphabetic}}\p{{N}}\u0300-\u036f{joining}]--{_UNSPACED}--[ {splitting}]]"

@@ -28,10 +28,12 @@ NEARNESS_WINDOW = 1000  # only so many of the best hits get that bonus
 SYNONYM_WEIGHT = 0.5
 TITLE_BONUS = 20.0  # points, if the title has every word
 EXACT_TITLE_BONUS = 5.0  # more points, if it has them in the form and with the accents typed
-BASE_SCORE = 0.001  # so that a page's standing orders even the hits of a mere filter
+BASE_SCORE = 0.001  # so that a page's static boost orders even the hits of a mere filter
 
 
 class Clauses(Protocol[C]):
+    """The kinds of query clause that ranking needs. Each back end builds them for its engine."""
+
     def all_of(self, required: Sequence[C], optional: Sequence[C] = (), excluded: Sequence[C] = ()) -> C:
         """With nothing required, every document matches. Optional clauses add to the score."""
 

@@ -13,6 +13,8 @@ _AND, _OR = Word("and"), Word("or")
 
 
 class Rewriter:
+    """Applies a profile's synonyms and stop words to a query."""
+
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._characters = vocabulary.characters
         self._stop_words = set(map(self._exact_key, vocabulary.stop_words))

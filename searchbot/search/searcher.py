@@ -15,6 +15,8 @@ MAX_PREFIX_WORDS = 10_000  # that the end of os.pa* may stand for; the engines' 
 
 @dataclass(frozen=True)
 class Search:
+    """What a back end is asked. `SearchRequest` builds it, so that no filter is left out."""
+
     query: Query
     facets: Mapping[str, Sequence[str]] = field(default_factory=dict)  # any value of a name, and all names
     index: str | None = None
@@ -30,6 +32,8 @@ class Search:
 
 @dataclass(frozen=True)
 class Hit:
+    """One document that a search found, with its snippet and score."""
+
     document: StoredDocument
     snippet: str  # plain text
     score: float  # the higher, the earlier; in a search by date it is the date in seconds, or UNDATED
@@ -38,6 +42,8 @@ class Hit:
 
 @dataclass(frozen=True)
 class Results:
+    """One page of hits, with the total and the facet counts of all matches."""
+
     total: int
     hits: list[Hit]
     facets: dict[str, dict[str, int]]  # each category's values, most frequent first
@@ -48,6 +54,8 @@ class Results:
 
 
 class Searcher(Protocol):
+    """Answers searches over one profile's documents."""
+
     def search(self, search: Search) -> Results:
         """Any number of threads may search at once. Raises QueryError if the search is too large for the engine."""
 

@@ -33,6 +33,8 @@ class _Needle(NamedTuple):
 
 
 class Snippets:
+    """Makes hits for one query: picks each document's passage and finds the matches in it."""
+
     def __init__(self, query: Query, vocabulary: Vocabulary) -> None:
         self._texts = list(dict.fromkeys(leaf for leaf in wanted_texts(query) if leaf.field is None))
         self._vocabulary = vocabulary

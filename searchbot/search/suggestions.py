@@ -1,4 +1,4 @@
-"""Corrections and completions. They come from the text of hits, so they show only what a profile really holds."""
+"""Corrections and completions. They come from the text of hits, so they show only what the search itself may find."""
 
 import re
 from collections import Counter
@@ -13,7 +13,8 @@ from searchbot.search.fields import as_list
 from searchbot.search.query.parser import parse_query
 from searchbot.search.query.tokens import Token, tokenize
 from searchbot.search.query.tree import Query, Similar, Word
-from searchbot.search.searcher import Search, Searcher
+from searchbot.search.request import SearchRequest
+from searchbot.search.searcher import Searcher
 
 _SAMPLE = 20  # documents of each profile
 _MAX_CORRECTIONS = 4
@@ -22,22 +23,25 @@ _TWO_EDITS_FROM = 6
 _TITLE_VOTES = 3
 
 
-def did_you_mean(backends: Sequence[Searcher], text: str) -> str | None:
-    """The search with its unknown words corrected, if that finds something."""
+def did_you_mean(backends: Sequence[Searcher], request: SearchRequest) -> str | None:
+    """The request's text with its unknown words corrected, if that finds something under the request's filters."""
+    text = request.text
     try:
         parse_query(text)
-        unknown = [token for token in filter(_is_correctable, tokenize(text)) if not _finds(backends, Word(token.text))]
+        words = filter(_is_correctable, tokenize(text))
+        unknown = [token for token in words if not _finds(backends, request, Word(token.text))]
         corrected = text
         for token in reversed(unknown[:_MAX_CORRECTIONS]):
-            if word := _nearest(backends, fold(token.text)):
+            if word := _nearest(backends, request, fold(token.text)):
                 corrected = corrected[: token.end - len(token.text)] + word + corrected[token.end :]
-        return corrected if corrected != text and _finds(backends, parse_query(corrected)) else None
+        return corrected if corrected != text and _finds(backends, request, parse_query(corrected)) else None
     except QueryError:
         return None
 
 
-def complete(backends: Sequence[Searcher], text: str, limit: int = 8) -> list[str]:
-    """The search with its last word completed, best first."""
+def complete(backends: Sequence[Searcher], request: SearchRequest, limit: int = 8) -> list[str]:
+    """The request's text with its last word completed, best first."""
+    text = request.text
     last = next(reversed(tokenize(text)), None)
     if not (last and last.end == len(text) and text[-1].isalnum() and _is_wanted_word(last)):
         return []
@@ -50,7 +54,7 @@ def complete(backends: Sequence[Searcher], text: str, limit: int = 8) -> list[st
         return {word for word in pattern.findall(pieces) if fold(word).startswith(start)}
 
     try:
-        sample = _sample(backends, parse_query(f"{text}*"), completions_in)
+        sample = _sample(backends, request, parse_query(f"{text}*"), completions_in)
     except QueryError:
         return []
     votes: Counter[str] = Counter()
@@ -75,12 +79,12 @@ def _is_correctable(token: Token) -> bool:
     )
 
 
-def _finds(backends: Sequence[Searcher], query: Query) -> bool:
-    return any(backend.search(Search(query, limit=0, is_bare=True)).total for backend in backends)
+def _finds(backends: Sequence[Searcher], request: SearchRequest, query: Query) -> bool:
+    return any(backend.search(request.lookup(query, limit=0)).total for backend in backends)
 
 
 def _sample(
-    backends: Sequence[Searcher], query: Query, words_in: Callable[[str], set[str]]
+    backends: Sequence[Searcher], request: SearchRequest, query: Query, words_in: Callable[[str], set[str]]
 ) -> list[tuple[set[str], set[str]]]:
     """The words that `words_in` picks from the title and from the other text of the first hits, in lower case."""
 
@@ -90,13 +94,13 @@ def _sample(
 
         return {"title": words_of("title"), "body": words_of("abstract", "content")}
 
-    search = Search(query, limit=_SAMPLE, is_bare=True, keep=keep)
+    search = request.lookup(query, _SAMPLE, keep)
     return [(hit.document["title"], hit.document["body"]) for each in backends for hit in each.search(search).hits]
 
 
-def _nearest(backends: Sequence[Searcher], typed: str) -> str | None:
+def _nearest(backends: Sequence[Searcher], request: SearchRequest, typed: str) -> str | None:
     for edits in (1, 2) if len(typed) >= _TWO_EDITS_FROM else (1,):
-        sample = _sample(backends, Similar(typed, edits), partial(_words_near, typed, edits))
+        sample = _sample(backends, request, Similar(typed, edits), partial(_words_near, typed, edits))
         counts = Counter(word for in_title, in_body in sample for word in in_title | in_body)
         spellings = {fold(word): word for word, _ in reversed(counts.most_common())}
         if close := get_close_matches(typed, spellings, 20, 0.5):

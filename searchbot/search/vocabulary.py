@@ -22,6 +22,8 @@ class Characters:
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """A profile's synonyms, stop words, word characters and default language."""
+
     synonyms: tuple[SynonymRule, ...] = ()
     stop_words: tuple[str, ...] = ()
     characters: Characters = Characters()

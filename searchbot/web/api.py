@@ -41,12 +41,12 @@ class Api:
         return _json(answer | ({"unavailable": unavailable} if unavailable else {}))
 
     async def _complete(self, request: web.Request) -> web.Response:
-        profiles, text = State.of(request, self._finder.profiles).profiles, _typed(request)
-        return _json({"completions": await self._finder.suggest(profiles, complete, text)})
+        state = State.of(request, self._finder.profiles).but(text=_typed(request))
+        return _json({"completions": await self._finder.suggest(state.profiles, complete, state)})
 
     async def _did_you_mean(self, request: web.Request) -> web.Response:
-        profiles, text = State.of(request, self._finder.profiles).profiles, _typed(request)
-        return _json({"suggestion": await self._finder.suggest(profiles, did_you_mean, text)})
+        state = State.of(request, self._finder.profiles).but(text=_typed(request))
+        return _json({"suggestion": await self._finder.suggest(state.profiles, did_you_mean, state)})
 
     async def _openapi(self, _: web.Request) -> web.Response:
         return _json(description(self._finder.profiles))

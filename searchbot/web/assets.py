@@ -9,6 +9,8 @@ _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg
 
 
 class Assets:
+    """Serves the style sheets, scripts and icon, and the owner's own style sheet."""
+
     def __init__(self, folder: Path, custom_css: Path | None) -> None:
         paths = sorted(path for path in folder.iterdir() if path.suffix in _MEDIA_TYPES)
         self._files = {path.name: (path.read_bytes(), _MEDIA_TYPES[path.suffix]) for path in paths}

@@ -14,13 +14,14 @@ from searchbot.document import StoredDocument
 from searchbot.errors import BackendError
 from searchbot.profile.loader import Setup
 from searchbot.search.merge import search_all
+from searchbot.search.request import SearchRequest
 from searchbot.search.searcher import Results, Search, Searcher
 from searchbot.terminal import tell
 from searchbot.web.problems import ProblemError
 
 RETRY_SECONDS = 0.2
 ANSWER_SECONDS = 5
-REST_SECONDS = 2
+RECHECK_SECONDS = 2
 THREADS_PER_PROFILE = 8
 SHORT_SEARCH_HITS = 10
 LONG_SEARCHES_AT_ONCE = 2
@@ -30,12 +31,14 @@ _T = TypeVar("_T")
 
 
 class Answer(NamedTuple, Generic[_T]):
+    """What the working back ends answered, and which profiles were down."""
+
     value: _T
     unavailable: list[str]  # the profiles that it lacks
 
 
 class Finder:
-    """Runs searches in threads. Those that read many documents take turns, which leaves threads for the rest."""
+    """Runs searches in threads. Only a few that read many documents run at once, so that the rest find a thread."""
 
     def __init__(self, setups: Mapping[str, Setup]) -> None:
         self.profiles = list(setups)
@@ -49,10 +52,13 @@ class Finder:
             return await self._in_thread(profiles, partial(search_all, search=search))
 
     async def suggest(
-        self, profiles: Sequence[str], suggester: Callable[[Sequence[Searcher], str], _T], text: str
+        self,
+        profiles: Sequence[str],
+        suggester: Callable[[Sequence[Searcher], SearchRequest], _T],
+        request: SearchRequest,
     ) -> _T:
         async with self._suggestions:
-            return (await self._in_thread(profiles, lambda backends: suggester(backends, text))).value
+            return (await self._in_thread(profiles, lambda backends: suggester(backends, request))).value
 
     async def _in_thread(self, profiles: Sequence[str], question: Callable[[Sequence[Searcher]], _T]) -> Answer[_T]:
         """No profiles means all."""
@@ -65,7 +71,7 @@ class Finder:
             backend.close()
 
     def _ask(self, profiles: Sequence[str], question: Callable[[Sequence[Searcher]], _T]) -> Answer[_T]:
-        working = [name for name in profiles if self._backends[name].take_turn()]
+        working = [name for name in profiles if self._backends[name].should_try()]
         while working:
             try:
                 value = question([self._backends[name] for name in working])
@@ -86,10 +92,10 @@ class _Watched:
         self._profile = profile
         self._backend = backend
         self._threads = ThreadPoolExecutor(THREADS_PER_PROFILE)
-        self._next_try: float | None = None  # None while it is well
+        self._next_try: float | None = None  # None while it answers
         self._last_read = 0.0  # when it last gave a document, to any search
 
-    def take_turn(self) -> bool:
+    def should_try(self) -> bool:
         """While it is down, only one request in a while waits to see whether it is back."""
         if (next_try := self._next_try) is not None:
             if time.monotonic() < next_try:
@@ -113,7 +119,7 @@ class _Watched:
             call.cancel()
             if self._next_try is None:
                 tell(f"{self._profile} cannot be searched. {str(error) or f'No answer came in {ANSWER_SECONDS} s.'}")
-            self._next_try = time.monotonic() + REST_SECONDS
+            self._next_try = time.monotonic() + RECHECK_SECONDS
             raise _DownError(self._profile) from None
         if self._next_try is not None:
             self._next_try = None

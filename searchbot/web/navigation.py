@@ -1,4 +1,4 @@
-"""The links that narrow a search or turn its pages."""
+"""The links that narrow a search or lead to its other pages."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -13,6 +13,8 @@ VALUES_IN_SIGHT = 6
 
 
 class Choice(NamedTuple):
+    """One value of a category, with its count and the link that selects or deselects it."""
+
     value: str
     documents: int
     selected: bool
@@ -20,6 +22,8 @@ class Choice(NamedTuple):
 
 
 class Category(NamedTuple):
+    """A category's values beside the results: those shown at once, and those folded away."""
+
     name: str
     in_sight: list[Choice]
     folded: list[Choice]

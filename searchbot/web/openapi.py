@@ -52,10 +52,10 @@ def description(profiles: Sequence[str]) -> Schema:
     common = [
         _parameter("q", _TEXT | {"maxLength": MAX_CHARACTERS}, "The query, as typed into the search page."),
         _parameter("profile", _TEXTS | {"items": {"enum": list(profiles)}}, "Where to search. Default: everywhere."),
-    ]
-    of_search = [
         _parameter("facet", _TEXTS | {"maxItems": MAX_SELECTIONS}, "NAME=VALUE. Any value of a name, and all names."),
         _parameter("index", _TEXT, "Only documents routed to this index."),
+    ]
+    of_search = [
         _parameter("sort", {"enum": ["relevance", "date"], "default": "relevance"}, "By date, the newest is first."),
         _parameter("limit", _COUNT | {"maximum": MAX_LIMIT, "default": DEFAULT_LIMIT}, "Hits to return."),
         _parameter("offset", _COUNT | {"default": 0}, f"Hits to skip. With limit, at most {MAX_HITS:,}."),

@@ -16,6 +16,8 @@ from searchbot.web.templating import Templates
 
 
 class SearchPage:
+    """Answers requests for the search page."""
+
     def __init__(self, finder: Finder, templates: Templates, login: OwnerLogin) -> None:
         self._finder = finder
         self._templates = templates
@@ -44,7 +46,7 @@ class SearchPage:
         suggestion = None
         if state.text and not results.total:
             with suppress(ProblemError):
-                suggestion = await self._finder.suggest(state.profiles, did_you_mean, state.text)
+                suggestion = await self._finder.suggest(state.profiles, did_you_mean, state)
         return {
             "results": results,
             "unavailable": unavailable,

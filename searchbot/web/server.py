@@ -16,11 +16,11 @@ from searchbot.terminal import tell
 from searchbot.web.api import Api
 from searchbot.web.assets import Assets
 from searchbot.web.finder import Finder
-from searchbot.web.gate import Gate, is_loopback
 from searchbot.web.owner.login import OwnerLogin
 from searchbot.web.owner.views import OwnerViews
 from searchbot.web.problems import explaining_problems
 from searchbot.web.search_page import SearchPage
+from searchbot.web.security import SecurityPolicy, is_loopback
 from searchbot.web.settings import Settings
 from searchbot.web.templating import Templates
 
@@ -34,12 +34,12 @@ def serve(settings: Settings) -> None:
 
 
 def _application(settings: Settings, finder: Finder, address: str, port: int) -> web.Application:
-    gate = Gate(settings, on_loopback=is_loopback(address))
+    security = SecurityPolicy(settings, on_loopback=is_loopback(address))
     assets = Assets(Path(__file__).with_name("static"), settings.css)
     templates = Templates(settings, assets.version)
     login = OwnerLogin(settings.owner_secret, port, templates)
-    application = web.Application(middlewares=[explaining_problems(templates), gate.admit, login.guard])
-    application.on_response_prepare.append(gate.add_headers)
+    application = web.Application(middlewares=[explaining_problems(templates), security.check_host, login.guard])
+    application.on_response_prepare.append(security.add_headers)
     application.add_routes(
         [
             *SearchPage(finder, templates, login).routes(),

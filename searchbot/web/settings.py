@@ -9,6 +9,8 @@ from searchbot.profile.loader import Setup
 
 @dataclass(frozen=True)
 class Settings:
+    """The options of one server."""
+
     setups: Mapping[str, Setup]  # by name
     host: str
     port: int

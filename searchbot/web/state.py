@@ -1,30 +1,24 @@
 """A search as a query string. The address holds all of the page's state."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Self
 from urllib.parse import urlencode
 
 from aiohttp import web
 
-from searchbot.document import StoredDocument
-from searchbot.search.query.parser import parse_query
-from searchbot.search.searcher import Search
+from searchbot.search.request import SearchRequest, Selection
 from searchbot.web.problems import ProblemError
 
 MAX_SELECTIONS = 50
 MAX_INDEX_NAME = 255
 
-Selection = tuple[str, str]  # a category and one of its values
-
 
 @dataclass(frozen=True)
-class State:
-    text: str = ""
+class State(SearchRequest):
+    """A search request and the profiles that it goes to, read from an address or written as one."""
+
     profiles: tuple[str, ...] = ()  # none means all
-    selections: tuple[Selection, ...] = ()
-    index: str | None = None
-    sort: Literal["relevance", "date"] = "relevance"
 
     @classmethod
     def of(cls, request: web.Request, served: Collection[str]) -> Self:
@@ -40,18 +34,7 @@ class State:
         if len(index := query.get("index", "").lower()) > MAX_INDEX_NAME:
             raise ProblemError(400, f"index must have at most {MAX_INDEX_NAME} characters.")
         text = query.get("q", "").strip()
-        return cls(text, profiles, selections, index or None, "date" if sort == "date" else "relevance")
-
-    def search(
-        self, limit: int, offset: int, keep: Callable[[StoredDocument], StoredDocument], *, open_facets: bool
-    ) -> Search:
-        facets: dict[str, list[str]] = {}
-        for name, value in self.selections:
-            facets.setdefault(name, []).append(value)
-        query = parse_query(self.text)
-        return Search(
-            query, facets, self.index, limit, offset=offset, sort=self.sort, open_facets=open_facets, keep=keep
-        )
+        return cls(text, selections, index or None, "date" if sort == "date" else "relevance", profiles)
 
     def parameters(self) -> list[tuple[str, str]]:
         """All but the text, which a form holds in a field of its own."""

@@ -17,6 +17,8 @@ _FILE_TYPE_NAMES = {kind.media_type: name.upper() for name, kind in FILE_TYPES.i
 
 
 class Templates:
+    """Renders the HTML pages."""
+
     def __init__(self, settings: Settings, assets_version: str) -> None:
         self._environment = environment = jinja2.Environment(
             loader=jinja2.PackageLoader("searchbot.web"),

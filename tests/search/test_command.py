@@ -21,7 +21,14 @@ def test_word_lists_and_characters_take_effect_through_apply(serve, any_project)
     project.environment["PYTHONPROFILEIMPORTTIME"] = "1"
     log = project.command("search", "televison").stderr
     assert "Did you mean: television" in log
-    assert "elastic_transport" not in log, "importing the client takes longer than a search"
+    assert "aiohttp.client" not in log, "importing it takes longer than a search"
+
+
+def test_a_correction_obeys_the_filters(serve, project):
+    project.configure(serve({"/": page("Home", "Television")})).crawl()
+    assert "Did you mean: television" in project.command("search", "televison").stderr
+    for option in (("--facet", "Author=Smith"), ("--index", "other")):
+        assert "Did you mean" not in project.command("search", "televison", *option).stderr
 
 
 def test_solrs_forms_are_read(tmp_path):

@@ -47,6 +47,14 @@ def test_words_are_completed_and_corrected(server):
     assert server.get("/api/did-you-mean?q=compots").json == {"suggestion": "compost"}
 
 
+@pytest.mark.parametrize("narrowing", ["facet=Author=Nobody", "index=other"])
+def test_suggestions_obey_the_filters(server, narrowing):
+    assert server.get(f"/api/complete?q=zucc&{narrowing}").json == {"completions": []}
+    assert server.get(f"/api/did-you-mean?q=compots&{narrowing}").json == {"suggestion": None}
+    assert "q=compost" in server.get("/?q=compots").text
+    assert "q=compost" not in server.get(f"/?q=compots&{narrowing}").text
+
+
 def test_the_description_is_valid_and_fits_real_answers(server):
     description = server.get("/api/openapi.json").json
     validate(description)

@@ -29,8 +29,8 @@ class Authorship:
     def sample(self, labels: Collection[str]) -> list[Sample]:
         if not self._catalog.own():
             return []
-        wishes = [{"constant_score": {"filter": _labelled(label), "_name": label}} for label in labels]
-        query = {"bool": {"filter": self._catalog.profile_filter, "should": wishes}}
+        preferences = [{"constant_score": {"filter": _labelled(label), "_name": label}} for label in labels]
+        query = {"bool": {"filter": self._catalog.profile_filter, "should": preferences}}
         body = {"size": _SAMPLE_SIZE, "query": query, "_source": ["index", "url"]}
         return [
             Sample(hit["_source"]["index"], hit["_id"], hit["_source"]["url"], set(hit.get("matched_queries", ())))

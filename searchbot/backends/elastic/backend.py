@@ -15,20 +15,22 @@ from searchbot.backends.elastic.catalog import Catalog, Version
 from searchbot.backends.elastic.cluster import Cluster
 from searchbot.backends.elastic.mappings import mapping_for
 from searchbot.backends.elastic.preflight import check_setup
-from searchbot.backends.elastic.reading import refresh_whole, search_whole
+from searchbot.backends.elastic.reading import refresh_whole, scan_sources, search_whole
 from searchbot.backends.elastic.removal import remove_profile
-from searchbot.backends.elastic.scanning import scan_sources
 from searchbot.document import StoredDocument
 from searchbot.search.searcher import Results, Search
 from searchbot.search.vocabulary import PLAIN, Vocabulary
 
 if TYPE_CHECKING:
+    from searchbot.backends.elastic.searcher import ElasticSearcher
     from searchbot.backends.elastic.writer import Writer
-    from searchbot.backends.rest.searcher import ElasticSearcher
 
 
 class ElasticBackend:
-    """`patience` is how many seconds a call waits for a cluster that is away or busy. `check` never waits."""
+    """Stores and searches one profile's documents on a cluster.
+
+    `retry_timeout` is how many seconds a call waits for a cluster that is away or busy. `check` never waits.
+    """
 
     def __init__(
         self,
@@ -69,11 +71,11 @@ class ElasticBackend:
                 self._refresh_own()
 
     def index_stats(self) -> dict[str, IndexStats]:
-        return {name: holding for name, holding in self._count().items() if holding.documents}
+        return {name: stats for name, stats in self._count().items() if stats.documents}
 
     def count_by_index(self) -> dict[str, int]:
-        """Unlike `holdings`, with the indices in which the profile has nothing left but its alias."""
-        return {name: holding.documents for name, holding in self._count().items()}
+        """Unlike `index_stats`, with the indices in which the profile has nothing left but its alias."""
+        return {name: stats.documents for name, stats in self._count().items()}
 
     def remove_profile(self) -> None:
         with self._cluster.explaining_failures():
@@ -120,8 +122,6 @@ class ElasticBackend:
             return self._authorship.overlapping_profiles()
 
     def close(self) -> None:
-        if searcher := self.__dict__.pop("_searcher", None):
-            searcher.close()
         self._cluster.close()
 
     # A crawl never searches, and a recrawl may write nothing, so each part is imported when it is needed.
@@ -133,9 +133,9 @@ class ElasticBackend:
 
     @cached_property
     def _searcher(self) -> "ElasticSearcher":
-        from searchbot.backends.rest.searcher import ElasticSearcher
+        from searchbot.backends.elastic.searcher import ElasticSearcher
 
-        return ElasticSearcher(self._profile, self._connection, self._vocabulary, self._cluster.retry_timeout)
+        return ElasticSearcher(self._cluster, self._profile, self._vocabulary)
 
     def _count(self) -> dict[str, IndexStats]:
         body = {"size": 0, "query": self._catalog.profile_filter}

@@ -15,8 +15,8 @@ from searchbot.backends.elastic.enrichment import enrich
 from searchbot.search.vocabulary import Vocabulary
 
 _REQUEST_BYTES = 5_000_000  # some hosts allow only 10 MiB
-_LANES = 2  # requests at once, since an engine indexes each on one core
-_SHARE_BYTES = 1_000_000  # small, so that the engine starts soon and the lanes end together
+_CONCURRENT_REQUESTS = 2  # an engine indexes each on one core
+_CHUNK_BYTES = 1_000_000  # small, so that the engine starts soon and the requests end together
 _BUSY = "the cluster is too busy or its disk is full"
 _REPLY_FIELDS = "items.*.status,items.*.error"
 
@@ -27,6 +27,8 @@ class _Operation(NamedTuple):
 
 
 class BulkSender:
+    """Sends changes in bulk requests, and slows down when the cluster is busy."""
+
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self._request_bytes = _REQUEST_BYTES
@@ -37,19 +39,19 @@ class BulkSender:
         """Yield the position and cause of each rejection. No document may have two changes: retries reorder them."""
         operations = (_Operation(position, _encode(change, vocabularies, labels)) for position, change in changes)
         sending: set[Future[list[tuple[int, str]]]] = set()
-        with ThreadPoolExecutor(_LANES) as threads:
-            # Each share is encoded while the engine works on the ones before it.
-            while share := list(_take(operations, _SHARE_BYTES)):
-                if len(sending) == _LANES:
+        with ThreadPoolExecutor(_CONCURRENT_REQUESTS) as threads:
+            # Each chunk is encoded while the engine works on the ones before it.
+            while chunk := list(_take(operations, _CHUNK_BYTES)):
+                if len(sending) == _CONCURRENT_REQUESTS:
                     sent, sending = wait(sending, return_when=FIRST_COMPLETED)
-                    rejections = [rejection for lane in sent for rejection in lane.result()]
+                    rejections = [rejection for request in sent for rejection in request.result()]
                     yield from rejections
                     if busy := next((cause for _, cause in rejections if cause.startswith(_BUSY)), None):
-                        yield from ((operation.position, busy) for operation in chain(share, operations))
+                        yield from ((operation.position, busy) for operation in chain(chunk, operations))
                         break
-                sending.add(threads.submit(list, self._send_in_order(iter(share))))
-        for lane in sending:
-            yield from lane.result()
+                sending.add(threads.submit(list, self._send_in_order(iter(chunk))))
+        for request in sending:
+            yield from request.result()
 
     def _send_in_order(self, operations: Iterator[_Operation]) -> Iterator[tuple[int, str]]:
         waiting: deque[_Operation] = deque()
@@ -72,7 +74,7 @@ class BulkSender:
             if not throttled:
                 backoff = None
                 continue
-            if backoff is None or len(throttled) < len(batch):  # progress renews patience
+            if backoff is None or len(throttled) < len(batch):  # progress restarts the retry timeout
                 backoff = Backoff(self._cluster.retry_timeout)
             waiting.extendleft(reversed(throttled))
             if not backoff.wait():

@@ -12,12 +12,12 @@ from elasticsearch import ApiError, BadRequestError, NotFoundError
 from searchbot.backends.elastic.cluster import Cluster, cause_of
 from searchbot.backends.elastic.mappings import MappingFile
 from searchbot.backends.elastic.word_settings import shared_characters, with_words
-from searchbot.backends.rest.conventions import MARK, profile_alias, profile_filter
 from searchbot.errors import BackendSetupError
 from searchbot.search.vocabulary import PLAIN, Vocabulary
 
 logger = logging.getLogger(__name__)
 
+MARK = "searchbot"  # the key in `_meta`
 _VALID_NAME = re.compile(r'[^-_+.\s\\/*?"<>|,#:][^\s\\/*?"<>|,#:]*')
 _LONGEST_NAME_BYTES = 220  # the engine's 255, less searchbot's suffixes
 
@@ -42,6 +42,10 @@ class Version:
         return self.name in self.aliases
 
 
+def profile_alias(profile: str) -> str:
+    return f"searchbot-{profile.lower()}"
+
+
 def version_pattern(name: str) -> str:
     # With hyphens, the name "logs" would match Elasticsearch's built-in data stream template, "logs-*-*".
     return f"{name}_searchbot_*"
@@ -57,13 +61,15 @@ def new_version_name(name: str) -> str:
 
 
 class Catalog:
+    """Finds and creates the indices behind a profile's routed names."""
+
     def __init__(self, cluster: Cluster, profile: str, vocabulary: Vocabulary = PLAIN) -> None:
         self._cluster = cluster
         self._profile = profile
         self._characters = vocabulary.characters
         self.own_vocabulary = {} if vocabulary == PLAIN else {profile: vocabulary}
         self.profile_alias = profile_alias(profile)
-        self.profile_filter = profile_filter(profile)
+        self.profile_filter: dict[str, Any] = {"term": {"profile": profile}}
 
     def has_own_words(self, version: Version) -> bool:
         return version.vocabularies.get(self._profile) == self.own_vocabulary.get(self._profile)

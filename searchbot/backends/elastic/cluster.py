@@ -30,7 +30,7 @@ class PartialAnswerError(TransportError):
 
 
 class Backoff:
-    """Pauses that double, until patience runs out."""
+    """Pauses that double, until the retry timeout is over."""
 
     def __init__(self, retry_timeout: float) -> None:
         self._deadline = time.monotonic() + retry_timeout
@@ -47,6 +47,8 @@ class Backoff:
 
 
 class Cluster:
+    """The official client, with retries and with error messages that name a remedy."""
+
     def __init__(self, connection: Connection, retry_timeout: float) -> None:
         self.location = describe(connection)
         self.retry_timeout = retry_timeout

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 import msgspec
 
 from searchbot.search.analysis import STEMMERS, UNSPACED, beyond_ascii, language_code
-from searchbot.search.fields import Fields, decode_fields
+from searchbot.search.fields import STATIC_BOOST, Fields, decode_fields
 from searchbot.search.relevance import STEM_WEIGHTS
 from searchbot.search.vocabulary import PLAIN, Vocabulary
 
@@ -27,7 +27,7 @@ def enrich(source: bytes, vocabularies: Mapping[str, Vocabulary], labels: Iterab
         "stems": {field: {stemmer: _words_to_stem(fields, field)} for field in STEM_WEIGHTS},
         "url_words": fields.url_words,
         "line_starts": _spaced(fields.line_starts),
-        "standing": fields.static_boost,
+        STATIC_BOOST: fields.static_boost,
         "filter_labels": [*fields.labels(), *labels],
         "sort_date": fields.date,
     }

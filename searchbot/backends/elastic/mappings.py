@@ -21,6 +21,8 @@ _EXCLUDES_REFUSED = "[excludes] is not allowed in source"
 
 @dataclass(frozen=True)
 class MappingFile:
+    """The settings and mappings of one file in es_mappings, with its text for error messages."""
+
     path: Path
     text: str
     settings: dict[str, Any]

@@ -12,13 +12,14 @@ from searchbot.backends.elastic.bulk import BulkSender
 from searchbot.backends.elastic.catalog import Catalog, Version, filling_alias, new_version_name
 from searchbot.backends.elastic.cluster import Cluster
 from searchbot.backends.elastic.mappings import MappingFile
-from searchbot.backends.elastic.reading import refresh_whole, search_whole
+from searchbot.backends.elastic.reading import refresh_whole, scan_sources, search_whole
 from searchbot.backends.elastic.removal import delete_index
-from searchbot.backends.elastic.scanning import scan_sources
 from searchbot.errors import BackendError
 
 
 class Rebuild:
+    """Fills a new index and then moves the aliases to it, so that searches never fail."""
+
     def __init__(self, cluster: Cluster, catalog: Catalog, bulk: BulkSender, name: str) -> None:
         self._cluster = cluster
         self._catalog = catalog

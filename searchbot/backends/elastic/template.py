@@ -6,8 +6,8 @@ from typing import Any
 
 from elasticsearch import ApiError
 
+from searchbot.backends.elastic.clauses import by_static_boost, rescoring
 from searchbot.backends.elastic.cluster import Cluster, cause_of
-from searchbot.backends.rest.clauses import by_static_boost, rescoring
 from searchbot.search import relevance
 from searchbot.search.fields import INDEX_ONLY
 

@@ -13,6 +13,8 @@ from searchbot.backends.elastic.template import store_template
 
 
 class Writer:
+    """Writes a profile's changes, and creates or rebuilds the indices that they go to."""
+
     def __init__(self, cluster: Cluster, catalog: Catalog, mappings: Path) -> None:
         self._cluster = cluster
         self._catalog = catalog

@@ -27,6 +27,8 @@ _T = TypeVar("_T")
 
 
 class EmbeddedBackend:
+    """Stores and searches one profile's documents in a Tantivy index on disk."""
+
     def __init__(self, profile: str, folder: Path, vocabulary: Vocabulary = PLAIN) -> None:
         self._profile = profile
         self._folder = IndexFolder(folder)

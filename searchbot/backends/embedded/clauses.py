@@ -17,6 +17,8 @@ from searchbot.search.vocabulary import Vocabulary
 
 
 class TantivyClauses:
+    """Builds the clauses of a ranking as Tantivy queries."""
+
     def __init__(self, schema: tantivy.Schema, searcher: tantivy.Searcher, vocabulary: Vocabulary) -> None:
         self._schema = schema
         self._searcher = searcher

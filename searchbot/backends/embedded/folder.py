@@ -39,6 +39,8 @@ class Manifest(msgspec.Struct, frozen=True):
 
 
 class IndexFolder:
+    """Creates, opens and replaces the Tantivy stores in a profile's index folder."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._manifest_file = path / "manifest.json"

@@ -10,7 +10,7 @@ import tantivy
 
 from searchbot.backends.contract import Change
 from searchbot.search.analysis import ACCENTED, FOLDED, SPELLED, STEMMERS, UNSPLIT, beyond_ascii, language_code, prepare
-from searchbot.search.fields import SIGNALS, Fields, as_list, decode_fields, epoch_seconds
+from searchbot.search.fields import SIGNALS, STATIC_BOOST, Fields, as_list, decode_fields, epoch_seconds
 from searchbot.search.query.periods import DATE_FIELDS
 from searchbot.search.relevance import HINT_WEIGHTS, MATCH_WEIGHTS
 from searchbot.search.searcher import UNDATED
@@ -52,7 +52,7 @@ def build_schema() -> tantivy.Schema:
         builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
     for name in DATE_FIELDS:
         builder.add_integer_field(name, fast=True)
-    builder.add_float_field("standing", fast=True)
+    builder.add_float_field(STATIC_BOOST, fast=True)
     builder.add_text_field("category_names", tokenizer_name="raw", index_option="basic")
     builder.add_json_field("categories", fast=True, tokenizer_name="raw", index_option="basic")
     return builder.build()
@@ -83,7 +83,7 @@ def to_tantivy(change: Change, source: bytes, characters: Characters) -> tantivy
     for name in DATE_FIELDS:
         date = getattr(fields, name)
         document.add_integer(name, epoch_seconds(date) if date else NO_DATE)
-    document.add_float("standing", 2**fields.static_boost - 2)  # Tantivy weights a score by log2(2 + value)
+    document.add_float(STATIC_BOOST, 2**fields.static_boost - 2)  # Tantivy weights a score by log2(2 + value)
     categories = {}
     for name, values in (fields.categories or {}).items():
         document.add_text("category_names", name)

@@ -8,6 +8,7 @@ import tantivy
 from searchbot.backends.embedded.clauses import TantivyClauses
 from searchbot.backends.embedded.facets import category_field, count_categories
 from searchbot.backends.embedded.schema import VALUE_PREFIX, count_matches
+from searchbot.search.fields import STATIC_BOOST
 from searchbot.search.query.tree import MATCH_ALL, Query
 from searchbot.search.relevance import NEARNESS_WINDOW, Relevance
 from searchbot.search.searcher import Hit, Results, Search, page_of, top_facets
@@ -20,6 +21,8 @@ _COUNTING = ThreadPoolExecutor(thread_name_prefix="facets")
 
 
 class Snapshot:
+    """Searches the index as it was at one commit."""
+
     def __init__(self, index: tantivy.Index, vocabulary: Vocabulary) -> None:
         self._schema = index.schema
         self._searcher = index.searcher()
@@ -65,7 +68,7 @@ class Snapshot:
             nearness = self._relevance.nearness(search.query)
             query = self._clauses.all_of([matching], self._relevance.bonuses(search.query, rewritten))
             found = self._searcher.search(
-                query, max(page.stop, NEARNESS_WINDOW if nearness else 0), weight_by_field="standing"
+                query, max(page.stop, NEARNESS_WINDOW if nearness else 0), weight_by_field=STATIC_BOOST
             )
             ranked = self._rescore(found.hits[:NEARNESS_WINDOW], nearness) + found.hits[NEARNESS_WINDOW:]
         snippets, keep = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary), search.keep
@@ -85,7 +88,7 @@ class Snapshot:
         window = clauses.fixed(tantivy.Query.term_set_query(self._schema, "bucket", buckets), 0)
         # Each bonus meets the window by itself: a union of them would read every document's positions.
         query = clauses.any_of([clauses.all_of([window, bonus]) for bonus in bonuses])
-        found = self._searcher.search(query, 2 * len(hits), count=False, weight_by_field="standing").hits
+        found = self._searcher.search(query, 2 * len(hits), count=False, weight_by_field=STATIC_BOOST).hits
         gains = {(address.segment_ord, address.doc): gain for gain, address in found}
         raised = [(score + gains.get((address.segment_ord, address.doc), 0), address) for score, address in hits]
         return sorted(raised, key=lambda hit: -hit[0])

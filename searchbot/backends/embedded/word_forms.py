@@ -14,6 +14,8 @@ _DOUBLED_VOWEL = re.compile("([aeou])(?=[^aeiou]$)")
 
 
 class WordForms:
+    """Looks up, and caches, the indexed forms of a word."""
+
     def __init__(self, searcher: tantivy.Searcher) -> None:
         self._searcher = searcher
         self.of = lru_cache(_REMEMBERED)(self._look_up)

@@ -26,6 +26,8 @@ class _Failure(msgspec.Struct):
 
 
 class ImportResult(msgspec.Struct, rename="camel"):
+    """Kibana's answer to an import of saved objects."""
+
     success: bool
     success_results: list[_Object] = []
     errors: list[_Failure] = []

@@ -23,6 +23,8 @@ _COMPOSE_CLUSTER = re.compile(r"http://(localhost|127\.0\.0\.1):9200", re.IGNORE
 
 @dataclass(frozen=True)
 class Target:
+    """The Kibana to import into: its address, TLS settings and credentials."""
+
     url: str  # without credentials
     tls: ssl.SSLContext | None
     authorization: str | None = field(repr=False)

@@ -14,6 +14,8 @@ MANIFEST = ".searchbot-export"
 
 
 class Folder:
+    """The destination of a static export. It replaces only files that an earlier export wrote."""
+
     def __init__(self, path: Path) -> None:
         if path.exists() and not path.is_dir():
             raise UsageError(f"{path} is a file, and a static search is a folder. Give --output another name.")

@@ -30,6 +30,8 @@ _INDEX_FILE = re.compile(r".*\.(pf_\w+|pagefind|json)")
 
 
 class Parts:
+    """Collects documents by language, and runs Pagefind whenever a part is full."""
+
     def __init__(self, work: Path, assets: Path, vocabulary: Vocabulary) -> None:
         self._program = _find_pagefind()
         self._work, self._assets, self._vocabulary = work, assets, vocabulary

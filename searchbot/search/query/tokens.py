@@ -27,6 +27,8 @@ OPERATORS = ("AND", "OR", "NOT")
 
 
 class Token(NamedTuple):
+    """One piece of a typed query, such as a word, a phrase or a bracket."""
+
     kind: str  # "word", "phrase", a bracket or an operator
     text: str
     name: str | None  # what stands before a colon

@@ -24,6 +24,8 @@ class Phrase:
 
 @dataclass(frozen=True)
 class Prefix:
+    """Matches words that begin with the text, as `tele*` does."""
+
     text: str
     field: str | None = None
 
@@ -54,6 +56,8 @@ class Category:
 
 @dataclass(frozen=True)
 class Period:
+    """Matches documents whose date lies in a range."""
+
     field: str
     start: datetime | None
     end: datetime | None  # the first moment after it
@@ -61,6 +65,8 @@ class Period:
 
 @dataclass(frozen=True)
 class Not:
+    """Matches documents that its part does not match."""
+
     part: "Query"
 
 
@@ -73,6 +79,8 @@ class Synonym:
 
 @dataclass(frozen=True)
 class AnyOf:
+    """Matches documents that at least one of its parts matches."""
+
     parts: tuple["Query", ...]
 
 

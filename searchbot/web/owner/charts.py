@@ -18,6 +18,8 @@ _SERIES = {
 
 
 class Bar(NamedTuple):
+    """One rectangle of a chart, in SVG coordinates."""
+
     series: str
     label: str
     x: float
@@ -27,6 +29,8 @@ class Bar(NamedTuple):
 
 
 class Chart(NamedTuple):
+    """A bar chart of past runs, ready for a template to draw."""
+
     title: str
     series: Sequence[str]
     bars: list[Bar]

@@ -29,6 +29,8 @@ Reader = Callable[[Profile, Ledger], Values]
 
 
 class Excerpt(NamedTuple):
+    """The rows that a page shows of one section of the report."""
+
     name: str
     title: str
     rows: list[Row]
@@ -36,6 +38,8 @@ class Excerpt(NamedTuple):
 
 
 class OwnerViews:
+    """Answers requests for the owner's view: the report, the history and a URL's explanation."""
+
     def __init__(self, setups: Mapping[str, Setup], templates: Templates) -> None:
         self._setups = setups
         self._templates = templates

@@ -7,8 +7,8 @@
 
   async function fetchCompletions(input, signal) {
     const url = new URL(endpoint);
+    url.search = new URLSearchParams(new FormData(input.form)); // the form's filters bind completions too
     url.searchParams.set("q", input.value);
-    for (const profile of new FormData(input.form).getAll("profile")) url.searchParams.append("profile", profile);
     const response = await fetch(url, { signal });
     return response.ok ? (await response.json()).completions : [];
   }

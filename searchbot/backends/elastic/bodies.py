@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from searchbot.backends.rest.clauses import Clause, ElasticClauses, by_static_boost, rescoring
+from searchbot.backends.elastic.clauses import Clause, ElasticClauses, by_static_boost, rescoring
 from searchbot.search.fields import INDEX_ONLY
 from searchbot.search.query.tree import Query, leaves
 from searchbot.search.relevance import STEM_WEIGHTS, Relevance

@@ -29,7 +29,7 @@ def is_loopback(host: str) -> bool:
     return (address.ipv4_mapped or address if isinstance(address, IPv6Address) else address).is_loopback
 
 
-class Gate:
+class SecurityPolicy:
     """Refuses foreign host names, and adds the security headers to every answer."""
 
     def __init__(self, settings: Settings, *, on_loopback: bool) -> None:
@@ -37,7 +37,7 @@ class Gate:
         self._checks_host = on_loopback or bool(settings.allowed_hosts)
 
     @web.middleware
-    async def admit(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+    async def check_host(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         host = _host_name(request)
         # Else any site could point a name of its own at this machine, and read the index through a browser here.
         if self._checks_host and not (is_loopback(host) or host in self._settings.allowed_hosts):

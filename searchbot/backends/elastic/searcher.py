@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
-from searchbot.backends.connection import Connection
-from searchbot.backends.rest.bodies import (
+from elasticsearch import ApiError, NotFoundError, TransportError
+
+from searchbot.backends.elastic.bodies import (
     SOURCES_PER_ANSWER,
     Layout,
     read_results,
@@ -15,9 +15,11 @@ from searchbot.backends.rest.bodies import (
     score_of,
     sources_body,
 )
-from searchbot.backends.rest.conventions import MARK, is_whole, profile_alias, profile_filter
-from searchbot.backends.rest.line import Line, NoAnswerError
+from searchbot.backends.elastic.catalog import MARK, Catalog
+from searchbot.backends.elastic.cluster import Cluster, PartialAnswerError
+from searchbot.backends.elastic.reading import is_whole
 from searchbot.document import StoredDocument
+from searchbot.errors import QueryError
 from searchbot.search.fields import with_empty_fields
 from searchbot.search.query.tree import MATCH_ALL
 from searchbot.search.rewriting import Rewriter
@@ -25,59 +27,61 @@ from searchbot.search.searcher import Hit, Results, Search
 from searchbot.search.snippets import Snippets
 from searchbot.search.vocabulary import PLAIN, Vocabulary
 
-if TYPE_CHECKING:
-    from searchbot.backends.elastic.patient_search import PatientSearch
-
-Send = Callable[[str, dict[str, Any] | None], Any]
-
+_TOO_LARGE = ("too_many_clauses", "too_many_nested_clauses", "maxClauseCount", "max_nested_depth")
 _LAYOUT_SECONDS = 1.0  # as long as the engine takes to show a new document
 _LAYOUT_PARTS = ("_meta.searchbot.name", "properties.categories.properties", "properties.stems.properties.content")
 
 
 class ElasticSearcher:
-    def __init__(self, profile: str, connection: Connection, vocabulary: Vocabulary = PLAIN, retry_timeout: float = 20):
-        self._profile = profile
-        self._connection = connection
+    """Searches one profile's indices. It remembers their layout for a moment, which saves a request."""
+
+    def __init__(self, cluster: Cluster, profile: str, vocabulary: Vocabulary = PLAIN) -> None:
+        self._cluster = cluster
+        self._catalog = Catalog(cluster, profile)
         self._vocabulary = vocabulary
-        self._retry_timeout = retry_timeout
         self._rewriter = Rewriter(vocabulary)
-        self._line = Line(connection)
         self._known: tuple[float, Layout] | None = None
 
     def search(self, search: Search) -> Results:
         try:
-            return self._attempt(search, self._line.request)
-        except NoAnswerError:
-            return self._patient.run(lambda send: self._attempt(search, send, afresh=True))
+            return self._attempt(search)
+        except (ApiError, TransportError):
+            with self._cluster.explaining_failures():
+                return self._cluster.call(lambda _: self._retry(search))
 
     def forget_layout(self) -> None:
         self._known = None
 
     def close(self) -> None:
-        self._line.close()
-        if patient := self.__dict__.pop("_patient", None):
-            patient.close()
+        self._cluster.close()
 
-    @cached_property
-    def _patient(self) -> "PatientSearch":
-        from searchbot.backends.elastic.patient_search import PatientSearch
+    def _retry(self, search: Search) -> Results:
+        """After a failure, looks at the indices again: they may have been replaced, or never have been created."""
+        if not self._catalog.own():
+            return Results(0, [], {})
+        try:
+            return self._attempt(search, afresh=True)
+        except NotFoundError as error:
+            raise self._partial_answer() from error
+        except ApiError as error:
+            if any(sign in str(error.body) for sign in _TOO_LARGE):
+                raise QueryError("The search is too large for the cluster. Use fewer words or brackets.") from None
+            raise
 
-        return PatientSearch(self._profile, self._connection, self._retry_timeout)
-
-    def _attempt(self, search: Search, send: Send, afresh: bool = False) -> Results:
+    def _attempt(self, search: Search, afresh: bool = False) -> Results:
         known = self._known
         if afresh or not known or time.monotonic() > known[0]:
-            known = self._known = time.monotonic() + _LAYOUT_SECONDS, self._read_layout(send)
+            known = self._known = time.monotonic() + _LAYOUT_SECONDS, self._read_layout()
         layout = known[1]
         if search.index is not None and search.index not in layout.names:
             return Results(0, [], {})
         rewritten = self._rewriter.rewrite(search.query, layout.categories)
-        body = request_body(search, rewritten, profile_filter(self._profile), layout, self._vocabulary.characters)
-        path = f"/{quote(search.index or profile_alias(self._profile))}/_search"
+        body = request_body(search, rewritten, self._catalog.profile_filter, layout, self._vocabulary.characters)
+        path = f"/{quote(search.index or self._catalog.profile_alias)}/_search"
 
         def ask(body: dict[str, Any]) -> Any:
-            if not is_whole(answer := send(path, body)):
-                raise NoAnswerError
+            if not is_whole(answer := self._send(path, body)):
+                raise self._partial_answer()
             return answer
 
         answer = ask(body)
@@ -96,22 +100,22 @@ class ElasticSearcher:
         for start in range(0, len(hits), SOURCES_PER_ANSWER):
             batch = hits[start : start + SOURCES_PER_ANSWER]
             copies: dict[str, dict[str, StoredDocument]] = {}
-            for copy in ask(sources_body(batch, profile_filter(self._profile)))["hits"]["hits"]:
+            for copy in ask(sources_body(batch, self._catalog.profile_filter))["hits"]["hits"]:
                 copies.setdefault(copy["_id"], {})[copy["_index"]] = copy["_source"]
             for hit in batch:
                 if by_index := copies.get(hit["_id"]):  # after a rebuild, under another index's name
                     yield hit, by_index.get(hit["_index"]) or next(iter(by_index.values()))
 
-    def _read_layout(self, send: Send) -> Layout:
+    def _read_layout(self) -> Layout:
         wanted = ",".join(f"*.mappings.{part}" for part in _LAYOUT_PARTS)
-        indices = send(f"/{quote(profile_alias(self._profile))}/_mapping?filter_path={wanted}", None)
+        indices = self._send(f"/{quote(self._catalog.profile_alias)}/_mapping?filter_path={wanted}", None)
         try:
             mappings = [index["mappings"] for index in indices.values()]
             names = frozenset(mapping["_meta"][MARK]["name"] for mapping in mappings)
         except (AttributeError, KeyError, TypeError):
-            raise NoAnswerError from None
+            raise self._partial_answer() from None
         if not names:
-            raise NoAnswerError
+            raise self._partial_answer()
         categories = {
             name
             for mapping in mappings
@@ -120,6 +124,13 @@ class ElasticSearcher:
         }
         languages = {language for mapping in mappings for language in _fields_under(mapping, "stems", "content")}
         return Layout(names, sorted(categories), sorted(languages))
+
+    def _send(self, path: str, body: dict[str, Any] | None) -> Any:
+        headers = {"accept": "application/json", "content-type": "application/json"}
+        return self._cluster.client.perform_request("POST" if body else "GET", path, headers=headers, body=body).body
+
+    def _partial_answer(self) -> PartialAnswerError:
+        return PartialAnswerError(f"some shards of {self._catalog.profile_alias} do not answer")
 
 
 def _fields_under(mapping: dict[str, Any], *path: str) -> dict[str, Any]:

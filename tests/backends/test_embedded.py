@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -6,13 +7,13 @@ import pytest
 
 from searchbot.backends.embedded import schema
 from searchbot.errors import BackendError
-from tests.index.documents import MAPPINGS
+from tests.backends.documents import MAPPINGS
 
 PRELUDE = """
 import itertools, pathlib, resource, secrets, sys
 from searchbot.errors import BackendError
 from searchbot.backends.embedded import EmbeddedBackend
-from tests.index.documents import Profile
+from tests.backends.documents import Profile
 abc = Profile(EmbeddedBackend("Abc", pathlib.Path(sys.argv[1])), "Abc", "abc")
 """
 WRITE_FOR_EVER = """
@@ -104,6 +105,17 @@ def test_a_folder_deleted_mid_crawl_comes_back_as_another_generation(open_embedd
     abc.store(abc.put("b"))
     assert abc.found() == ["b"]
     assert abc.backend.index_stats()[abc.news].generation != before.generation
+
+
+def test_a_new_text_field_makes_an_index_outdated(open_embedded, folder, monkeypatch):
+    abc = open_embedded()
+    abc.store(abc.put("old"))
+    manifest = json.loads((folder / "manifest.json").read_text())
+    del manifest["text_fields"]  # as 0.2.0 wrote it
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    assert abc.backend.outdated() == []
+    monkeypatch.setattr(schema, "TEXT_FIELDS", (*schema.TEXT_FIELDS, "keywords"))
+    assert abc.backend.outdated() == [abc.news]
 
 
 def test_a_new_schema_version_is_outdated_until_rebuilt(open_embedded, folder, monkeypatch):

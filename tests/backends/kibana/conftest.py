@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from searchbot.cli.main import main
-from tests.kibana.mock_kibana import MockKibana
+from tests.backends.kibana.mock_kibana import MockKibana
 from tests.support.project import Project
 
 

@@ -7,7 +7,7 @@ from searchbot.backends.connection import Connection
 from searchbot.backends.elastic import ElasticBackend
 from searchbot.backends.embedded import EmbeddedBackend
 from searchbot.search.vocabulary import PLAIN
-from tests.index.documents import MAPPINGS, Profile
+from tests.backends.documents import MAPPINGS, Profile
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from searchbot.backends.connection import Connection
 from searchbot.backends.kibana.target import choose_target
 from searchbot.errors import UsageError
-from tests.kibana.mock_kibana import MockKibana
+from tests.backends.kibana.mock_kibana import MockKibana
 from tests.support.loopback import basic_auth
 
 CLUSTER = "https://cluster.invalid"

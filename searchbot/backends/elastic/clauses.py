@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from searchbot.search.analysis import terms_of
+from searchbot.search.fields import STATIC_BOOST
 from searchbot.search.query.tree import Period
 from searchbot.search.relevance import NEARNESS_WINDOW
 from searchbot.search.searcher import MAX_PREFIX_WORDS
@@ -15,7 +16,7 @@ _NOTHING: Clause = {"match_none": {}}
 
 
 class ElasticClauses:
-    """`languages` are those whose stems the indices hold."""
+    """Builds the clauses of a ranking as JSON. `languages` are those whose stems the indices hold."""
 
     def __init__(self, languages: Sequence[str], characters: Characters) -> None:
         self._languages = languages
@@ -84,7 +85,7 @@ class ElasticClauses:
 
 
 def by_static_boost(query: Clause) -> Clause:
-    return {"function_score": {"query": query, "field_value_factor": {"field": "standing", "missing": 1}}}
+    return {"function_score": {"query": query, "field_value_factor": {"field": STATIC_BOOST, "missing": 1}}}
 
 
 def rescoring(bonuses: Sequence[Clause]) -> Clause:

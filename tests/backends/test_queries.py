@@ -9,6 +9,7 @@ import pytest
 from searchbot.errors import QueryError
 from searchbot.search.merge import search_all
 from searchbot.search.query.parser import MAX_DEPTH, MAX_PARTS, parse_query
+from searchbot.search.request import SearchRequest
 from searchbot.search.searcher import Search
 from searchbot.search.suggestions import complete, did_you_mean
 from searchbot.search.vocabulary import Vocabulary
@@ -170,10 +171,26 @@ def test_suggestions_come_from_the_profiles_own_text(open_profile):
     xyz.store(xyz.put("x", content="budgerigar secret"))
     corrections = {"anual Bugdet": "annual budget", "title:budgte -plann": "title:budget -plann", "caef": "café"}
     corrections |= {"rpeorrt": "report", "budget": None, "secrat": None, "anual budding": None, "a*": None}
-    assert {text: did_you_mean([abc.backend], text) for text in corrections} == corrections
+    assert {text: did_you_mean([abc.backend], SearchRequest(text)) for text in corrections} == corrections
     completions = {"bud": ["budget", "budding"], "annual Bud": ["annual budget"], "max_w": ["max_wal_size"]}
     completions |= {"cafe": ["café"], "b": [], "bud ": [], "": [], "sec": []}
-    assert {text: complete([abc.backend], text) for text in completions} == completions
+    assert {text: complete([abc.backend], SearchRequest(text)) for text in completions} == completions
+
+
+def test_suggestions_obey_every_filter(abc):
+    abc.store(
+        abc.put("a", content="budget", categories={"Team": ["Sales"]}),
+        abc.put("b", into=abc.docs, content="budgie", categories={"Team": ["Zoo"]}),
+    )
+
+    def suggested(**filters):
+        completions = complete([abc.backend], SearchRequest("bud", **filters))
+        return completions, [did_you_mean([abc.backend], SearchRequest(t, **filters)) for t in ("bugdet", "budgei")]
+
+    assert suggested()[0] == ["budget", "budgie"]
+    assert suggested(selections=(("Team", "Sales"),)) == (["budget"], ["budget", "budget"])
+    assert suggested(index=abc.docs) == (["budgie"], [None, "budgie"])
+    assert suggested(selections=(("Team", "Sales"),), index=abc.docs) == ([], [None, None])
 
 
 def test_threads_search_one_back_end_while_another_writes(open_profile):
