@@ -1,29 +1,30 @@
 """What the ledger needs of a database.
 
 Its SQL is what SQLite and PostgreSQL have in common, with `?` for parameters. Each database translates the few
-exceptions: `IN ?` for a list, `IS DISTINCT FROM` and `unix_time()`.
+exceptions: `IN ?` for a list, `IS DISTINCT FROM` and `unix_time()`. Tables are declared for each database apart, in
+`migrations/`.
 """
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import Any, Literal
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, ClassVar, Literal
 
 from searchbot.errors import LedgerError
-
-FORMAT_VERSION = 3
 
 # For statements that take quadratic time if PostgreSQL plans them by stale statistics. To SQLite they are comments.
 NEXT_BATCH = "/* follows an index, and stops at its limit */"
 JOINS_SETS = "/* both sides may be large */"
 
 Row = tuple[Any, ...]
-# A snapshot; the only writer; one of many writers; a connection beside those, on which each statement commits.
+# read: a snapshot. write: the only writer. share: one of many writers. side: each statement commits at once.
 Access = Literal["read", "write", "share", "side"]
 
 
 class LedgerBusyError(LedgerError):
+    """Another run is writing to the ledger."""
+
     def __init__(self, profile: str) -> None:
         super().__init__(f"Another crawl or apply of the profile {profile} is running. Wait for it to end, or stop it.")
 
@@ -38,7 +39,8 @@ class Database(ABC):
     failure: LedgerError | None = None
     session: str  # names this connection
     can_be_shared = False
-    run_table = "TEMP TABLE"  # for data that lasts as long as a run
+    dialect: ClassVar[str]  # as in the names of its migration files
+    _work_tables: ClassVar[Mapping[str, str]]  # CREATE statements for data that lasts no longer than a run
     _errors: type[Exception]
 
     def connect(self) -> None:
@@ -79,11 +81,9 @@ class Database(ABC):
             raise self._fail(error) from error
 
     def reset_work_table(self, name: str) -> None:
+        """Leaves an empty table of that name."""
         self.execute(f"DROP TABLE IF EXISTS {name}")
-        self.execute(
-            f"""CREATE {self.run_table} {name} (
-                id TEXT, index_name TEXT, url TEXT, digest TEXT, PRIMARY KEY (id, index_name))"""
-        )
+        self.execute(self._work_tables[name])
 
     def commit(self) -> None:
         self.execute("COMMIT")
@@ -106,6 +106,22 @@ class Database(ABC):
         """A frozen or vanished process would keep its locks for ever."""
 
     @abstractmethod
+    def stored_format(self) -> int:
+        """0 if there is no ledger yet."""
+
+    @abstractmethod
+    def migration_lock(self) -> AbstractContextManager[object]:
+        """Waits until no other process is migrating."""
+
+    @abstractmethod
+    def lock_out_writers(self) -> AbstractContextManager[bool]:
+        """Within the migration lock. Gives False at once if a run is writing."""
+
+    @abstractmethod
+    def apply_migration(self, script: str, version: int) -> None:
+        """Within both locks. Runs the script and stores the format version: both or neither."""
+
+    @abstractmethod
     def _connect(self) -> None: ...
 
     @abstractmethod
@@ -124,12 +140,3 @@ class Database(ABC):
 def upsert(table: str, key: str, *columns: str) -> str:
     return f"""INSERT INTO {table} ({key}, {", ".join(columns)}) VALUES (?{", ?" * len(columns)})
         ON CONFLICT ({key}) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in columns)}"""
-
-
-def script(name: str) -> str:
-    return Path(__file__).with_name(f"{name}.sql").read_text(encoding="utf-8")
-
-
-def refuse_newer_format(ledger: object, version: int) -> None:
-    if version > FORMAT_VERSION:
-        raise LedgerError(f"{ledger} was written by a newer searchbot (format {version}). Upgrade searchbot.")

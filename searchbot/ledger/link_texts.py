@@ -19,8 +19,8 @@ _decode = msgspec.msgpack.Decoder(dict[str, list[str]]).decode
 
 def gather_link_texts(database: Database) -> None:
     """Makes the documents whose link texts changed pending."""
-    database.execute("CREATE TEMP TABLE links (url TEXT, text TEXT, sources INTEGER)")
-    database.execute("CREATE TEMP TABLE gathered (duplicate_group TEXT PRIMARY KEY, texts BLOB)")
+    database.reset_work_table("links")
+    database.reset_work_table("gathered")
     for counts in _count_links(database):
         database.execute_many("INSERT INTO links VALUES (?, ?, ?)", ((*link, pages) for link, pages in counts.items()))
     rows = database.stream(

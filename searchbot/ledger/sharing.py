@@ -113,12 +113,12 @@ class Sharing:
             self._db.execute("UPDATE sites SET worker = NULL WHERE site IN ?", list(sites))
 
     def hand_over(self, links: Mapping[str, bytes]) -> None:
-        self._db.execute_many("INSERT INTO handovers (site, leads) VALUES (?, ?)", links.items())
+        self._db.execute_many("INSERT INTO handovers (site, links) VALUES (?, ?)", links.items())
 
     def take_handovers(self, sites: Iterable[str]) -> list[tuple[str, bytes]]:
         rows = self._db.rows(
             """DELETE FROM handovers WHERE id = ANY(ARRAY(SELECT id FROM handovers WHERE site IN ? LIMIT ?))
-            RETURNING id, site, leads""",
+            RETURNING id, site, links""",
             list(sites),
             _HANDOVERS_AT_ONCE,
         )
@@ -126,7 +126,7 @@ class Sharing:
 
     def post_changes(self, pages: Pages) -> None:
         if pages.changed_groups:
-            sql = "INSERT INTO changes (families, texts_changed) VALUES (?, ?)"
+            sql = "INSERT INTO changes (duplicate_groups, texts_changed) VALUES (?, ?)"
             self._db.execute(sql, msgspec.msgpack.encode(pages.changed_groups), pages.texts_changed)
             pages.forget_changes()
 
@@ -134,7 +134,7 @@ class Sharing:
         """Returns whether there were any."""
         rows = self._db.rows(
             """DELETE FROM changes WHERE id = ANY(ARRAY(SELECT id FROM changes ORDER BY id LIMIT ?))
-            RETURNING families, texts_changed""",
+            RETURNING duplicate_groups, texts_changed""",
             _CHANGES_AT_ONCE,
         )
         for duplicate_groups, texts_changed in rows:

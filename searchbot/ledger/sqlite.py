@@ -2,26 +2,21 @@
 
 import fcntl
 import sqlite3
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
 
 import msgspec
 
 from searchbot.errors import LedgerError
-from searchbot.ledger.database import (
-    FORMAT_VERSION,
-    Access,
-    Database,
-    LedgerBusyError,
-    Row,
-    refuse_newer_format,
-    script,
-)
+from searchbot.ledger.database import Access, Database, LedgerBusyError, Row
+from searchbot.ledger.migrations import migrate, read_script
 
 FILE_NAME = "ledger.sqlite"
-SIDE_FILE_NAME = "live.sqlite"  # a file of its own, since the ledger's writer seldom lets go
+SIDE_FILE_NAME = "live.sqlite"  # a file of its own, since the writer keeps the ledger locked
+_WRITER_LOCK = "lock"  # every release must name it alike
+_MIGRATION_LOCK = "migration.lock"
 
 _LIST = "IN ?"
 _DIALECT = {
@@ -29,9 +24,19 @@ _DIALECT = {
     "IS DISTINCT FROM": "IS NOT",
     "unix_time()": "((julianday('now') - 2440587.5) * 86400)",
 }
+_WORK_TABLES = {
+    "baseline": """CREATE TEMP TABLE baseline (
+        id TEXT, index_name TEXT, url TEXT, digest TEXT, PRIMARY KEY (id, index_name))""",
+    "links": "CREATE TEMP TABLE links (url TEXT, text TEXT, sources INTEGER)",
+    "gathered": "CREATE TEMP TABLE gathered (duplicate_group TEXT PRIMARY KEY, texts BLOB)",
+}
 
 
 class SqliteDatabase(Database):
+    """A ledger in a file of the profile's state folder, with one writer at a time."""
+
+    dialect = "sqlite"
+    _work_tables = _WORK_TABLES
     _errors = sqlite3.Error
 
     def __init__(self, folder: Path | None, access: Access) -> None:
@@ -41,12 +46,13 @@ class SqliteDatabase(Database):
         self._open = {"read": self._open_to_read, "write": self._open_to_write, "side": self._open_side}[access]
         self.connect()
 
+    def __str__(self) -> str:
+        return str(self.path)
+
     def _connect(self) -> None:
         with ExitStack() as self._resources:
             try:
                 self._open()
-            except BlockingIOError:
-                raise LedgerBusyError(self.path.parent.name) from None
             except (OSError, sqlite3.Error) as error:
                 raise self._fail(error) from None
             self._resources = self._resources.pop_all()
@@ -54,45 +60,59 @@ class SqliteDatabase(Database):
     def _open_to_write(self) -> None:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.path.parent.chmod(0o700)
-        lock = self._resources.enter_context(self.path.with_name("lock").open("wb"))
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        self.path.touch(mode=0o600)
-        self._use(self.path)
-        self._connection.executescript(
-            """PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-            PRAGMA cache_size = -32000; PRAGMA journal_size_limit = 64000000;"""
-        )
-        self._bring_up_to_date()
+        with self.migration_lock():  # two processes cannot both put a new file into WAL mode
+            self.path.touch(mode=0o600)
+            self._use(self.path)
+            self._connection.executescript(
+                """PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+                PRAGMA cache_size = -32000; PRAGMA journal_size_limit = 64000000;"""
+            )
+        migrate(self)
+        if not self._resources.enter_context(self.lock_out_writers()):
+            raise LedgerBusyError(self.path.parent.name)
         self._connection.execute("BEGIN")
 
     def _open_to_read(self) -> None:
         if exists := self._has_folder and self.path.exists():
             self._use(self.path)
-        if not (exists and self._version()):
+        if exists and self.stored_format():
+            migrate(self)
+        else:
             self._use(":memory:")
-        self._bring_up_to_date()
+            self._connection.executescript(read_script("schema.sqlite.sql"))
         self._connection.execute("BEGIN")
 
     def _open_side(self) -> None:
         if self._has_folder:
             self.path.touch(mode=0o600)
         self._use(self.path if self._has_folder else ":memory:")
-        self._connection.executescript(f"PRAGMA synchronous = OFF; {script('live')}")
+        self._connection.executescript(f"PRAGMA synchronous = OFF; {read_script('live.sqlite.sql')}")
 
     def _use(self, path: Path | str) -> None:
         self._connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
         self._resources.callback(self._connection.close)
 
-    def _version(self) -> int:
-        return int(self._connection.execute("PRAGMA user_version").fetchone()[0])
+    def stored_format(self) -> int:
+        return int(self.value("PRAGMA user_version"))
 
-    def _bring_up_to_date(self) -> None:
-        refuse_newer_format(self.path, version := self._version())
-        if version < FORMAT_VERSION:
-            steps = [*(["upgrade_from_1"] if version == 1 else []), "schema", "upgrade_from_2"]
-            self._connection.executescript(
-                f"BEGIN; {''.join(map(script, steps))} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
-            )
+    @contextmanager
+    def migration_lock(self) -> Iterator[None]:
+        with self.path.with_name(_MIGRATION_LOCK).open("wb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
+
+    @contextmanager
+    def lock_out_writers(self) -> Iterator[bool]:
+        with self.path.with_name(_WRITER_LOCK).open("wb") as file:
+            is_locked = True
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                is_locked = False
+            yield is_locked
+
+    def apply_migration(self, script: str, version: int) -> None:
+        self._connection.executescript(f"BEGIN IMMEDIATE; {script}\nPRAGMA user_version = {version}; COMMIT;")
 
     def close(self) -> None:
         self._resources.close()

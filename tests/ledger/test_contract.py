@@ -171,7 +171,7 @@ def test_only_pages_whose_text_would_vanish_are_doomed_and_can_be_spared(ledger)
     ledger.pages.set_pending_deletion(ledger.urls.find("gone").id, "broken: 404")
     ledger.pages.mark_excluded(2, "cut off", unless_skipped_as=None)
 
-    assert ledger.pages.count_doomed_families() == 2
+    assert ledger.pages.doomed_by_site() == {"abc.com": (2, "cut")}
     ledger.pages.delete_pending(spare_doomed=True)
     assert list(ledger.outbox.held()) == [("cut", "cut off"), ("gone", "broken: 404")]
     assert ledger.pages.get(ledger.urls.find("copy").id) is None

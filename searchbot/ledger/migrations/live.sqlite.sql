@@ -1,11 +1,11 @@
--- What is going on right now. It is written beside the ledger's long transactions, and none of it needs to last.
+-- What is going on right now. These tables have a file of their own, and none of it needs to last.
 CREATE TABLE IF NOT EXISTS workers (
     session TEXT PRIMARY KEY,
     name TEXT NOT NULL,
     kind TEXT NOT NULL,                     -- of its run
     started_at REAL NOT NULL,
     seen_at REAL NOT NULL,
-    expires REAL NOT NULL,                  -- its lease, on all its sites
+    expires REAL NOT NULL,                  -- the end of its lease on all its sites
     sites INTEGER NOT NULL DEFAULT 0,
     visited INTEGER NOT NULL DEFAULT 0,
     rate REAL NOT NULL DEFAULT 0
