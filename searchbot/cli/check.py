@@ -12,8 +12,7 @@ add_arguments = add_profile
 
 def run(arguments: Namespace) -> int:
     from searchbot.backends.opening import open_backend
-    from searchbot.cli.commands.own_components import check_own_components
-    from searchbot.cli.project_settings import load_settings
+    from searchbot.cli.project_settings import check_own_components, load_settings
     from searchbot.cli.validation import load_valid_profile
     from searchbot.indexing.preflight import check_backend
     from searchbot.indexing.sink_classes import load_sink_classes

@@ -54,7 +54,7 @@ def _quoted(text: str) -> str:
 
 
 def _quoted_url(text: str, what: str) -> str:
-    from searchbot.profile.options.sections import web_address
+    from searchbot.profile.options.values import web_address
 
     try:
         return _quoted(web_address(text))

@@ -6,8 +6,9 @@ import sys
 from contextlib import chdir
 from pathlib import Path
 
-from scrapy.settings import Settings
+from scrapy.settings import BaseSettings, Settings
 from scrapy.utils.conf import closest_scrapy_cfg, get_config, init_env
+from scrapy.utils.misc import load_object
 from scrapy.utils.project import ENVVAR, get_project_settings
 
 from searchbot.errors import UsageError
@@ -16,6 +17,7 @@ from searchbot.profile.loader import load_setup
 from searchbot.profile.locations import locate
 
 _OURS = "searchbot.settings"
+_COMPONENT_LISTS = ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "EXTENSIONS")
 
 
 def load_settings(reference: str) -> Settings:
@@ -60,3 +62,17 @@ def _check_section(config: configparser.ConfigParser) -> None:
     for section in config.sections():
         if section != "settings" and section.strip().lower() == "settings":
             raise UsageError(f"{closest_scrapy_cfg()}: Scrapy does not read [{section}]. Write [settings].")
+
+
+def check_own_components(settings: BaseSettings, reference: str) -> None:
+    """Imports the user's pipelines, middleware and extensions. Scrapy would report a failure with a traceback."""
+    for setting in _COMPONENT_LISTS:
+        for name, number in settings.getdict(setting).items():
+            if isinstance(name, str) and number is not None and not name.startswith(("searchbot.", "scrapy.")):
+                try:
+                    load_object(name)
+                except Exception as error:
+                    raise UsageError(
+                        f"{name} in {setting} cannot be used: {describe_failure(load_setup(reference), error)}\n"
+                        "Write it as module.Class, for a module beside scrapy.cfg that imports without an error."
+                    ) from None

@@ -23,9 +23,11 @@ def run(arguments: Namespace) -> int:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda number, _: signals.put(number))
 
+    from searchbot.cli.validation import load_valid_profile
     from searchbot.watch.supervisor import supervise
 
-    supervise([name.strip() for names in arguments.profiles for name in names.split(",")], arguments.metrics, signals)
+    references = [name.strip() for names in arguments.profiles for name in names.split(",")]
+    supervise(references, load_valid_profile, arguments.metrics, signals)
     return DONE
 
 

@@ -8,8 +8,8 @@ from searchbot.extract.dates import timestamp
 from searchbot.ledger import Ledger
 from searchbot.ledger.encoding import digest_values, now
 from searchbot.ledger.urls import Outcome, UrlRecord
+from searchbot.profile.files import RENDERING_KEYS
 from searchbot.profile.loader import Profile
-from searchbot.profile.options.render import RenderOptions
 from searchbot.rules.pages.rendering import was_rendered
 from searchbot.rules.schedule.revisit import is_in_future
 
@@ -70,7 +70,7 @@ def note_rendering(ledger: Ledger, profile: Profile) -> None:
 
 
 def _way_of_rendering(profile: Profile) -> str:
-    return digest_values(profile.options.model_dump(mode="json", include=set(RenderOptions.model_fields)))
+    return digest_values(profile.options.model_dump(mode="json", include=set(RENDERING_KEYS)))
 
 
 def settled_lastmod(lastmod: str | None) -> str | None:

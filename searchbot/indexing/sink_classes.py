@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from searchbot.errors import ProfileError
 from searchbot.profile.loader import Setup
-from searchbot.profile.options.curation import SinkSection
+from searchbot.profile.options.sections import SinkSection
 from searchbot.rules.patterns.pattern import Line
 from searchbot.sinks import Sink
 

@@ -12,7 +12,7 @@ from searchbot.ledger import Ledger
 from searchbot.ledger.encoding import digest_values
 from searchbot.ledger.sinks import SinkOutbox
 from searchbot.profile.loader import Profile, Setup
-from searchbot.profile.options.curation import SinkSection
+from searchbot.profile.options.sections import SinkSection
 from searchbot.sinks import Deletion, Sink, Update
 
 # Enough of a hash to notice an edit to the options, and too little to test a guessed password against.

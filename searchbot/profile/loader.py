@@ -13,7 +13,8 @@ from searchbot.profile.comments import filter_without_comment, mapping_without_c
 from searchbot.profile.environment import variable
 from searchbot.profile.files import CATEGORY_FILE, FILTER_FILE, META_FILE, OPTIONS_FILE, ROUTING_FILE
 from searchbot.profile.locations import Location, locate
-from searchbot.profile.options.model import ElasticsearchSection, Options
+from searchbot.profile.options.model import Options
+from searchbot.profile.options.sections import ElasticsearchSection
 from searchbot.profile.options_file import MAX_FAULTS_SHOWN, read_column_rules, read_fields, read_options, read_regions
 from searchbot.profile.overrides_file import read_overrides
 from searchbot.profile.text_files import rule_lines

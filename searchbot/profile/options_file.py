@@ -6,7 +6,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from searchbot.errors import ProfileError
-from searchbot.profile.options.model import Options, RegionSection
+from searchbot.profile.options.model import Options
+from searchbot.profile.options.sections import RegionSection
 from searchbot.profile.yaml_file import YamlFile
 from searchbot.rules.pages.categories import MetaRule, category_name, column_rule
 from searchbot.rules.pages.regions import PageField, Region

@@ -9,7 +9,7 @@ from pydantic import Field, TypeAdapter, ValidationError, field_validator, model
 from searchbot.errors import ProfileError
 from searchbot.profile.files import OVERRIDES_FILE
 from searchbot.profile.locations import Location
-from searchbot.profile.options.sections import Many, Section, Text, web_address
+from searchbot.profile.options.values import Many, Section, Text, web_address
 from searchbot.profile.options_file import describe_faults
 from searchbot.profile.starts import address_or_path
 from searchbot.profile.yaml_file import YamlFile

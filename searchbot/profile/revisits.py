@@ -1,7 +1,7 @@
 """From the key revisit to the bounds of each URL."""
 
 from searchbot.profile.loader import Setup
-from searchbot.profile.options.schedule import RevisitSection
+from searchbot.profile.options.sections import RevisitSection
 from searchbot.rules.patterns.pattern import Pattern
 from searchbot.rules.schedule.revisit import DEFAULT_BOUNDS, Bounds, Revisits
 

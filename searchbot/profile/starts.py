@@ -6,8 +6,8 @@ from pathlib import Path
 
 from searchbot.profile.locations import Location
 from searchbot.profile.options.model import Options
-from searchbot.profile.options.sections import web_address
-from searchbot.profile.options.source import ListSection
+from searchbot.profile.options.sections import ListSection
+from searchbot.profile.options.values import web_address
 from searchbot.profile.text_files import rule_lines
 from searchbot.profile.yaml_file import YamlFile
 from searchbot.rules.patterns.pattern import Line, RuleError

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from searchbot.profile.locations import Location
 from searchbot.profile.options.model import Options
-from searchbot.profile.options.source import FilesSection
+from searchbot.profile.options.sections import FilesSection
 from searchbot.profile.starts import address_or_path, read_starts
 from searchbot.profile.yaml_file import YamlFile
 from searchbot.rules.pages.categories import check_groups

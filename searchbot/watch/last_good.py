@@ -1,13 +1,15 @@
 """Which version of a profile's files the next run gets."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from searchbot.cli.validation import load_valid_profile
 from searchbot.errors import ExpectedError
 from searchbot.profile.loader import Profile
 from searchbot.profile.snapshot import Snapshot
 from searchbot.watch.log import log
+
+LoadProfile = Callable[[str], Profile]  # raises ExpectedError for a profile that is invalid
 
 
 @dataclass(frozen=True)
@@ -17,9 +19,10 @@ class Version:
 
 
 class LastGood:
-    def __init__(self, reference: str) -> None:
+    def __init__(self, reference: str, load: LoadProfile) -> None:
         """Raises if the profile is invalid, as there is no earlier version."""
         self._reference = reference
+        self._load = load
         self._paths: set[Path] = set()
         self.current = self._proven = self._read()
         self.fault: str | None = None  # why what is on disk is not in use
@@ -70,7 +73,7 @@ class LastGood:
         files = Snapshot()
         self._paths = files.paths
         with files.in_use():
-            return Version(files, load_valid_profile(self._reference))
+            return Version(files, self._load(self._reference))
 
 
 def _stamp(path: Path) -> tuple[int, ...] | None:

@@ -8,15 +8,18 @@ from queue import SimpleQueue
 
 from searchbot.errors import UsageError
 from searchbot.watch.claim import claim
+from searchbot.watch.last_good import LoadProfile
 from searchbot.watch.log import log
 from searchbot.watch.watcher import Watcher
 
 GRACE_SECONDS = 60
 
 
-def supervise(references: Sequence[str], metrics: tuple[str, int] | None, signals: SimpleQueue[int]) -> None:
+def supervise(
+    references: Sequence[str], load: LoadProfile, metrics: tuple[str, int] | None, signals: SimpleQueue[int]
+) -> None:
     """Returns after the first signal, once every run has ended."""
-    watchers = _one_for_each(references)
+    watchers = _one_for_each(references, load)
     with ExitStack() as locks:
         for watcher in watchers:
             claim(watcher.profile, locks)
@@ -31,9 +34,10 @@ def supervise(references: Sequence[str], metrics: tuple[str, int] | None, signal
         _stop(watchers, signals)
 
 
-def _one_for_each(references: Sequence[str]) -> list[Watcher]:
+def _one_for_each(references: Sequence[str], load: LoadProfile) -> list[Watcher]:
     by_name: dict[str, Watcher] = {}
-    for watcher in map(Watcher, references):
+    for reference in references:
+        watcher = Watcher(reference, load)
         known, profile = by_name.setdefault(watcher.name, watcher).profile, watcher.profile
         if not known.location.folder.samefile(profile.location.folder):
             raise UsageError(f"{known.reference} and {profile.reference} are both named {known.name}. Rename one.")

@@ -13,7 +13,7 @@ from searchbot.profile.revisits import read_revisits
 from searchbot.rules.schedule.cron import next_time
 from searchbot.rules.schedule.revisit import DEFAULT_BOUNDS
 from searchbot.watch.child_run import ChildRun
-from searchbot.watch.last_good import LastGood, Version
+from searchbot.watch.last_good import LastGood, LoadProfile, Version
 from searchbot.watch.log import local_time, log
 from searchbot.watch.overview import read_overview
 
@@ -24,8 +24,8 @@ LOOK_WHILE_WAITING, LOOK_AT_SHARED_LEDGER, LOOK_AT_OWN_LEDGER = 1, 5, 60
 
 
 class Watcher:
-    def __init__(self, reference: str) -> None:
-        self.versions = LastGood(reference)
+    def __init__(self, reference: str, load: LoadProfile) -> None:
+        self.versions = LastGood(reference, load)
         self.name = self.profile.name
         self.runs = Counter(done=0, failed=0)
         self.last_success: float | None = None

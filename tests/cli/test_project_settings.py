@@ -5,8 +5,7 @@ import sys
 
 import pytest
 
-from searchbot.cli.commands.own_components import check_own_components
-from searchbot.cli.project_settings import load_settings
+from searchbot.cli.project_settings import check_own_components, load_settings
 from searchbot.errors import UsageError
 from tests.support.site import hub_and_leaves
 

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 import pytest
 from pydantic import ValidationError
 
-from searchbot.profile.options.file import FileOptions
+from searchbot.profile.options.model import Options
 from searchbot.rules.pages.file_types import BY_EXTENSION, FILE_TYPES, FileRules
 from tests.formats.files import DOCUMENTS, EVERY_FORMAT, read, sample
 
@@ -102,11 +102,11 @@ def test_a_vague_header_stops_nothing(header):
 def test_images_come_from_the_web_only_on_request():
     assert FileRules().refusal_by_url(f"{WEB}a.JPG") == ".jpg needs web_images: true"
     assert read("get", sample("xmp.jpg"), web_images=False).not_indexable.endswith("needs web_images: true")
-    assert FileOptions(web_images=True).file_rules().refusal_by_url(f"{WEB}a.JPG") is None
+    assert Options(web_images=True).file_rules().refusal_by_url(f"{WEB}a.JPG") is None
 
 
 def test_file_types_limits_what_is_indexed_but_pages_are_still_fetched():
-    rules = FileOptions(file_types=[".PDF", "markdown"]).file_rules()
+    rules = Options(file_types=[".PDF", "markdown"]).file_rules()
 
     assert [rules.refusal_by_url(WEB + name) for name in ("a.pdf", "a.md", "a.html", "a.docx")] == [
         *[None] * 3,
@@ -115,12 +115,12 @@ def test_file_types_limits_what_is_indexed_but_pages_are_still_fetched():
     assert rules.refusal_by_header(WEB, "text/html") is None
     assert rules.refusal_by_content(WEB, "text/html") == "text/html is not in file_types"
     with pytest.raises(ValidationError, match="reads no such type"):
-        FileOptions(file_types=["mp3"])
+        Options(file_types=["mp3"])
 
 
 def test_each_key_changes_the_meaning_and_passwords_show_nowhere():
     keys = [{}, {"ocr": True}, {"ocr": True, "ocr_languages": "deu"}, {"web_images": True}, {"file_types": "pdf"}]
-    options = [FileOptions(**values) for values in [*keys, {"pdf_passwords": "pear tree"}]]
+    options = [Options(**values) for values in [*keys, {"pdf_passwords": "pear tree"}]]
     rules = [each.file_rules() for each in options]
     meanings = {each.meaning() for each in rules}
 

@@ -10,7 +10,7 @@ from searchbot.watch.last_good import LastGood
 @pytest.fixture
 def versions(project):
     project.configure(start_urls="https://www.abc.com/", max_depth=1)
-    return LastGood(str(project.profile))
+    return LastGood(str(project.profile), load_valid_profile)
 
 
 def settle(versions):
@@ -94,4 +94,4 @@ def test_an_edit_that_a_run_refuses_is_set_aside_until_the_old_profile_is_refuse
 
 def test_at_the_start_there_is_no_good_profile_to_keep(project):
     with pytest.raises(ProfileError, match="nowhere to start"):
-        LastGood(str(project.profile))
+        LastGood(str(project.profile), load_valid_profile)

@@ -11,7 +11,7 @@ from pathlib import Path
 from scrapy import exceptions
 from scrapy.commands import crawl
 
-from searchbot.cli.commands.own_components import check_own_components
+from searchbot.cli.project_settings import check_own_components
 from searchbot.errors import INCOMPLETE, ExpectedError, UsageError
 from searchbot.spiders.site import SiteSpider
 from searchbot.terminal import tell

@@ -10,7 +10,7 @@ from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from searchbot.errors import ProfileError
 from searchbot.profile.loader import Profile
-from searchbot.profile.options.source import DatabaseSection
+from searchbot.profile.options.sections import DatabaseSection
 from searchbot.rules.pages.categories import COLUMN_TAG
 from searchbot.rules.urls.addresses import normalize
 

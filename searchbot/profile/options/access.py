@@ -1,12 +1,12 @@
-"""The keys of profile.yml that say how to reach an intranet."""
+"""The values in profile.yml that say how to reach an intranet: logins, headers, cookies and the proxy."""
 
 import re
 from typing import Annotated, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
+from pydantic import AfterValidator, BeforeValidator, SecretStr, model_validator
 
-from searchbot.profile.options.sections import Many, Section, Text
+from searchbot.profile.options.values import Section, Text
 from searchbot.rules.urls.scope import parse_host
 
 _NAME = re.compile(r"[!#$%&'*+.^_`|~\w-]+", re.ASCII)
@@ -66,6 +66,7 @@ Headers = Annotated[
     dict[str, SecretLine], BeforeValidator(lambda value: _pairs(value, ":")), AfterValidator(_well_named)
 ]
 Cookies = Annotated[dict[str, SecretLine], BeforeValidator(_cookie_pairs), AfterValidator(_well_named)]
+ProxyUrl = Annotated[SecretLine, AfterValidator(_proxy_url)]
 
 
 class FormSection(Section):
@@ -98,12 +99,3 @@ class AuthSection(Section):
         if not (self.password or self.token or self.form or self.headers or self.cookies):
             raise ValueError("the entry holds no login. Add username and password, token, form, headers or cookies")
         return self
-
-
-class AccessOptions(Section):
-    auth: Many[AuthSection] = []
-    headers: Headers = {}
-    cookies: Cookies = {}
-    proxy: Annotated[SecretLine, AfterValidator(_proxy_url)] | None = None
-    ca_file: Text | None = None
-    user_agent: Annotated[str, Field(pattern=r"^[^\r\n]*\S[^\r\n]*$")] | None = None

@@ -1,74 +1,184 @@
-"""What every part of profile.yml's model is made of."""
+"""The keys of profile.yml that hold keys of their own. Those for logins are in access.py."""
 
 import re
-from difflib import get_close_matches
-from typing import Annotated, TypeVar
+from string import Formatter
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
-from pydantic_core import PydanticCustomError
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, field_validator, model_validator
 
-from searchbot.profile.yaml_file import plain_key
-from searchbot.rules.patterns.pattern import Line, Pattern, RuleError
-from searchbot.rules.urls.addresses import normalize
-from searchbot.rules.urls.scope import parse_host
-
-T = TypeVar("T")
+from searchbot.profile.options.values import Duration, Host, Many, Section, Selector, Text, UrlPattern, Word
+from searchbot.profile.xpaths import checked_xpath
+from searchbot.rules.pages.field_rules import Drop, FieldName
+from searchbot.rules.urls.addresses import resolve
 
 
-def web_address(text: str) -> str:
-    if re.match(r"\s*https?://[^/?#]*@", text, re.IGNORECASE):
-        raise ValueError("a URL cannot hold a user name or password, which would end up in the index. Remove them")
-    if re.search(r"[\s,;]https?://", text.strip(), re.IGNORECASE):
-        raise ValueError("this holds several URLs. Write them as a list: [first, second]")
-    url = normalize(text)
-    if url is None:
-        raise ValueError("this is not a web address. Write it in full, as in https://www.abc.com/")
-    return url
+class ListSection(Section):
+    source: Text  # a file or a URL
+    prefix: Text | None = None
 
 
-def _selector(css: str) -> str:
-    import turbohtml  # slow to import, and few profiles need it here
-
-    try:
-        turbohtml.parse("").select(css)
-    except ValueError as error:
-        raise ValueError(f"{error}. Write a selector such as main or 'div#content'") from None
-    return css
+UrlList = Annotated[ListSection, BeforeValidator(lambda value: {"source": value} if isinstance(value, str) else value)]
 
 
-def _url_pattern(source: str) -> str:
-    try:
-        Pattern.java(source, Line("", 0, source))  # whoever reports the error knows the line
-    except RuleError as error:
-        raise ValueError(error.cause) from None
-    return source
+class FilesSection(Section):
+    include: Many[Text] = ["*"]
+    exclude: Many[Text] = []
 
 
-Many = Annotated[list[T], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
-Word = Annotated[T, BeforeValidator(lambda value: re.sub("[_ ]", "-", str(value).strip().lower()))]
-Text = Annotated[str, Field(pattern=r"\S")]
-Selector = Annotated[Text, AfterValidator(_selector)]
-UrlPattern = Annotated[str, AfterValidator(_url_pattern)]
-Host = Annotated[str, AfterValidator(parse_host)]
-WebAddress = Annotated[str, AfterValidator(web_address)]
+class RewriteSection(Section):
+    prefix: Text | None = None
+    pattern: Text | None = None
+    to: str
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.prefix is None) == (self.pattern is None):
+            raise ValueError("it is unclear what to rewrite. Give either prefix or pattern")
+        return self
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, hide_input_in_errors=True, defer_build=True)
+class DatabaseSection(Section):
+    url: SecretStr
+    query: Text
+    url_template: Text
+    title: Text | None = None
+    text: Annotated[Many[Text], Field(min_length=1)]
+    html: bool = False
+    timeout: Annotated[float, Field(gt=0)] = 600  # seconds without a row
+    categories: dict[str, Text] = {}  # each category's column
 
-    @model_validator(mode="before")
+    @field_validator("categories", mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, values: object) -> object:
-        if not isinstance(values, dict):
-            return values
-        values = {plain_key(key): value for key, value in values.items()}
-        known = [field.alias or name for name, field in cls.model_fields.items()]
-        for key in values:
-            if key not in known:
-                nearest = get_close_matches(key, known, n=1, cutoff=0.5)
-                remedy = f"Did you mean {nearest[0]}?" if nearest else f"Use one of: {', '.join(known)}."
-                if values[key] is None and not nearest:
-                    # It may be the tail of a password, so it is not repeated.
-                    raise ValueError("a key has no value. Put 'single quotes' around a value that holds a comma")
-                raise PydanticCustomError("unknown_key", "unknown key. {remedy}", {"key": key, "remedy": remedy})
-        return {key: value for key, value in values.items() if value is not None}
+    def _name_after_columns(cls, value: object) -> object:
+        columns = value if isinstance(value, list) else [value]
+        return value if isinstance(value, dict) else {str(column): column for column in columns}
+
+    @field_validator("url_template")
+    @classmethod
+    def _names_a_column(cls, template: str) -> str:
+        fields = [field for _, field, _, _ in Formatter().parse(template) if field is not None]
+        if not (fields and all(re.fullmatch(r"[\w ]+", field) for field in fields) and resolve(template)):
+            raise ValueError("write a web address with columns in braces, as in https://www.abc.com/products/{id}")
+        if "{" in template.partition("#")[2]:
+            raise ValueError("what follows # does not tell addresses apart. Put the column before it")
+        return template
+
+
+class RequireSection(Section):
+    prefixes: Many[Text] = []
+    patterns: Many[Text] = []
+
+
+class ExcludeSection(RequireSection):
+    contains: Many[Text] = []
+
+
+class FieldSection(Section):
+    field: Word[FieldName]
+    name: Text | None = None
+    match: Text
+    drop: Word[Drop] = "page"
+
+    @model_validator(mode="after")
+    def _names_a_tag_if_needed(self) -> Self:
+        if (self.field == "meta") != (self.name is not None):
+            raise ValueError("name goes with field: meta, and says which meta tag. Give both or neither")
+        return self
+
+
+class BrowserSection(Section):
+    wait_for: Selector | None = None
+    quiet: Annotated[float, Field(gt=0, le=60)] = 0.5
+    timeout: Annotated[float, Field(gt=0, le=600)] = 20
+    pages: Annotated[int, Field(ge=1, le=64)] | None = None  # None suits the browser
+    hosts: Many[Host] = []
+    executable: Text | None = None
+
+
+class PageFieldSection(Section):
+    category: Text
+    css: Selector | None = None
+    xpath: Annotated[Text, AfterValidator(checked_xpath)] | None = None
+    attribute: Text | None = None
+    url: Text | None = None
+
+    @model_validator(mode="after")
+    def _has_one_selector(self) -> Self:
+        if (self.css is None) == (self.xpath is None):
+            raise ValueError("it is unclear what to select. Give either css or xpath")
+        return self
+
+
+class SinkSection(Section):
+    class_path: str = Field(alias="class")
+    name: Text | None = None
+    options: dict[str, Any] = Field(default={}, exclude=True, repr=False)  # they may hold secrets
+
+    @property
+    def known_as(self) -> str:
+        return self.name or self.class_path
+
+    @field_validator("class_path")
+    @classmethod
+    def _names_module_and_class(cls, path: str) -> str:
+        if not re.fullmatch(r"\w+(\.\w+)*[.:]\w+", path := path.strip()):
+            raise ValueError("write the module and the class, as in mine.Table for the class Table in mine.py")
+        return path.replace(":", ".")
+
+
+NamedSink = Annotated[SinkSection, BeforeValidator(lambda value: {"class": value} if isinstance(value, str) else value)]
+
+
+class RevisitSection(Section):
+    url: UrlPattern | None = None
+    min: Duration | None = None
+    max: Duration | None = None
+
+    @model_validator(mode="after")
+    def _is_a_range(self) -> Self:
+        if self.min and self.max and self.min > self.max:
+            raise ValueError("min is longer than max. Swap the two")
+        return self
+
+
+class RegionSection(Section):
+    begin: Text | None = None
+    end: Text | None = None
+    regex: bool = False
+    css: Selector | None = None
+    url: Text | None = None
+
+    @model_validator(mode="after")
+    def _has_one_way_to_select(self) -> Self:
+        if (self.begin is None, self.end is None) != (self.css is not None,) * 2:
+            raise ValueError("the rule selects nothing clear. Give either both begin and end, or css")
+        return self
+
+
+class ElasticsearchSection(Section):
+    url: SecretStr | None = None
+    cloud_id: Text | None = None
+    api_key: SecretStr | None = None
+    username: Text | None = None
+    password: SecretStr | None = None
+    ca_file: Text | None = None
+
+    @model_validator(mode="after")
+    def _is_unambiguous(self) -> Self:
+        if self.url and self.cloud_id:
+            raise ValueError("url and cloud_id both name a cluster. Keep one of the two")
+        if self.api_key and self.password:
+            raise ValueError("api_key and password are two ways to log in. Keep one of the two")
+        if bool(self.username) != bool(self.password):
+            raise ValueError("username and password go together. Give both, and neither empty")
+        return self
+
+
+class LogSection(Section):
+    level: Word[Literal["debug", "info", "warning", "error", "critical"]] | None = None
+    file: Text | None = None
+
+
+class AbstractSection(Section):
+    meta: Many[Text] = ["abstract", "description"]
+    words: Annotated[int, Field(ge=0, le=200)] = 40
