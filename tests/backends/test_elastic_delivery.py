@@ -11,7 +11,7 @@ def abc(open_elastic, proxy):
 
 
 @pytest.fixture
-def impatient(open_elastic, proxy):
+def quick_to_fail(open_elastic, proxy):
     return open_elastic(url=proxy.url, retry_timeout=0.2)
 
 
@@ -34,15 +34,15 @@ def test_a_throttled_request_is_sent_again(abc, proxy):
     assert [bulk.status for bulk in proxy.bulks] == [429, 429, 200]
 
 
-def test_endless_throttling_ends_in_rejections_or_an_error_after_few_attempts(impatient, proxy):
+def test_endless_throttling_ends_in_rejections_or_an_error_after_few_attempts(quick_to_fail, proxy):
     proxy.throttle_items = math.inf
-    rejections = impatient.backend.write([impatient.put(key, content="x " * 400_000) for key in "abcdefgh"])
+    rejections = quick_to_fail.backend.write([quick_to_fail.put(key, content="x " * 400_000) for key in "abcdefgh"])
     assert list(rejections) == list(range(8))
     assert "too busy" in rejections[7]
     assert len(proxy.bulks) <= 2 * 4  # two requests at once
     proxy.throttle_requests = math.inf
     with pytest.raises(BackendError, match="HTTP 429"):
-        impatient.backend.write([impatient.put("a")])
+        quick_to_fail.backend.write([quick_to_fail.put("a")])
 
 
 def test_too_large_requests_are_split_and_the_size_is_remembered(abc, proxy):
@@ -74,30 +74,30 @@ def test_a_short_outage_is_waited_out(abc, proxy):
     assert (failures, abc.found()) == ([], ["a"])
 
 
-def test_a_long_outage_is_an_error_and_never_an_empty_index(impatient, proxy):
-    backend = impatient.backend
-    impatient.store(impatient.put("a"))
+def test_a_long_outage_is_an_error_and_never_an_empty_index(quick_to_fail, proxy):
+    backend = quick_to_fail.backend
+    quick_to_fail.store(quick_to_fail.put("a"))
     proxy.down = True
-    uses = [backend.holdings, backend.outdated, impatient.search, lambda: list(backend.scan())]
-    for use in [*uses, lambda: backend.write([impatient.put("b")])]:
+    uses = [backend.index_stats, backend.outdated, quick_to_fail.search, lambda: list(backend.scan())]
+    for use in [*uses, lambda: backend.write([quick_to_fail.put("b")])]:
         with pytest.raises(BackendError, match="Cannot reach") as raised:
             use()
         assert not isinstance(raised.value, BackendSetupError)
     proxy.down = False
-    impatient.store(impatient.put("b"))
-    assert impatient.found() == ["a", "b"]
+    quick_to_fail.store(quick_to_fail.put("b"))
+    assert quick_to_fail.found() == ["a", "b"]
 
 
-def test_an_answer_from_only_some_shards_is_an_error(impatient, proxy):
+def test_an_answer_from_only_some_shards_is_an_error(quick_to_fail, proxy):
     def lose_a_shard(request):
         status, answer = proxy.forward(request)
         if "hits" in answer:
             answer["_shards"]["total"] += 1
         return status, answer
 
-    impatient.store(impatient.put("a"))
+    quick_to_fail.store(quick_to_fail.put("a"))
     proxy.intercept = lose_a_shard
-    for use in (impatient.search, impatient.counts, lambda: list(impatient.backend.scan())):
+    for use in (quick_to_fail.search, quick_to_fail.counts, lambda: list(quick_to_fail.backend.scan())):
         with pytest.raises(BackendError, match="some shards"):
             use()
 

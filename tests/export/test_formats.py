@@ -97,7 +97,7 @@ def test_pages_that_an_older_version_read_are_reported_until_apply_has_run(crawl
     with closing(sqlite3.connect(tmp_path / "abc" / "ledger.sqlite")) as ledger, ledger:
         for url_id, extract in ledger.execute("SELECT url_id, extract FROM responses").fetchall():
             older = compress(msgspec.msgpack.encode(msgspec.msgpack.decode(decompress(extract)) | {"unfollowed": None}))
-            ledger.execute("UPDATE responses SET extract = ?, stamp = 'older' WHERE url_id = ?", (older, url_id))
+            ledger.execute("UPDATE responses SET extract = ?, input_digest = 'older' WHERE url_id = ?", (older, url_id))
     incomplete = crawled.command("export", "--format", "emails", env=environment, code=1)
 
     assert "of 22 pages are missing" in incomplete.stderr
