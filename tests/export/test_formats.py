@@ -146,16 +146,16 @@ def test_an_export_says_which_edits_it_lacks(crawled):
     assert told.endswith("searchbot apply abc\n")
 
 
-def test_an_export_says_that_it_still_has_pages_which_the_owner_hid(serve, project):
+def test_an_export_says_that_it_still_has_pages_whose_removal_is_held(serve, project):
     site = serve(hub_and_leaves(11))
     project.configure(site).crawl()
     time.sleep(1)  # runs are dated to the second
-    (project.profile / "overrides.yml").write_text(r"- {pattern: '/\d+$', hide: true}")
+    (project.profile / "regex-urlfilter.txt").write_text("-/\\d+$\n+.\n")
 
     project.command("crawl", "--url", f"{site.url}/")
-    assert "Saved since the last run: overrides.yml." in project.command("export").stderr
+    assert "Saved since the last run: regex-urlfilter.txt." in project.command("export").stderr
     project.command("apply", code=1)
-    assert project.command("export").stderr.startswith("The export still has 11 pages whose deletion is held.")
+    assert project.command("export").stderr.startswith("The export still has 11 pages whose change is held.")
 
 
 def test_standard_output_by_its_path_is_appended_to_and_not_replaced(crawled, tmp_path):
