@@ -29,6 +29,7 @@ class UrlFilter:
     def __init__(self, rules: Sequence[FilterRule], mode: FilterMode) -> None:
         self.rules = IndexedRules(rules)
         self._required = [rule for rule in rules if rule.accepts]
+        self._file = rules[0].pattern.line.file if rules else None
         self.mode = mode
         if mode == "all":
             self._refuse_if_nothing_passes()
@@ -38,7 +39,7 @@ class UrlFilter:
         if self.mode == "first-match":
             deciding = next((rule for rule in self.rules.candidates(url) if rule.pattern.search_url(url)), None)
             if deciding is None:
-                return f"no line of {self.rules[0].pattern.line.file} matches" if self.rules else None
+                return f"no line of {self._file} matches" if self._file else None
             return None if deciding.accepts else f"matches {deciding.pattern.line}"
         rejecting = [rule for rule in self.rules.candidates(url) if not rule.accepts]
         for accepts, pattern in rejecting + self._required:
