@@ -27,18 +27,18 @@ DOWNLOAD_VERIFY_CERTIFICATES = True
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 DOWNLOAD_HANDLERS = dict(_own.DOWNLOAD_HANDLERS)
-DOWNLOAD_MAXSIZE = 50_000_000
+DOWNLOAD_MAXSIZE = _own.DOWNLOAD_MAXSIZE
 DOWNLOAD_WARNSIZE = 0
 RESPONSE_MAX_ACTIVE_SIZE = 32_000_000
 
 # No Accept-Language: a site should answer in its own default language.
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
-CONCURRENT_REQUESTS = 64
+CONCURRENT_REQUESTS = _own.CONCURRENT_REQUESTS
 CONCURRENT_ITEMS = 1  # a response gives one item
 WARN_ON_GENERATOR_RETURN_VALUE = False
 
 LOG_LEVEL = "WARNING"
-LOG_FORMATTER = "searchbot.cli.extensions.log_formatter.QuietLogFormatter"
+LOG_FORMATTER = _own.LOG_FORMATTER
 FEED_MODE = "append"  # as scrapy crawl -h says of -o
 FEED_EXPORT_ENCODING = "utf-8"
 FEED_EXPORTERS_BASE = _scrapy.FEED_EXPORTERS_BASE | {"csv": "searchbot.cli.extensions.csv_feed.InertCsvExporter"}

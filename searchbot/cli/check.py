@@ -18,9 +18,12 @@ def run(arguments: Namespace) -> int:
     from searchbot.indexing.sink_classes import load_sink_classes
     from searchbot.ledger.opening import open_ledger
     from searchbot.report.idle_lines import find_idle_lines
+    from searchbot.spiders.refused_settings import refuse_ineffective_settings
 
     profile = load_valid_profile(arguments.profile)
-    check_own_components(load_settings(arguments.profile), arguments.profile)
+    settings = load_settings(arguments.profile)
+    check_own_components(settings, arguments.profile)
+    refuse_ineffective_settings(settings, profile.options)
     load_sink_classes(profile)
     with closing(open_ledger(profile)) as ledger:
         warnings = sorted(find_idle_lines(profile, ledger).items())

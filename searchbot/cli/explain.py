@@ -30,5 +30,4 @@ def run(arguments: Namespace) -> int:
 
     from searchbot.cli.trial_fetch import explain_by_fetching
 
-    show(explain_by_fetching(profile, url))
-    return DONE
+    return explain_by_fetching(profile, url)

@@ -7,16 +7,17 @@ from contextlib import chdir
 from pathlib import Path
 
 from scrapy.settings import BaseSettings, Settings
-from scrapy.utils.conf import closest_scrapy_cfg, get_config, init_env
 from scrapy.utils.misc import load_object
-from scrapy.utils.project import ENVVAR, get_project_settings
+from scrapy.utils.project import get_project_settings
 
 from searchbot.errors import UsageError
+from searchbot.fetch.scrapy_compat import closest_scrapy_cfg, get_config, init_env
 from searchbot.indexing.sink_classes import describe_failure
 from searchbot.profile.loader import load_setup
 from searchbot.profile.locations import locate
 
 _OURS = "searchbot.settings"
+_MODULE_VARIABLE = "SCRAPY_SETTINGS_MODULE"
 _COMPONENT_LISTS = ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "EXTENSIONS")
 
 
@@ -27,7 +28,7 @@ def load_settings(reference: str) -> Settings:
             _check_section(_read_scrapy_cfg())
             init_env()
     _read_scrapy_cfg()  # Scrapy reads that of the working folder too
-    module = os.environ[ENVVAR] = os.environ.get(ENVVAR) or _OURS
+    module = os.environ[_MODULE_VARIABLE] = os.environ.get(_MODULE_VARIABLE) or _OURS
     try:
         settings = get_project_settings()
     except Exception as error:

@@ -6,14 +6,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from searchbot.cli.scrapy_run import run_spider
+from searchbot.errors import DONE, WRONG
 from searchbot.ledger import Ledger
 from searchbot.profile.loader import Profile
 from searchbot.report.explanation import Explanation
+from searchbot.terminal import show
 
 
-def explain_by_fetching(profile: Profile, url: str) -> str:
+def explain_by_fetching(profile: Profile, url: str) -> int:
     with TemporaryDirectory() as scratch:
         options = ["-a", f"url={url}", "-a", f"scratch={scratch}"]
-        run_spider("trial", Namespace(profile=profile.reference, allow_deletions=False, scrapy_options=options))
+        arguments = Namespace(profile=profile.reference, allow_deletions=False, scrapy_options=options)
+        if run_spider("trial", arguments) == WRONG:
+            return WRONG
         with closing(Ledger(Path(scratch), profile.name)) as ledger:
-            return Explanation(profile, ledger, url, trial=True).text()
+            show(Explanation(profile, ledger, url, trial=True).text())
+    return DONE

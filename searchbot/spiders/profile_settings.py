@@ -7,7 +7,9 @@ from searchbot.fetch.access.setup import configure_access
 from searchbot.fetch.rendering.setup import configure_rendering
 from searchbot.fetch.sources.folders import HANDLER_NAME, FolderHandler
 from searchbot.profile.loader import Profile
+from searchbot.profile.options.model import Options
 from searchbot.spiders import components
+from searchbot.spiders.refused_settings import refuse_ineffective_settings
 
 # The ledger and dispatcher do these jobs: they judge each redirect by the rules and keep retries polite.
 _REPLACED_MIDDLEWARE = {
@@ -37,16 +39,9 @@ _FOR_YIELDED_REQUESTS = (
 
 def apply_profile_settings(settings: Settings, profile: Profile, *, fetches: bool, users_pipelines: bool) -> None:
     options = profile.options
-    settings.setdict(
-        {
-            "SCHEDULER": "searchbot.fetch.scheduling.scheduler.LedgerScheduler",
-            "CONCURRENT_REQUESTS_PER_DOMAIN": options.concurrency,
-            "CONCURRENT_REQUESTS": max(settings.getint("CONCURRENT_REQUESTS"), 2 * options.concurrency),
-            "DOWNLOAD_MAXSIZE": int(options.max_bytes),
-            "DOWNLOAD_TIMEOUT": options.timeout,
-        },
-        priority="spider",
-    )
+    refuse_ineffective_settings(settings, options)
+    settings.set("SCHEDULER", components.SCHEDULER, priority="spider")
+    _apply_limits(settings, options)
     for name, replaced in _REPLACED_MIDDLEWARE.items():
         for middleware in replaced:
             settings[f"{name}_BASE"].pop(middleware, None)
@@ -58,6 +53,9 @@ def apply_profile_settings(settings: Settings, profile: Profile, *, fetches: boo
     for name in ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "DOWNLOAD_HANDLERS", "EXTENSIONS"):
         theirs = settings.getdict(name) if users_pipelines or name != "ITEM_PIPELINES" else {}
         settings.set(name, getattr(components, name) | theirs, priority="cmdline")
+    if not settings.getbool("COOKIES_ENABLED"):
+        without_cookies = settings.getdict("DOWNLOADER_MIDDLEWARES") | {components.COOKIES_MIDDLEWARE: None}
+        settings.set("DOWNLOADER_MIDDLEWARES", without_cookies, priority="cmdline")
 
     settings.set(
         "DOWNLOAD_HANDLERS_BY_NAME",
@@ -85,3 +83,17 @@ def apply_profile_settings(settings: Settings, profile: Profile, *, fetches: boo
             place = f"{profile.file.path}:{profile.file.line('log', 'file').number}"
             raise ProfileError(f"{place}: {path} cannot be written: {error.strerror}. Choose another file.") from None
         settings.set("LOG_FILE", str(path), priority="spider")
+
+
+def _apply_limits(settings: Settings, options: Options) -> None:
+    """A key that is written in profile.yml goes before the user's settings module. A key's default does not."""
+    for name, key, value in (
+        ("CONCURRENT_REQUESTS_PER_DOMAIN", "concurrency", options.concurrency),
+        ("DOWNLOAD_MAXSIZE", "max_bytes", int(options.max_bytes)),
+        ("DOWNLOAD_TIMEOUT", "timeout", options.timeout),
+    ):
+        settings.set(name, value, priority="spider" if key in options.model_fields_set else "default")
+    if settings.getint("CONCURRENT_REQUESTS") == components.CONCURRENT_REQUESTS < 2 * options.concurrency:
+        settings.set("CONCURRENT_REQUESTS", 2 * options.concurrency, priority="spider")
+    if not settings.getbool("RETRY_ENABLED"):
+        settings.set("RETRY_TIMES", 0, priority="cmdline")

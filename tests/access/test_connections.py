@@ -96,7 +96,7 @@ def test_a_private_authority_vouches_only_for_the_names_in_its_certificates(serv
     site = serve({"/": page("Home")}, tls=tls)
 
     project.configure(start_urls=[site.url.replace("127.0.0.1", "localhost")], ca_file=str(ca_file))
-    result = project.crawl("-s", "RETRY_TIMES=0", "-s", "DOWNLOAD_VERIFY_CERTIFICATES=0", code=1)
+    result = project.crawl("-s", "RETRY_TIMES=0", code=1)
 
     assert site.hits == []
     assert "its TLS certificate is not trusted" in result.stderr

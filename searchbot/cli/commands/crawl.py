@@ -10,9 +10,11 @@ from pathlib import Path
 
 from scrapy import exceptions
 from scrapy.commands import crawl
+from scrapy.crawler import AsyncCrawlerProcess
 
 from searchbot.cli.project_settings import check_own_components
 from searchbot.errors import INCOMPLETE, ExpectedError, UsageError
+from searchbot.fetch.scrapy_compat import create_crawler
 from searchbot.spiders.site import SiteSpider
 from searchbot.terminal import tell
 
@@ -27,6 +29,8 @@ _SECONDS = (
 
 
 class Command(crawl.Command):
+    """Replaces Scrapy's crawl command, to turn mistakes into messages and the run's outcome into an exit code."""
+
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         """Scrapy itself meets these mistakes later, with a traceback."""
         opts.loglevel = opts.loglevel and opts.loglevel.upper()
@@ -47,21 +51,24 @@ class Command(crawl.Command):
             if not (folder.is_dir() and os.access(folder, os.W_OK)):
                 raise exceptions.UsageError(f"{folder} is not a folder that can be written to.")
 
-    def _run_crawler(self, spidercls: object, opts: argparse.Namespace) -> None:
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if not args:
+            raise exceptions.UsageError
         try:
-            self.exitcode = self._crawl(str(spidercls), opts.spargs)
+            self.exitcode = self._crawl(args[0], opts.spargs)
         except ExpectedError as error:
             tell(str(error))
             self.exitcode = error.exit_code
 
     def _crawl(self, name: str, arguments: dict[str, str]) -> int:
         process = self.crawler_process
-        assert process is not None
+        if not isinstance(process, AsyncCrawlerProcess):
+            raise UsageError("searchbot runs on asyncio. Leave out TWISTED_REACTOR and FORCE_CRAWLER_PROCESS.")
         if name not in process.spider_loader.list():
             raise UsageError(f"There is no spider {name!r}. Run: scrapy crawl site -a profile={name}")
         if reference := arguments.get("profile"):
             check_own_components(process.settings, reference)
-        crawler = self._create_crawler(name)
+        crawler = create_crawler(self, name)
         task = process.crawl(crawler, **{key.replace("-", "_"): value for key, value in arguments.items()})
         # What is loaded lives as long as the process: looking through it for garbage only costs time, also at exit.
         gc.freeze()

@@ -10,8 +10,6 @@ from urllib.parse import urlsplit
 import aiohttp
 from aiohttp import http_writer
 from scrapy import Request
-from scrapy.core.downloader.handlers import _aiohttp
-from scrapy.core.downloader.handlers._base_streaming import BaseStreamingDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadConnectionRefusedError, DownloadFailedError
 from scrapy.http import Response
@@ -22,8 +20,9 @@ from searchbot.fetch.access.failures import with_named_cause
 from searchbot.fetch.access.tls import verifying_context
 from searchbot.fetch.responses import FetchError
 from searchbot.fetch.scheduling.site import SITE, Site, TooEarlyError
+from searchbot.fetch.scrapy_compat import aiohttp_connector_class, aiohttp_handler_class
 from searchbot.profile.loader import Profile
-from searchbot.rules.pages.header_text import header_text, original_bytes
+from searchbot.rules.pages.header_text import original_bytes
 from searchbot.rules.urls.addresses import origin_of
 
 MAX_HEADER_BYTES = 65_536  # real Content-Security-Policy headers outgrow aiohttp's 8 KB
@@ -48,10 +47,10 @@ def _guarded_socket(target: aiohttp.AddrInfoType) -> socket.socket:
     return socket.socket(family, kind, protocol)
 
 
-class _Connector(_aiohttp._TCPConnector):
+class _Connector(aiohttp_connector_class()):  # type: ignore[misc]
     async def connect(self, *args: Any, **kwargs: Any) -> aiohttp.connector.Connection:
         """Nothing else runs between this and the request's first byte."""
-        connection = await super().connect(*args, **kwargs)
+        connection: aiohttp.connector.Connection = await super().connect(*args, **kwargs)
         if site := _site.get():
             _site.set(None)  # aiohttp connects again if the server had closed an idle connection
             try:
@@ -68,33 +67,25 @@ class _ClientRequest(aiohttp.ClientRequest):
         super().update_body_from_data(body or None, *args, **kwargs)
 
 
-class HttpHandler(_aiohttp.AiohttpDownloadHandler):
-    experimental = False
+class HttpHandler(aiohttp_handler_class()):  # type: ignore[misc]
+    """Downloads http and https URLs. It verifies certificates, and refuses private addresses that are not named."""
 
     def __init__(self, crawler: Crawler) -> None:
-        # The parent's constructor builds a session that takes neither a socket factory nor a resolver.
-        BaseStreamingDownloadHandler.__init__(self, crawler)
+        super().__init__(crawler)
         self._profile: Profile = crawler.spider.run.profile  # type: ignore[union-attr]
         self._login_origins = {origin for entry in read_credentials(self._profile).values() for origin in entry.origins}
         # It trusts nobody until the first TLS request, since the authorities take a while to load.
-        self._ssl_context = self._distrusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        self._resolver = None
+        self.use_tls_context(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+        self._has_authorities = False
         connector = _Connector(
             resolver=aiohttp.ThreadedResolver(),  # c-ares would miss names that only a VPN or mDNS knows
             ttl_dns_cache=300,
             socket_factory=_guarded_socket,
-            local_addr=self._bind_address,
-            limit=self._pool_size_total,
-            keepalive_timeout=self._keepalive_timeout or None,
-            force_close=not self._keepalive_timeout,
+            **self.connector_options(),
         )
-        self._session = aiohttp.ClientSession(
+        self.open_session(
             connector=connector,
-            cookie_jar=aiohttp.DummyCookieJar(),
-            auto_decompress=False,
             request_class=_ClientRequest,
-            response_class=_aiohttp._ClientResponse,
-            skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
             max_line_size=MAX_HEADER_BYTES,
             max_field_size=MAX_HEADER_BYTES,
             max_headers=MAX_HEADERS,
@@ -102,8 +93,9 @@ class HttpHandler(_aiohttp.AiohttpDownloadHandler):
 
     async def download_request(self, request: Request) -> Response:
         uses_tls = request.url.startswith("https:") or str(request.meta.get("proxy")).startswith("https:")
-        if uses_tls and self._ssl_context is self._distrusting:
-            self._ssl_context = verifying_context(self._profile, self.crawler.settings)
+        if uses_tls and not self._has_authorities:
+            self.use_tls_context(verifying_context(self._profile, self.crawler.settings))
+            self._has_authorities = True
         denied: list[str] = []
         guarded = not (self._profile.names_host(request.url) or origin_of(request.url) in self._login_origins)
         if request.meta.get("proxy"):
@@ -115,7 +107,7 @@ class HttpHandler(_aiohttp.AiohttpDownloadHandler):
         before = _denied.set(denied if guarded else None)
         _site.set(site := request.meta.pop(SITE, None))
         try:
-            response = await super().download_request(request)
+            response: Response = await super().download_request(request)
         except (DownloadConnectionRefusedError, DownloadFailedError) as error:
             raise (FetchError(PRIVATE_ADDRESS) if denied else with_named_cause(error)) from None
         finally:
@@ -123,11 +115,3 @@ class HttpHandler(_aiohttp.AiohttpDownloadHandler):
         if site:
             site.heed(response)  # before Scrapy sends the next request that waits in its slot
         return response
-
-    def _extract_proxy_url_with_creds(self, request: Request) -> str | None:
-        """The login goes as a header: in the URL it would show in errors, and break on a slash."""
-        return self._extract_proxy(request)[0]
-
-    def _utf8_request_headers(self, request: Request) -> list[tuple[str, str]]:
-        headers = self._request_headers(request)
-        return [(name.decode(), header_text(value)) for name, values in headers.items() for value in values]

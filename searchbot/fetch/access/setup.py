@@ -39,7 +39,7 @@ def configure_access(settings: Settings, profile: Profile) -> None:
         )
     if options.proxy or getproxies().keys() & {"http", "https"}:
         middleware["searchbot.fetch.access.proxy.ProxyMiddleware"] = 750
-        settings.set("HTTPPROXY_AUTH_ENCODING", "utf-8", priority="spider")
+        settings.set("HTTPPROXY_AUTH_ENCODING", "utf-8", priority="default")
     settings["DOWNLOADER_MIDDLEWARES_BASE"].update(middleware, priority="spider")
     handlers = dict.fromkeys(("http", "https"), "searchbot.fetch.access.handler.HttpHandler")
     settings["DOWNLOAD_HANDLERS_BASE"].update(handlers, priority="spider")

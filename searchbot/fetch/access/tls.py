@@ -1,28 +1,44 @@
 """The certificate authorities that a crawl trusts, and the ciphers that it offers."""
 
+import os
 import ssl
+from contextlib import suppress
 
 from scrapy.settings import BaseSettings
-from scrapy.utils._ssl import _make_ssl_context
 
 from searchbot.backends.authorities import trust_public_authorities
 from searchbot.errors import ProfileError, UsageError
 from searchbot.profile.loader import Profile
 
 _TLS_SETTINGS = ("DOWNLOADER_CLIENT_TLS_CIPHERS", "DOWNLOAD_TLS_MIN_VERSION", "DOWNLOAD_TLS_MAX_VERSION")
+_VERSIONS = {
+    "TLSv1.0": ssl.TLSVersion.TLSv1,
+    "TLSv1.1": ssl.TLSVersion.TLSv1_1,
+    "TLSv1.2": ssl.TLSVersion.TLSv1_2,
+    "TLSv1.3": ssl.TLSVersion.TLSv1_3,
+}
 
 
 def context_without_authorities(settings: BaseSettings) -> ssl.SSLContext:
     """With Scrapy's ciphers and versions. Python's own choice leaves out ciphers that older servers need."""
     chosen = {name: settings[name] for name in _TLS_SETTINGS}
+    ciphers, oldest, newest = chosen.values()
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # which checks the certificate and the host's name
     try:
-        context = _make_ssl_context(BaseSettings(chosen))
+        if oldest:
+            context.minimum_version = _VERSIONS[oldest]
+        if newest:
+            context.maximum_version = _VERSIONS[newest]
+        if ciphers:
+            context.set_ciphers(ciphers)
     except (ssl.SSLError, ValueError, KeyError):
         written = ", ".join(f"{name}={value}" for name, value in chosen.items() if value)
         raise UsageError(
             f"TLS cannot work with {written}. Write ciphers as `openssl ciphers` takes them, and versions as TLSv1.2."
         ) from None
-    context.check_hostname = True  # which also requires a trusted certificate
+    if key_log := os.environ.get("SSLKEYLOGFILE"):
+        with suppress(OSError):  # a debugging aid must not stop a crawl
+            context.keylog_filename = key_log
     return context
 
 

@@ -11,6 +11,7 @@ from scrapy.http import Response
 from searchbot.extract.masking import masked_body
 from searchbot.extract.result import UnreadableError
 from searchbot.fetch.responses import FetchError
+from searchbot.fetch.scrapy_compat import set_request_url
 from searchbot.rules.urls.url_secrets import UrlSecrets
 
 _MASKED_URL = "masked_url"
@@ -38,7 +39,7 @@ class RevealSecretsMiddleware(_SecretsMiddleware):
     def process_request(self, request: Request) -> None:
         if (url := self._secrets.reveal(request.url)) != request.url:
             request.meta[_MASKED_URL] = request.url
-            request._set_url(url)  # a new request would go back to the scheduler, and through all middlewares again
+            set_request_url(request, url)
 
     def process_response(self, request: Request, response: Response) -> Response:
         return response.replace(url=request.url) if _restore_url(request) else response
@@ -76,5 +77,5 @@ class MaskSecretsMiddleware(_SecretsMiddleware):
 
 def _restore_url(request: Request) -> bool:
     if url := request.meta.pop(_MASKED_URL, None):
-        request._set_url(url)
+        set_request_url(request, url)
     return bool(url)

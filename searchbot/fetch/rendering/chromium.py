@@ -6,15 +6,14 @@ import os
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import cast
+from typing import Any, cast
 
 from playwright.async_api import Browser, Page
 from playwright.async_api import Error as PlaywrightError
 from scrapy.crawler import Crawler
-from scrapy_playwright.handler import Config  # type: ignore[import-untyped]
-from scrapy_playwright.provider import PlaywrightBrowserProvider  # type: ignore[import-untyped]
 
 from searchbot.fetch.rendering.executables import installed_browser, is_headless_shell
+from searchbot.fetch.scrapy_compat import browser_provider
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +45,7 @@ class Chromium:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._lock = asyncio.Lock()
-        self._provider: PlaywrightBrowserProvider | None = None
+        self._provider: Any = None
         self._browser: Browser | None = None
         self._unavailable: str | None = None
         self._has_run = False
@@ -103,11 +102,9 @@ class Chromium:
             return self._browser
 
     async def _start(self) -> Browser:
-        config = Config.from_settings(self._crawler.settings)
-        config.cdp_url = config.connect_url = None  # someone else's browser would have a network
-        self._provider = provider = PlaywrightBrowserProvider(config)
+        provider, options = browser_provider(self._crawler.settings)
+        self._provider = provider
         await provider.start()
-        options = config.launch_options
         if not options.get("executable_path"):
             own = provider.browser_type.executable_path
             options["executable_path"] = installed_browser(own, headless=options.get("headless") is not False)
