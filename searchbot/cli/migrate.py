@@ -12,7 +12,6 @@ add_arguments = add_profile
 
 def run(arguments: Namespace) -> int:
     from searchbot.ledger import Ledger
-    from searchbot.ledger.copying import copy_ledger
     from searchbot.ledger.opening import open_ledger
     from searchbot.ledger.sqlite import FILE_NAME
     from searchbot.profile.loader import load_setup
@@ -24,7 +23,10 @@ def run(arguments: Namespace) -> int:
     if not (state / FILE_NAME).exists():
         raise UsageError(f"There is no {state / FILE_NAME} to move. A crawl starts a new ledger in PostgreSQL.")
     with closing(Ledger(state, setup.name, "write")) as source, closing(open_ledger(setup, "write")) as target:
-        counts = copy_ledger(source, target)
+        from searchbot.ledger.postgres import PostgresDatabase  # opening it has shown that its driver is installed
+
+        assert isinstance(target.database, PostgresDatabase)
+        counts = target.database.copy_from_sqlite(source.database)
     show(f"Moved {counted(counts['urls'], 'URL')} and {counted(counts['documents'], 'document')} to {target.database}.")
     show(f"{state / FILE_NAME} is no longer used. Delete it when you are sure.")
     return DONE

@@ -23,7 +23,7 @@ def digest_values(*values: object) -> str:
 
 
 def fingerprint_of(title: object, content: object) -> str:
-    """Equal for duplicates."""
+    """Pages with the same fingerprint are duplicates."""
     return digest_values(title, content)
 
 

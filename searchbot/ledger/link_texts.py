@@ -1,4 +1,4 @@
-"""The texts of the links to each document. They are known only once every page has had its turn."""
+"""The texts of the links to each document. They are known only once every page has been visited."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -20,6 +20,8 @@ _BEATS_IN_RATE = 5
 
 
 class WorkerStatus(msgspec.Struct):
+    """What a running worker last reported."""
+
     name: str
     kind: str
     started_at: float
@@ -30,6 +32,8 @@ class WorkerStatus(msgspec.Struct):
 
 
 class Live:
+    """The running workers, and the pages that they were asked to refresh. Each change is seen by others at once."""
+
     def __init__(self, side: Database) -> None:
         self.database = side
 
@@ -58,7 +62,7 @@ class Live:
 
 
 class Lease:
-    """A worker's row. A thread renews it, since a step such as reading an index through can take minutes."""
+    """Shows that a worker is alive. A thread renews it, since one step of the worker can take minutes."""
 
     def __init__(
         self,
@@ -91,7 +95,7 @@ class Lease:
 
     @property
     def is_certain(self) -> bool:
-        """By both clocks: the steady one stands still while a machine sleeps."""
+        """Whether the lease surely holds. It asks both clocks, as the monotonic one stops while a machine sleeps."""
         age = max(time.monotonic() - self._renewed[0], time.time() - self._renewed[1])
         return age < self._seconds * USABLE_SHARE_OF_LEASE
 

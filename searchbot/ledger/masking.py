@@ -24,7 +24,7 @@ class Masking:
         self._changed = False
 
     def run(self) -> bool:
-        """Returns whether there were any. The outbox has yet to follow the pages."""
+        """Returns whether it found any secret. The outbox is updated by the next commit."""
         self._rename_urls()
         for column in ("note", "target", "dropped"):
             self._rewrite("urls", "id", column, self._mask)

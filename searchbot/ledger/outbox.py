@@ -39,6 +39,8 @@ _AWAITED = f"pending = {Pending.REJECTED} AND wanted IS NOT NULL"
 
 
 class OutboxEntry(NamedTuple):
+    """One document to send to an index, or to delete from it."""
+
     index_name: str
     id: str
     digest: str | None
@@ -46,13 +48,15 @@ class OutboxEntry(NamedTuple):
 
 
 class Outbox:
+    """The table of documents. Each stays pending until the index has acknowledged it, so a kill loses none."""
+
     def __init__(self, database: Database, pages: Pages, profile: str) -> None:
         self._db = database
         self._pages = pages
         self._profile = profile
 
     def follow_pages(self) -> None:
-        """Gives each changed family one document, and retires its others."""
+        """Gives each changed duplicate group one document, and marks its other documents for deletion."""
         representatives = dict.fromkeys(self._pages.changed_groups, 0)
         self._db.execute_many(
             f"""INSERT INTO documents
@@ -66,7 +70,7 @@ class Outbox:
                 wanted = excluded.wanted, link_text = excluded.link_text""",
             self._wanted_documents(representatives),
         )
-        # Only now: a page that changed family keeps its document, and must not be retired from the old one first.
+        # This comes second, so that a page that moved to another group keeps its document.
         self._db.execute_many(
             f"""UPDATE documents SET wanted = NULL, pending = {Pending.SEND}, error = NULL
             WHERE index_name = ? AND duplicate_group = ? AND url_id != ? AND wanted IS NOT NULL""",
@@ -75,7 +79,7 @@ class Outbox:
         self._pages.changed_groups.clear()
 
     def _wanted_documents(self, representatives: dict[DuplicateGroup, int]) -> Iterator[Row]:
-        """Fills in the id of each family's speaker on the way."""
+        """Also stores the URL id of each group's representative in `representatives`."""
         for duplicate_group in representatives:
             page, others = self._pages.representative_and_other_categories(duplicate_group)
             if page:
@@ -114,7 +118,7 @@ class Outbox:
         return [OutboxEntry(index, document_id, None, None) for index, document_id in rows]
 
     def acknowledge(self, entries: Sequence[OutboxEntry], rejections: dict[int, str]) -> None:
-        """A document that changed while it was on its way stays pending."""
+        """A document that changed while it was being sent stays pending."""
         accepted = [entry for position, entry in enumerate(entries) if position not in rejections]
         self._db.execute_many(
             f"""UPDATE documents SET delivered = ?, error = NULL,

@@ -1,4 +1,7 @@
-"""What each URL gives to the index. Pages of one index with the same text are a family, and share one document."""
+"""What each URL gives to the index.
+
+Pages of one index with the same text form a duplicate group. The group has one document, that of its representative.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -32,6 +35,8 @@ class Extras(NamedTuple):
 
 
 class PageRow(NamedTuple):
+    """A page without its text. migrations/schema.sqlite.sql explains each column."""
+
     url_id: int
     url: str
     index_name: str
@@ -63,6 +68,8 @@ _TITLED = "pages CROSS JOIN urls WHERE id = url_id AND full_title != '' AND role
 
 
 class Pages:
+    """The table of pages. It notes which duplicate groups change, so that the outbox can update their documents."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
         self.changed_groups: set[DuplicateGroup] = set()
@@ -90,7 +97,7 @@ class Pages:
     def representative_and_other_categories(
         self, duplicate_group: DuplicateGroup
     ) -> tuple[PageRow | None, list[bytes]]:
-        """One statement if, as usual, there are no others."""
+        """Takes one statement in the usual case, where all pages of the group have the same categories."""
         if (row := self._db.row(_REPRESENTATIVE_AND_OTHERS, *duplicate_group)) is None:
             return None, []
         representative = PageRow(*row[:-1])
@@ -106,7 +113,7 @@ class Pages:
         )
 
     def count_other_texts_naming(self, canonical: str, limit: int) -> int:
-        """Not counting its own address with a query."""
+        """How many different texts name this canonical URL. Pages at that URL plus a query do not count."""
         sql = """SELECT DISTINCT fingerprint FROM pages
             WHERE canonical = ? AND substr(url, 1, length(canonical) + 1) != canonical || '?' LIMIT ?"""
         return len(self._db.rows(sql, canonical, limit))
@@ -163,7 +170,7 @@ class Pages:
             yield from (row for row in rows if row[1] in sites)
 
     def retitle(self, url_id: int, old: str, new: str) -> None:
-        """Unless a user's pipeline has given it a title of its own."""
+        """Replaces the title, unless a user's pipeline has changed it."""
         if (text := self.source(url_id)).get("title") == old:
             text["title"] = new
             self._db.execute(
@@ -174,7 +181,7 @@ class Pages:
             )
 
     def with_extracts(self) -> Iterator[list[tuple[PageRow, str, bytes]]]:
-        """Batches of the pages that are staying, each with its role and extract."""
+        """Batches of the pages with no pending deletion, each with its role and extract."""
         after = 0
         columns = ", ".join(f"p.{name}" for name in PageRow._fields)
         sql = f"""SELECT {columns}, role, extract FROM pages p JOIN responses USING (url_id) JOIN urls ON id = url_id
@@ -208,13 +215,13 @@ class Pages:
         )
 
     def doomed_by_site(self) -> dict[str, tuple[int, str]]:
-        """How many documents' text would be found in no index once the leaving pages are gone, with one URL."""
+        """For each site, how many texts the pending deletions would remove from every index, and an example URL."""
         sql = f"""SELECT site, count(DISTINCT duplicate_group), min(pages.url) FROM pages JOIN urls ON id = url_id
             WHERE {_DOOMED} GROUP BY site"""
         return {site: (count, url) for site, count, url in self._db.rows(sql)}
 
     def doomed(self) -> Iterator[tuple[str, str]]:
-        """URL and evidence."""
+        """The URL and evidence of each pending deletion whose text no remaining page has."""
         return (
             (url, why)
             for url, why in self._db.stream(f"SELECT url, pending_deletion FROM pages WHERE {_DOOMED} ORDER BY url")
@@ -222,7 +229,7 @@ class Pages:
 
     def delete_pending(self, *, spare_doomed: bool) -> None:
         self._delete(
-            f"pending_deletion IS NOT NULL AND duplicate_group IN ({_STAYING})"
+            f"pending_deletion IS NOT NULL AND duplicate_group IN ({_KEPT_GROUPS})"
             if spare_doomed
             else "pending_deletion IS NOT NULL"
         )
@@ -254,6 +261,6 @@ class Pages:
 
 
 # Not NOT IN, which takes PostgreSQL quadratic time once the list outgrows its memory.
-_STAYING = f"SELECT duplicate_group FROM pages WHERE pending_deletion IS NULL {JOINS_SETS}"
+_KEPT_GROUPS = f"SELECT duplicate_group FROM pages WHERE pending_deletion IS NULL {JOINS_SETS}"
 _DOOMED = f"""pending_deletion IS NOT NULL AND duplicate_group IN (
-    SELECT duplicate_group FROM pages WHERE pending_deletion IS NOT NULL EXCEPT {_STAYING})"""
+    SELECT duplicate_group FROM pages WHERE pending_deletion IS NOT NULL EXCEPT {_KEPT_GROUPS})"""

@@ -144,7 +144,24 @@ class PostgresDatabase(Database):
             raise self._fail(error) from error
         self.execute("UPDATE format SET version = ?", version)
 
-    def load(self, table: str, columns: str, rows: Iterable[Row]) -> int:
+    def copy_from_sqlite(self, source: Database) -> dict[str, int]:
+        """Copies all tables or none. Returns the number of rows of each."""
+        if self.value("SELECT 1 FROM runs LIMIT 1"):
+            raise LedgerError(
+                f"The ledger {self} has been used already, and is left as it is. "
+                f"To replace it, run this in the database first: DROP SCHEMA {self.schema} CASCADE"
+            )
+        self.execute("DELETE FROM facts")  # of a worker that got no further than joining
+        counts = {}
+        for (table,) in source.rows("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"):
+            columns = ", ".join(name for (name,) in source.rows("SELECT name FROM pragma_table_info(?)", table))
+            counts[table] = self._load(table, columns, source.stream(f"SELECT {columns} FROM {table}"))
+            self.execute(f"ANALYZE {table}")
+        self.execute("SELECT setval(pg_get_serial_sequence('urls', 'id'), max(id)) FROM urls")
+        self.commit()
+        return counts
+
+    def _load(self, table: str, columns: str, rows: Iterable[Row]) -> int:
         try:
             with (cursor := self._connection.cursor()).copy(f"COPY {table} ({columns}) FROM STDIN".encode()) as copy:
                 for row in rows:

@@ -30,6 +30,8 @@ class Validators(NamedTuple):
 
 
 class Stored(NamedTuple):
+    """A response's head, and what was extracted from its body."""
+
     head: Head
     input_digest: str
     extract: bytes
@@ -43,6 +45,8 @@ _SAVE_BODY = upsert("bodies", "url_id", "body")
 
 
 class Responses:
+    """The stored responses, from which pages can be made again without asking the site."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 

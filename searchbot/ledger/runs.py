@@ -7,10 +7,12 @@ import msgspec
 from searchbot.ledger.database import Database, upsert
 from searchbot.ledger.encoding import now
 
-REFRESH = "refresh"  # the kind of a run that visits some URLs without walking the site
+REFRESH = "refresh"  # the stored kind of an incremental crawl, which visits only some URLs
 
 
 class PastRun(NamedTuple):
+    """One crawl, apply or refresh, finished or not."""
+
     id: int
     kind: str
     started_at: str
@@ -22,16 +24,18 @@ class PastRun(NamedTuple):
 
 
 class Runs:
+    """The table of runs, and the table of facts: named values that later runs need."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
     def begin(self, kind: str) -> int:
-        """Ids have no gaps, not even after a rehearsal."""
+        """Ids have no gaps, not even after a dry run."""
         sql = "INSERT INTO runs (id, kind, started_at) SELECT coalesce(max(id), 0) + 1, ?, ? FROM runs RETURNING id"
         return int(self._db.value(sql, kind, now()))
 
     def last_full_run(self) -> int:
-        """Complete or not."""
+        """The last run that was not incremental, even if it was interrupted."""
         return int(self._db.value("SELECT max(id) FROM runs WHERE kind != ?", REFRESH) or 0)
 
     def mark_complete(self, run: int) -> None:
@@ -53,7 +57,7 @@ class Runs:
         return first
 
     def first_since(self, moment: str) -> int:
-        """A run whose clock was ahead does not count."""
+        """The first run since then, or else the last run. A run whose clock was ahead does not count."""
         sql = "SELECT coalesce(min(id), (SELECT max(id) FROM runs)) FROM runs WHERE started_at BETWEEN ? AND ?"
         return int(self._db.value(sql, moment, now()))
 

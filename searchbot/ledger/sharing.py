@@ -1,7 +1,7 @@
 """How workers on one PostgreSQL ledger divide the sites, and what they pass to each other.
 
 Two workers never write the same URL, page or document, so their long transactions do not wait for each other. All
-that they do share is written in a worker's turn: under one lock, just before it commits.
+that they do share is written in a worker's sync tick: under one lock, just before it commits.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,7 +18,7 @@ _FREE = "waiting_since IS NOT NULL AND worker IS NULL"
 
 
 class Leftovers(msgspec.Struct):
-    """Of one run."""
+    """A worker's unfinished work on a site in this run, for the worker that takes the site over."""
 
     leased: list[int] = []
     requested: list[str] = []
@@ -34,11 +34,16 @@ class SiteState(NamedTuple):
 
 
 class Sharing:
+    """The tables through which workers lease sites, hand links over and tell the leader of changed pages."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
     def lock_for_sync(self) -> list[str]:
-        """Frees the sites of workers whose leases ran out, and returns the others. A late worker gets no further."""
+        """Begins a sync tick: frees the sites of workers whose leases ran out, and returns the other workers' sessions.
+
+        Raises if this worker's own lease has run out.
+        """
         self._db.execute("SELECT pg_advisory_xact_lock(CAST(CAST('sites' AS regclass) AS bigint))")
         workers = dict[str, bool](self._db.rows("SELECT session, expires > unix_time() FROM workers"))
         if not workers.get(self._db.session):
@@ -59,17 +64,17 @@ class Sharing:
         )
 
     def version(self) -> int:
-        """For documents about to be read and sent, so that a request from a frozen leader cannot undo a later one."""
+        """A version for the documents to be sent, so that a frozen leader's late request cannot undo a newer one."""
         return int(self._db.value("SELECT unix_time()") * 1_000_000)
 
     def clear(self) -> None:
-        """For a new run, which walks from the start URLs again. Pauses that sites asked for still hold."""
+        """For a new run, which begins at the start URLs again. Pauses that sites asked for still hold."""
         self._db.execute("DELETE FROM handovers")
         self._db.execute("DELETE FROM sites WHERE not_before < unix_time()")
         self._db.execute("UPDATE sites SET worker = NULL, waiting_since = NULL, leftovers = NULL")
 
     def announce(self, sites: Iterable[str]) -> None:
-        """That they have work."""
+        """Notes that these sites have work."""
         if listed := list(sites):
             self._db.execute(
                 """INSERT INTO sites (site, waiting_since) SELECT unnest(CAST(? AS text[])), unix_time()
@@ -84,7 +89,7 @@ class Sharing:
         return int(self._db.value(sql, limit))
 
     def claim(self, limit: int) -> dict[str, SiteState]:
-        """Those that have waited longest."""
+        """Leases the free sites that have waited longest."""
         rows = self._db.rows(
             f"""UPDATE sites SET worker = ?
             WHERE site IN (SELECT site FROM sites WHERE {_FREE} ORDER BY waiting_since LIMIT ?)
@@ -103,7 +108,7 @@ class Sharing:
         )
 
     def release_finished(self, sites: Sequence[str]) -> list[str]:
-        """Returns those that it released: not one to which links were handed over meanwhile."""
+        """Returns the sites that it released. It keeps a site to which links were handed over meanwhile."""
         sql = """UPDATE sites SET worker = NULL, waiting_since = NULL
             WHERE site IN ? AND NOT EXISTS (SELECT 1 FROM handovers WHERE site = sites.site) RETURNING site"""
         return [site for (site,) in self._db.rows(sql, list(sites))] if sites else []
@@ -131,7 +136,7 @@ class Sharing:
             pages.forget_changes()
 
     def take_changes(self, pages: Pages) -> bool:
-        """Returns whether there were any."""
+        """Takes over the groups that other workers have changed. Returns whether there were any."""
         rows = self._db.rows(
             """DELETE FROM changes WHERE id = ANY(ARRAY(SELECT id FROM changes ORDER BY id LIMIT ?))
             RETURNING duplicate_groups, texts_changed""",

@@ -1,19 +1,30 @@
 """What one of the user's sinks lacks: the difference between the outbox and what the sink has acknowledged."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
-from searchbot.ledger import Ledger
-from searchbot.ledger.database import NEXT_BATCH
+from searchbot.ledger.database import NEXT_BATCH, Database
 from searchbot.ledger.outbox import Pending
+from searchbot.ledger.pages import Pages
+from searchbot.ledger.runs import Runs
 
 BATCH_DOCUMENTS = 500
 BATCH_CHARACTERS = 5_000_000
 
 
+class _Ledger(Protocol):
+    database: Database
+    pages: Pages
+    runs: Runs
+
+    def commit(self) -> None: ...
+
+
 class Owed(NamedTuple):
+    """A document that a sink lacks, or has in an older version."""
+
     id: str
     url_id: int
     url: str
@@ -23,9 +34,9 @@ class Owed(NamedTuple):
 
 
 class SinkOutbox:
-    """Each batch is on disk as in doubt before it is handed out, so a kill can only make it come again."""
+    """The changes for one sink. A batch is stored as in doubt before it is sent, so after a kill it is sent again."""
 
-    def __init__(self, ledger: Ledger, sink: str) -> None:
+    def __init__(self, ledger: _Ledger, sink: str) -> None:
         self._ledger = ledger
         self._db = ledger.database
         self._sink = sink

@@ -1,30 +1,46 @@
 """How far the work on a ledger is."""
 
+from typing import Protocol
+
 import msgspec
 
-from searchbot.ledger import Ledger
-from searchbot.ledger.live import WorkerStatus
-from searchbot.ledger.outbox import IS_PENDING, Pending
-from searchbot.ledger.runs import PastRun
-from searchbot.ledger.urls import Due
+from searchbot.ledger.database import Database
+from searchbot.ledger.live import Live, WorkerStatus
+from searchbot.ledger.outbox import IS_PENDING, Outbox, Pending
+from searchbot.ledger.runs import PastRun, Runs
+from searchbot.ledger.suspects import Suspects
+from searchbot.ledger.urls import Due, Urls
 
 LONGEST_QUEUES = 10
 
 
+class _Ledger(Protocol):
+    database: Database
+    outbox: Outbox
+    runs: Runs
+    suspects: Suspects
+    urls: Urls
+
+    @property
+    def live(self) -> Live: ...
+
+
 class Status(msgspec.Struct):
+    """The numbers that `searchbot status` shows."""
+
     running: bool
     queue: int
     queue_by_site: dict[str, int]
     known_urls: int
     documents: int
-    undelivered: int  # the rejected among them
+    undelivered: int  # including the rejected
     rejected: int
     held: int
     workers: list[WorkerStatus]
-    last_run: PastRun | None  # that has ended
+    last_run: PastRun | None  # the last that has ended
 
 
-def read_status(ledger: Ledger) -> Status:
+def read_status(ledger: _Ledger) -> Status:
     db, workers = ledger.database, ledger.live.workers()
     queues = f"SELECT site, count(*) FROM urls WHERE due > {Due.NO} GROUP BY site ORDER BY 2 DESC, 1 LIMIT ?"
     pending = dict[int, int](db.rows(f"SELECT pending, count(*) FROM documents WHERE {IS_PENDING} GROUP BY pending"))

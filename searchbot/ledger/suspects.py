@@ -98,11 +98,11 @@ class Suspects:
         )
 
     def forget_caused_by_rules(self) -> None:
-        """A full run finds them again, if the edit still stands."""
+        """A full crawl finds them again, if the edit still stands."""
         self._db.execute("DELETE FROM suspects WHERE cause = ?", Cause.RULES)
 
     def forget_unwanted(self, full_run: int) -> None:
-        """Those of URLs that the rules now keep out."""
+        """Forgets the suspects whose URLs the rules now keep out."""
         self._db.execute(
             """DELETE FROM suspects WHERE NOT EXISTS (SELECT 1 FROM urls WHERE id = url_id AND run = ? AND skip IS NULL)
             OR EXISTS (SELECT 1 FROM pages WHERE url_id = suspects.url_id AND pending_deletion IS NOT NULL)""",

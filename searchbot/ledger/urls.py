@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from searchbot.ledger.database import NEXT_BATCH, Database
 
-NO_PARENT = 0  # of a URL that the index or a robots.txt made known: every run reaches it
+NO_PARENT = 0  # for a URL that was found in the index or a robots.txt; every run reaches such a URL
 
 _BATCH = 500
 _ANSWER = (
@@ -29,6 +29,8 @@ class Due(IntEnum):
 
 
 class Outcome(StrEnum):
+    """What the site last answered for a URL."""
+
     PAGE = "page"
     REDIRECT = "redirect"
     BROKEN = "broken"
@@ -39,7 +41,7 @@ class Outcome(StrEnum):
 
 
 class DiscoveredLink(NamedTuple):
-    """One way of reaching a URL."""
+    """A URL, with the path by which a run reached it."""
 
     url: str
     site: str
@@ -54,7 +56,7 @@ class DiscoveredLink(NamedTuple):
     skip: str | None = None
 
 
-# No upsert, which PostgreSQL's hash index cannot do.
+# Two statements, since PostgreSQL cannot upsert on a hash index.
 _PATH = (*DiscoveredLink._fields, "run", "due")
 _AT = {name: f"?{number}" for number, name in enumerate(_PATH, 1)}
 _ADD = f"INSERT INTO urls ({', '.join(_PATH)}) VALUES ({', '.join(_AT.values())}) ON CONFLICT DO NOTHING"
@@ -65,7 +67,7 @@ _ADD_AGAIN = f"""UPDATE urls SET {", ".join(f"{name} = {_AT[name]}" for name in 
 
 @dataclass
 class UrlRecord:
-    """A URL's row."""
+    """A URL's row, in the order of the table's columns. migrations/schema.sqlite.sql explains each."""
 
     id: int
     url: str
@@ -94,7 +96,7 @@ class UrlRecord:
     revisit_after: float
     next_visit: float
     is_requested: bool = False  # by the user, to be fetched now
-    is_followed: bool = False  # since it was leased
+    is_followed: bool = False  # its links have been followed since it was leased
 
     @property
     def second_look(self) -> bool:
@@ -107,6 +109,8 @@ class UrlRecord:
 
 
 class Urls:
+    """The table of URLs, which is also the crawl's queue."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 
@@ -123,7 +127,7 @@ class Urls:
         return {row[1]: UrlRecord(*row) for row in rows}
 
     def add_links(self, links: Iterable[DiscoveredLink], run: int) -> None:
-        """Records the way to each URL. One that is new to the run, or was skipped in it, becomes due."""
+        """Records the path to each URL. One that is new to the run, or was skipped in it, becomes due."""
         paths = {path.url: (*path, run, Due.YES if path.skip is None else Due.NO) for path in links}
         known = self._db.rows("SELECT url, id FROM urls WHERE url IN ?", list(paths)) if paths else []
         self._db.execute_many(_ADD_AGAIN, [(url_id, *paths.pop(url)[1:]) for url, url_id in known])
@@ -135,7 +139,7 @@ class Urls:
         return int(known or self._db.value(sql, url, site, NO_PARENT))
 
     def lease(self, site: str, limit: int, last_priority: int) -> list[UrlRecord]:
-        """The due URLs of a site's earliest turn."""
+        """Takes due URLs of one priority off the site's queue: the most urgent, down to `last_priority`."""
         rows = self._db.rows(
             f"""SELECT * FROM urls WHERE due > {Due.NO} AND site = ?1
             AND priority = (
@@ -185,13 +189,16 @@ class Urls:
             self._db.execute("UPDATE urls SET next_visit = ? WHERE id = ?", moment, record.id)
 
     def unreach_due_rows(self, site: str) -> None:
-        """Their texts went with the worker that was reading the database, so they must be read again."""
+        """A worker that died had these database rows only in memory, so they must be read again."""
         self._db.execute(
             f"UPDATE urls SET due = {Due.NO}, run = 0 WHERE due > {Due.NO} AND site = ? AND role = 'row'", site
         )
 
     def make_due_for_second_look(self, since: int, recent: int, run: int) -> None:
-        """The pages that interrupted runs fetched, but from the `recent` one on only those that need no download."""
+        """Queues the pages that interrupted runs have fetched, from the run `since` on.
+
+        A page from the run `recent` or a later one is queued only if a conditional request can check it.
+        """
         self._db.execute(
             f"""UPDATE urls SET due = {Due.SECOND_LOOK} WHERE run = ? AND skip IS NULL
             AND checked_run >= ? AND checked_run < run
@@ -265,7 +272,7 @@ class Urls:
         return {url_id: None if is_copy else (index, fingerprint) for url_id, index, fingerprint, is_copy in rows}
 
     def detach(self, ids: list[int]) -> None:
-        """No run reaches them as orphans any more. Their parents take their children over."""
+        """Stops later runs from reaching these URLs as orphans. Their children get their parents."""
         if ids:
             sql = "UPDATE urls SET parent = (SELECT p.parent FROM urls p WHERE p.id = urls.parent) WHERE parent IN ?"
             self._db.execute(sql, ids)
@@ -287,7 +294,7 @@ class Urls:
         return bool(self._db.value(sql, run))
 
     def forget_dead_ends(self, complete_run: int, failing_since: float) -> None:
-        """Forgets URLs that nothing links to and that nothing else in the ledger rests on."""
+        """Forgets URLs that nothing links to and that nothing else in the ledger refers to."""
         self._db.execute(
             """DELETE FROM urls WHERE id IN (
                 SELECT id FROM urls u WHERE (run < ? OR (orphan = 1 AND (outcome != 'failed' OR dead_since < ?)))

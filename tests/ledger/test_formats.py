@@ -1,27 +1,127 @@
+"""What released versions stored opens whole: the ledger, the embedded index and the indices in a cluster."""
+
 import json
-import sqlite3
-from contextlib import closing
-from pathlib import Path
+from contextlib import ExitStack
 
 import pytest
 
-SITE = "http://127.0.0.1:33391"  # of the stored pages; nothing is fetched
+from tests.ledger.released_state import (
+    ARCHIVES,
+    COLLAPSED,
+    GONE,
+    NOINDEX,
+    TEXTS,
+    outage_pages,
+    released_project,
+    released_site,
+    remove,
+    restore,
+    title_of,
+)
+from tests.support.project import path_of
+from tests.web.served import serving
+
+NAMES = sorted(archive.stem for archive in ARCHIVES.glob("*.zip"))
+HEALTHY = [name for name in NAMES if not name.endswith("-held")]
+HELD = [name for name in NAMES if name.endswith("-held")]
 
 
-@pytest.mark.parametrize("moves", [False, True], ids=["in place", "to postgresql"])
-def test_a_ledger_of_format_1_opens_whole(request, moves):
-    project = request.getfixturevalue("shared_project" if moves else "project")
-    project.configure(start_urls=[f"{SITE}/"], meta="author->Author", routes="").state.mkdir(parents=True)
-    with closing(sqlite3.connect(project.state / "ledger.sqlite")) as ledger:
-        ledger.executescript(Path(__file__).with_name("format_1.sql").read_text())
-    if moves:
-        project.command("migrate")
+@pytest.fixture
+def site():
+    with released_site() as site:
+        yield site
 
-    exported = [json.loads(line) for line in project.command("export").stdout.splitlines()]
+
+@pytest.fixture
+def restored(request, tmp_path, site):
+    def start(name):
+        cluster_url = None if "embedded" in name else request.getfixturevalue("cluster_url")
+        postgresql_url = request.getfixturevalue("postgresql_url") if "postgresql" in name else None
+        project = released_project(tmp_path, site, cluster_url, postgresql_url)
+        remove(project)  # of a test that was killed
+        cleanup.callback(remove, project)
+        restore(name, project)
+        return project
+
+    with ExitStack() as cleanup:
+        yield start
+
+
+def found(project, *arguments):
+    return [path_of(hit["url"]) for hit in project.search(*arguments)["hits"]]
+
+
+def exported(project):
+    documents = map(json.loads, project.command("export").stdout.splitlines())
+    return {path_of(document["url"]): document["content"] for document in documents}
+
+
+def assert_whole(project):
+    assert project.field("content") == TEXTS
+    assert project.field("title") == {path: title_of(path) for path in TEXTS}
+    assert project.field("index") == {path: "released-shop" if path in COLLAPSED else "released" for path in TEXTS}
+    assert project.field("categories")["/beans"] == {"Author": ["Smith"]}
+
+
+@pytest.mark.parametrize("name", HEALTHY)
+def test_a_release_is_searched_and_read_before_any_run_and_is_whole_after_one(restored, site, name):
+    project = restored(name)
+
+    assert found(project, "cellar") == ["/apples"]
+    assert found(project, "climbing") == ["/beans"]
+    with serving(project, project.name) as server:
+        assert server.get("/?q=cellar").texts("//mark") == ["cellar"]
+    status = json.loads(project.command("status", "--json").stdout)
+    assert (status["documents"], status["undelivered"]) == (len(TEXTS), 0)
+    assert exported(project) == TEXTS
+
     project.command("apply")
+    assert site.hits == []
+    assert_whole(project)
+    assert found(project, "cellar") == ["/apples"]
+    assert [path_of(row["url"]) for row in project.report()["broken_links"]] == ["/broken"]
 
-    texts = {"/": "Welcome.", "/a": "Apples keep well.", "/b": "Beans climb."}
-    assert {document["url"].removeprefix(SITE): document["content"] for document in exported} == texts
-    assert project.field("content") == texts
-    assert project.field("categories")["/b"] == {"Author": ["Smith"]}
-    assert [row["url"] for row in project.report()["broken_links"]] == [f"{SITE}/gone"]
+    site.pages["/apples-copy"] = site.pages["/apples"] = site.pages["/apples"].replace("cool", "dark")
+    project.crawl()
+    assert project.field("content") == TEXTS | {"/apples": TEXTS["/apples"].replace("cool", "dark")}
+
+
+@pytest.mark.parametrize("name", [name for name in HEALTHY if name.endswith("-elasticsearch")])
+def test_a_released_sqlite_ledger_moves_to_postgresql(restored, postgresql_url, name):
+    project = restored(name).configure(ledger=postgresql_url)
+
+    project.command("migrate")
+
+    assert exported(project) == TEXTS
+    project.command("apply")
+    assert_whole(project)
+
+
+@pytest.mark.parametrize("name", HELD)
+def test_held_deletions_wait_until_the_site_has_been_asked_again(restored, site, name):
+    project = restored(name)
+    before = project.field("content")
+    # That release indexed the maintenance page once, in place of the first page that had turned into it.
+    assert before == TEXTS | {COLLAPSED[0]: "We will be back soon."}
+
+    project.command("apply", "--allow-deletions")
+    assert site.hits == []
+    assert project.field("content") == before
+
+    healthy, site.pages = site.pages, outage_pages()
+    assert "--allow-deletions" in project.crawl(code=1).stderr
+    assert project.field("content") == before
+
+    site.pages = healthy
+    project.crawl()
+    assert_whole(project)
+
+
+@pytest.mark.parametrize("name", HELD)
+def test_held_deletions_are_carried_out_by_a_crawl_that_allows_them(restored, site, name):
+    project = restored(name)
+    site.pages = outage_pages()
+
+    project.command("crawl", "--allow-deletions")
+
+    assert set(TEXTS) - set(project.paths()) == {*GONE, *NOINDEX, *COLLAPSED[1:]}

@@ -29,12 +29,12 @@ class Postgresql:
         (folder / "password").write_text(PASSWORD)
         options = ["--username=searchbot", "--auth=scram-sha-256", "--pwfile=password", "--no-sync", "--encoding=UTF8"]
         subprocess.run(
-            [_program("initdb"), *options, self._data], cwd=folder, check=True, capture_output=True, **AS_USER
+            [server_program("initdb"), *options, self._data], cwd=folder, check=True, capture_output=True, **AS_USER
         )
 
     def start(self):
         options = [f"--{name}={value}" for name, value in self._settings.items()]
-        command = [_program("postgres"), "-D", self._data, *options]
+        command = [server_program("postgres"), "-D", self._data, *options]
         self._server = subprocess.Popen(command, cwd=self._data, stderr=subprocess.DEVNULL, **AS_USER)
         wait_until(self._answers)
 
@@ -65,7 +65,7 @@ def running_postgresql(**settings):
             server.crash()
 
 
-def _program(name):
+def server_program(name):
     """Debian keeps the server's programs off the PATH."""
     found = shutil.which(name) or max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default=None)
     assert found, "PostgreSQL is not installed; make test installs it"
