@@ -14,7 +14,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from searchbot.extract.by_type import extract_by_type
+from searchbot.extract.page import extract_by_type
 from searchbot.rules.pages.file_types import FILE_TYPES
 from searchbot.rules.pages.regions import TextRules
 from tests.formats.samples.make import box, export, row, table

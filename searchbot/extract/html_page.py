@@ -8,7 +8,6 @@ import turbohtml.detect  # registers the browsers' codecs
 from turbohtml import Document
 
 from searchbot.extract import long_html, markers, metadata
-from searchbot.extract.charset import CHARSET
 from searchbot.extract.fields import field_values
 from searchbot.extract.links import add_links
 from searchbot.extract.main_text import PageText, page_text
@@ -16,6 +15,7 @@ from searchbot.extract.result import Extracted
 from searchbot.extract.signals import Signals
 from searchbot.extract.title import full_title, without_site_name
 from searchbot.extract.trim import Trimmed, trim
+from searchbot.rules.pages.header_text import CHARSET
 from searchbot.rules.pages.regions import TextRules
 
 OPENING_LENGTH = 2000

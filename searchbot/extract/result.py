@@ -16,6 +16,8 @@ class UnreadableError(Exception):
 
 
 class Extracted(msgspec.Struct, omit_defaults=True):
+    """Everything that was read from one response: text, properties and links."""
+
     media_type: str = "text/html"  # what it really is
     not_indexable: str | None = None  # as "kind: why"
     title: str = ""

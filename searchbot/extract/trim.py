@@ -21,6 +21,8 @@ _KEPT = re.compile(f"{_KEPT_FROM}([^{_KEPT_TO}]*)")
 
 
 class Trimmed(NamedTuple):
+    """A page after its keep and ignore rules, with the positions of the rules that matched."""
+
     document: Document
     matched: list[int]
     unclosed: list[int]

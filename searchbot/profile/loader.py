@@ -63,6 +63,8 @@ class Setup:
 
 @dataclass(frozen=True)
 class Profile(Setup):
+    """All of a profile's files as rules that are ready to use. Crawls and apply need this."""
+
     admission: Admission
     text_rules: TextRules
     routes: IndexedRules[Route]

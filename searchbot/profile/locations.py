@@ -17,6 +17,8 @@ _PACKAGE = Path(__file__).parents[1]
 
 @dataclass(frozen=True)
 class Location:
+    """A profile's folder, and the paths that follow from it."""
+
     folder: Path
     scratch: Path | None = None  # replaces the state folder
 

@@ -16,6 +16,6 @@ def read_revisits(setup: Setup) -> Revisits:
 
 
 def _bounds(section: RevisitSection) -> Bounds:
-    """A default gives way to the bound that is written."""
+    """If only one bound is written and the other's default contradicts it, the written one wins."""
     longest = section.max or max(DEFAULT_BOUNDS.longest, section.min or 0)
     return Bounds(section.min or min(DEFAULT_BOUNDS.shortest, longest), longest)

@@ -17,6 +17,8 @@ _LOG_RECORD = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d (.*)")
 
 
 class ChildRun:
+    """Starts a crawl as a child process, collects its output, and stops it on request."""
+
     def __init__(self, name: str, arguments: list[str], files: Snapshot) -> None:
         self.headline: str | None = None  # a summary of many indices pushes it out of the lines that are kept
         self._name = name

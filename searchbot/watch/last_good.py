@@ -14,11 +14,15 @@ LoadProfile = Callable[[str], Profile]  # raises ExpectedError for a profile tha
 
 @dataclass(frozen=True)
 class Version:
+    """A profile's files at one moment, and the profile that they give."""
+
     files: Snapshot
     profile: Profile = field(compare=False)
 
 
 class LastGood:
+    """Follows edits to a profile, and keeps its last working version while an edit is broken."""
+
     def __init__(self, reference: str, load: LoadProfile) -> None:
         """Raises if the profile is invalid, as there is no earlier version."""
         self._reference = reference
@@ -27,17 +31,17 @@ class LastGood:
         self.current = self._proven = self._read()
         self.fault: str | None = None  # why what is on disk is not in use
         self._refused: Version | None = None
-        # No stamps yet: a file may have changed since it was read.
-        self._stamps_seen: object = None
-        self._stamps_read: object = None
+        # Unknown at first, since a file may have changed after it was read.
+        self._states_seen: object = None
+        self._states_read: object = None
 
     def follow_edits(self) -> None:
-        """Waits for two equal looks in a row, so as not to read a file that is being saved."""
-        stamps = {path: _stamp(path) for path in (*self._paths, self.current.profile.location.folder)}
-        if stamps == self._stamps_seen != self._stamps_read:
-            self._stamps_read = stamps
+        """Reads changed files once they are the same in two calls in a row, so not while they are being saved."""
+        states = {path: _file_state(path) for path in (*self._paths, self.current.profile.location.folder)}
+        if states == self._states_seen != self._states_read:
+            self._states_read = states
             self.read_again()
-        self._stamps_seen = stamps
+        self._states_seen = states
 
     def read_again(self) -> None:
         name = self.current.profile.name
@@ -76,7 +80,7 @@ class LastGood:
             return Version(files, self._load(self._reference))
 
 
-def _stamp(path: Path) -> tuple[int, ...] | None:
+def _file_state(path: Path) -> tuple[int, ...] | None:
     try:
         facts = path.stat()
     except OSError:

@@ -13,6 +13,8 @@ from searchbot.rules.schedule.cron import next_time
 
 
 class Overview(NamedTuple):
+    """A profile's queue, runs and sinks at one moment."""
+
     status: Status
     next_run: float | None  # the schedule's next time, or else the earliest next visit
     failed_sinks: list[str]

@@ -24,6 +24,8 @@ LOOK_WHILE_WAITING, LOOK_AT_SHARED_LEDGER, LOOK_AT_OWN_LEDGER = 1, 5, 60
 
 
 class Watcher:
+    """Starts one profile's crawls when they are due, and retries those that fail."""
+
     def __init__(self, reference: str, load: LoadProfile) -> None:
         self.versions = LastGood(reference, load)
         self.name = self.profile.name

@@ -5,7 +5,7 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from searchbot.extract.by_type import extract_by_type
+from searchbot.extract.page import extract_by_type
 from searchbot.rules.pages.file_types import FileRules
 from searchbot.rules.pages.regions import TextRules
 

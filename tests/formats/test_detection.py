@@ -131,7 +131,7 @@ def test_each_key_changes_the_meaning_and_passwords_show_nowhere():
 def test_a_page_loads_no_format_library():
     program = """
 import sys
-from searchbot.extract.by_type import extract_by_type
+from searchbot.extract.page import extract_by_type
 from searchbot.rules.pages.regions import TextRules
 extract_by_type(b"<!doctype html><p>Words", "text/html", "http://abc.example/", TextRules(boilerplate="off"))
 print(*{"PIL", "anydoc", "office_oxide", "olefile", "pypdf", "pypdfium2", "pyromark"} & set(sys.modules))

@@ -28,6 +28,8 @@ _JUNK_TITLE = re.compile(
 
 
 class File(NamedTuple):
+    """A downloaded file with its detected type, as a reader gets it."""
+
     body: bytes
     type: str  # a key of FILE_TYPES
     content_type: str
@@ -35,6 +37,8 @@ class File(NamedTuple):
 
 
 class Draft:
+    """The text, headings and properties that a reader has found in a file so far."""
+
     def __init__(self) -> None:
         self.meta: dict[str, list[str]] = {}
         self.links: list[str] = []

@@ -7,9 +7,9 @@ from io import StringIO
 
 from turbohtml.detect import detect
 
-from searchbot.extract.charset import CHARSET
 from searchbot.extract.formats.draft import Draft, File
 from searchbot.extract.result import MAX_TEXT_LENGTH
+from searchbot.rules.pages.header_text import CHARSET
 
 MAX_BYTES = 5 * MAX_TEXT_LENGTH  # a character takes up to four
 

@@ -12,6 +12,8 @@ Indexes: TypeAlias = NDArray[np.intp]
 
 
 class BoxTree:
+    """A page's boxes as arrays, to add up their blocks' numbers and pass values down to them."""
+
     def __init__(self, outline: Outline) -> None:
         tags, classes, _, _, parents, starts, stops, _ = zip(*outline.boxes, strict=True)
         self.parents, self.starts, self.stops = np.array(parents), np.array(starts), np.array(stops)

@@ -55,6 +55,8 @@ _MAX_NAMES_LENGTH = 300
 
 
 class Names(NamedTuple):
+    """The words in a box's tag, role, classes and id, and the hints that they give."""
+
     words: list[str]
     hint_bits: int  # bit n stands for HINTS[n]
 

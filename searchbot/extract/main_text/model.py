@@ -18,6 +18,8 @@ _RECALL_BIAS = 1.1
 
 @dataclass(frozen=True)
 class Model:
+    """The trained weights that score each block of a page as main text or boilerplate."""
+
     vocabulary: dict[str, int]
     number_weights: NDArray[np.float32]
     word_weights: NDArray[np.float32]

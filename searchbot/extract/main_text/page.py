@@ -20,6 +20,8 @@ _MAX_SUMMARY_LENGTH = 1000
 
 
 class PageText(NamedTuple):
+    """The text of a page that is indexed, and the headings in it."""
+
     lines: list[str]
     headings: list[str]
 

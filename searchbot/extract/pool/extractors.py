@@ -53,6 +53,8 @@ class _Worker:
 
 
 class ExtractorPool:
+    """Runs extraction in other processes, and replaces one that crashes or takes too long."""
+
     def __init__(self, size: int | None = None, seconds: float = DEFAULT_SECONDS) -> None:
         self._seconds = seconds
         self._running: set[_Worker] = set()

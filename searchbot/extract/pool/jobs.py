@@ -9,6 +9,8 @@ LENGTH = struct.Struct("!Q")
 
 
 class Job(NamedTuple):
+    """A response's body and the rules for it, as an extraction process gets them."""
+
     body: bytes
     content_type: str
     url: str

@@ -13,7 +13,7 @@ SCRIPT_COOKIES = "script_cookies"  # likewise: names and values that count for t
 
 
 class Session:
-    """One login's cookies, by origin as they are secrets. A late answer to an earlier login cannot spoil them."""
+    """One login's cookies, kept by origin. Each login gets new jars, so a late response cannot overwrite them."""
 
     def __init__(self, origin: str, cookies: dict[str, str]) -> None:
         self.jars = defaultdict[str, CookieJar](CookieJar)
@@ -22,7 +22,7 @@ class Session:
 
 
 class SiteCookiesMiddleware:
-    """Scrapy's own shares cookies between ports, and downloads the public suffix list from the Internet."""
+    """Keeps cookies by site. Scrapy's middleware shares them between ports, and downloads the public suffix list."""
 
     def __init__(self) -> None:
         self._jars = defaultdict[str, CookieJar](CookieJar)

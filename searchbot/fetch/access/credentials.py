@@ -17,6 +17,8 @@ _PREFERENCE_HEADERS = ("accept", "from", "referer", "user-agent")
 
 @dataclass(repr=False)
 class Credentials:
+    """The headers, cookies and login form that one origin gets."""
+
     origin: str
     place: str  # file and line
     headers: dict[str, str] = field(default_factory=dict)

@@ -19,6 +19,8 @@ from searchbot.rules.urls.traps import MAX_REDIRECTS
 
 
 class LoginForm:
+    """Logs in to a site as a browser would: it fetches the form, fills it in and sends it."""
+
     def __init__(self, crawler: Crawler, url: str, credentials: Credentials, signs: Signs, scope: Scope) -> None:
         self._crawler = crawler
         self._url = url

@@ -13,7 +13,7 @@ class LoginError(FetchError):
 
 
 class LoginRequest(Request):
-    """Its answer is not judged by the middleware. Without a session it goes out as a stranger's."""
+    """A request that logs in or tests a login. The login middleware lets it pass. With no session, it is anonymous."""
 
     def __init__(self, url: str, session: Session | None = None, **options: Any) -> None:
         meta = {SESSION: session or Session(url, {}), "verbatim_url": True}

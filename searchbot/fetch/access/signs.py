@@ -42,6 +42,8 @@ def title_of(document: Document) -> str:
 
 
 class Signs:
+    """Recognizes a site's login page, and the responses by which it asks for a login."""
+
     def __init__(self, credentials: Credentials) -> None:
         self._fields = credentials.form_fields.keys()
         self._login_pages = {credentials.form_url.partition("?")[0]} if credentials.form_url else set()
@@ -52,7 +54,7 @@ class Signs:
         self._login_title = title_of(document)
 
     def refusal(self, response: Response) -> str | None:
-        """What looks like a refusal. Only a second request can tell whether it is the login's or the page's."""
+        """How the response refuses access, if it does. Only a second request can tell whether the login expired."""
         if response.status in (401, 403):
             return f"HTTP {response.status}"
         if (target := redirect_target(response)) and self._leads_to_login(response.url, target):

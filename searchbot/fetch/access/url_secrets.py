@@ -1,4 +1,4 @@
-"""Two downloader middlewares, between which alone the secrets of URLs are in the open."""
+"""Two downloader middlewares that keep the secrets in URLs masked everywhere but in the download itself."""
 
 import logging
 from contextlib import suppress

@@ -42,6 +42,8 @@ class NoBrowserError(Exception):
 
 
 class Chromium:
+    """Hands out blank browser pages. It starts the browser when first asked, and again after a crash."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._lock = asyncio.Lock()

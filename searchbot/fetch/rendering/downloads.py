@@ -29,14 +29,16 @@ class OutsideError(Exception):
 
 
 @dataclass(frozen=True)
-class Wish:
+class Subrequest:
+    """A request that a page makes in the browser, such as for a script or for data."""
+
     url: str
     method: str
     headers: dict[str, str]
     body: bytes | None
     cookies: dict[bytes, bytes] = field(default_factory=dict)  # those that the page's scripts set
 
-    def redirected(self, url: str, status: int) -> "Wish":
+    def redirected(self, url: str, status: int) -> "Subrequest":
         same_origin = origin_of(url) == origin_of(self.url)
         headers = {k: v for k, v in self.headers.items() if same_origin or k in _SENT_TO_OTHER_ORIGINS}
         onward = replace(self, url=url, headers=headers, cookies=self.cookies if same_origin else {})
@@ -45,7 +47,7 @@ class Wish:
 
 @dataclass(frozen=True)
 class Answer:
-    """Not a Response, which counts against Scrapy's memory limit for as long as it is kept."""
+    """A response as the browser gets it. Scrapy's Response would count against its memory limit while cached."""
 
     status: int
     headers: dict[str, str]
@@ -62,6 +64,8 @@ class Answer:
 
 
 class Downloads:
+    """Fetches subrequests through Scrapy, and caches the files that pages share."""
+
     def __init__(self, crawler: Crawler, profile: Profile) -> None:
         self._crawler = crawler
         self._scopes = profile.admission.scope, Scope(profile.options.browser.hosts)
@@ -72,35 +76,35 @@ class Downloads:
         if not any(url in scope for scope in self._scopes):
             raise OutsideError(site_of(url))
 
-    async def get(self, wish: Wish, deadline: float, *, reusable: bool) -> Answer:
-        key = wish.url, wish.headers.get("origin")
+    async def get(self, subrequest: Subrequest, deadline: float, *, reusable: bool) -> Answer:
+        key = subrequest.url, subrequest.headers.get("origin")
         if reusable and key in self._cache:
             self._cache.move_to_end(key)
             return self._cache[key]
-        answer = await self._follow(wish, deadline)
+        answer = await self._follow(subrequest, deadline)
         if reusable and answer.status == 200 and "no-store" not in answer.headers.get("cache-control", ""):
             self._remember(key, answer)
         return answer
 
-    async def _follow(self, wish: Wish, deadline: float) -> Answer:
+    async def _follow(self, subrequest: Subrequest, deadline: float) -> Answer:
         """Playwright does not intercept the request after a redirect, so the browser never sees one."""
         for _ in range(MAX_REDIRECTS + 1):
-            self.check(wish.url)
-            response = await self._download(wish, deadline)
-            target = resolve(header(response, "Location"), wish.url) if response.status in REDIRECTS else None
+            self.check(subrequest.url)
+            response = await self._download(subrequest, deadline)
+            target = resolve(header(response, "Location"), subrequest.url) if response.status in REDIRECTS else None
             if target is None:
                 return Answer.of(response)
-            wish = wish.redirected(target, response.status)
+            subrequest = subrequest.redirected(target, response.status)
         raise FetchError("too many redirects")
 
-    async def _download(self, wish: Wish, deadline: float) -> Response:
+    async def _download(self, subrequest: Subrequest, deadline: float) -> Response:
         # A little past the page's deadline, so that the page is read before it shows an error of our making.
         seconds = max(deadline - asyncio.get_running_loop().time(), 0) + 1
         timeout = min(seconds, self._crawler.settings.getfloat("DOWNLOAD_TIMEOUT"))
-        meta = {"verbatim_url": True, "download_slot": site_of(wish.url), "download_timeout": timeout}
-        meta[SCRIPT_COOKIES] = wish.cookies
-        headers = {name: value for name, value in wish.headers.items() if name not in _NOT_SENT}
-        request = Request(wish.url, method=wish.method, headers=headers, body=wish.body, meta=meta)
+        meta = {"verbatim_url": True, "download_slot": site_of(subrequest.url), "download_timeout": timeout}
+        meta[SCRIPT_COOKIES] = subrequest.cookies
+        headers = {name: value for name, value in subrequest.headers.items() if name not in _NOT_SENT}
+        request = Request(subrequest.url, method=subrequest.method, headers=headers, body=subrequest.body, meta=meta)
         return await self._crawler.engine.download_async(request)
 
     def _remember(self, key: tuple[str, str | None], answer: Answer) -> None:

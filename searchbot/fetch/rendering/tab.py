@@ -25,12 +25,16 @@ _SIZE = """() => document.readyState === "loading" ? null :
 
 @dataclass(frozen=True)
 class View:
+    """The result of rendering a page: its HTML or the URL that it went to, and what failed."""
+
     troubles: Troubles
     html: bytes = b""
     moved_to: str | None = None
 
 
 class Tab:
+    """Loads one page in the browser, waits until it is ready, and reads its HTML."""
+
     def __init__(self, page: Page, traffic: Traffic, options: Options, deadline: float) -> None:
         self._page = page
         self._traffic = traffic

@@ -8,7 +8,7 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page, Request, Route
 from scrapy.http import Response
 
-from searchbot.fetch.rendering.downloads import Answer, Downloads, OutsideError, Wish
+from searchbot.fetch.rendering.downloads import Answer, Downloads, OutsideError, Subrequest
 from searchbot.fetch.responses import FetchError, describe_error, is_transient
 from searchbot.rules.pages.rendering import Troubles
 from searchbot.rules.pages.shells import is_tracker
@@ -26,6 +26,8 @@ _STAY = Answer(204, {}, b"")  # unlike a refusal, it leaves the page in place
 
 
 class Traffic:
+    """Intercepts one page's requests, answers them through Scrapy, and records those that failed."""
+
     def __init__(self, page: Page, document: Response, downloads: Downloads, deadline: float) -> None:
         self.troubles = Troubles()
         self.moved_to: str | None = None
@@ -81,8 +83,8 @@ class Traffic:
             return None
         try:
             self._downloads.check(url)
-            wish = Wish(url, request.method, request.headers, request.post_data_buffer)
-            answer = await self._download(wish, kind)
+            subrequest = Subrequest(url, request.method, request.headers, request.post_data_buffer)
+            answer = await self._download(subrequest, kind)
         except OutsideError as site:
             if kind != "stylesheet" and not (self.troubles.outside or is_tracker(url)):
                 self.troubles = replace(self.troubles, outside=f"it stays empty without {site}; see browser.hosts")
@@ -96,7 +98,7 @@ class Traffic:
             self.troubles = replace(self.troubles, denied=f"a request of the page was denied: HTTP {answer.status}")
         return answer
 
-    async def _download(self, wish: Wish, kind: str) -> Answer:
+    async def _download(self, subrequest: Subrequest, kind: str) -> Answer:
         if self.requests >= MAX_REQUESTS:
             raise FetchError(f"more than {MAX_REQUESTS} requests")
         self.requests += 1
@@ -106,8 +108,8 @@ class Traffic:
                 if self._stopped or self._bytes > MAX_BYTES:
                     raise FetchError(f"more than {MAX_BYTES // 1_000_000} MB in all")
                 if kind in _DATA:
-                    wish = replace(wish, cookies=await self._script_cookies(wish.url))
-                answer = await self._downloads.get(wish, self._deadline, reusable=kind in _FILES)
+                    subrequest = replace(subrequest, cookies=await self._script_cookies(subrequest.url))
+                answer = await self._downloads.get(subrequest, self._deadline, reusable=kind in _FILES)
         finally:
             self.waiting -= 1
         self._bytes += len(answer.body)

@@ -24,6 +24,8 @@ class QueryFailedError(Exception):
 
 
 class Database:
+    """One entry of the key databases. It runs the query, and gives the rows in batches."""
+
     def __init__(self, profile: Profile, position: int) -> None:
         """Does not connect yet."""
         self._section: DatabaseSection = profile.options.databases[position]

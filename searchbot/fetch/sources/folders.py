@@ -18,6 +18,8 @@ HANDLER_NAME = "folder"
 
 
 class FolderHandler(BaseDownloadHandler):
+    """The download handler for file: URLs. It reads only inside the folders that the profile names."""
+
     lazy = True
 
     async def download_request(self, request: Request) -> Response:

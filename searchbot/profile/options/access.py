@@ -70,6 +70,8 @@ ProxyUrl = Annotated[SecretLine, AfterValidator(_proxy_url)]
 
 
 class FormSection(Section):
+    """auth.form: the login page, and what to type into its form."""
+
     url: Text
     fields: Annotated[dict[str, SecretStr], BeforeValidator(lambda value: _pairs(value, "="))]
 
@@ -82,6 +84,8 @@ class FormSection(Section):
 
 
 class AuthSection(Section):
+    """An entry of auth: how to log in to one site."""
+
     site: Annotated[str, AfterValidator(_one_site)] | None = None
     username: Text | None = None
     password: SecretStr | None = None

@@ -54,6 +54,8 @@ from searchbot.rules.urls.url_filter import FilterMode
 
 
 class Options(Section):
+    """The validated content of profile.yml. A new key is a new field here."""
+
     # Where a crawl starts
     start_urls: Many[Text] = []  # web addresses, folders or files
     start_url_lists: Many[UrlList] = []

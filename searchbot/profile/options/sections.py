@@ -13,6 +13,8 @@ from searchbot.rules.urls.addresses import resolve
 
 
 class ListSection(Section):
+    """An entry of start_url_lists or single_page_lists: where a list of URLs is."""
+
     source: Text  # a file or a URL
     prefix: Text | None = None
 
@@ -21,11 +23,15 @@ UrlList = Annotated[ListSection, BeforeValidator(lambda value: {"source": value}
 
 
 class FilesSection(Section):
+    """files: which files of a folder are read, by their names."""
+
     include: Many[Text] = ["*"]
     exclude: Many[Text] = []
 
 
 class RewriteSection(Section):
+    """An entry of url_rewrites: how to change the link that a search result shows."""
+
     prefix: Text | None = None
     pattern: Text | None = None
     to: str
@@ -38,6 +44,8 @@ class RewriteSection(Section):
 
 
 class DatabaseSection(Section):
+    """An entry of databases: a query, and how each of its rows becomes a page."""
+
     url: SecretStr
     query: Text
     url_template: Text
@@ -65,15 +73,21 @@ class DatabaseSection(Section):
 
 
 class RequireSection(Section):
+    """require: the prefixes and patterns that URLs must match."""
+
     prefixes: Many[Text] = []
     patterns: Many[Text] = []
 
 
 class ExcludeSection(RequireSection):
+    """exclude: the prefixes, patterns and text by which URLs are left out."""
+
     contains: Many[Text] = []
 
 
 class FieldSection(Section):
+    """An entry of exclude_by_field: what a page must hold to be left out."""
+
     field: Word[FieldName]
     name: Text | None = None
     match: Text
@@ -87,6 +101,8 @@ class FieldSection(Section):
 
 
 class BrowserSection(Section):
+    """browser: which browser renders pages, and how long it waits for them."""
+
     wait_for: Selector | None = None
     quiet: Annotated[float, Field(gt=0, le=60)] = 0.5
     timeout: Annotated[float, Field(gt=0, le=600)] = 20
@@ -96,6 +112,8 @@ class BrowserSection(Section):
 
 
 class PageFieldSection(Section):
+    """An entry of fields: the element of a page that fills a category."""
+
     category: Text
     css: Selector | None = None
     xpath: Annotated[Text, AfterValidator(checked_xpath)] | None = None
@@ -110,6 +128,8 @@ class PageFieldSection(Section):
 
 
 class SinkSection(Section):
+    """An entry of sinks: a user's class that gets every change to the documents."""
+
     class_path: str = Field(alias="class")
     name: Text | None = None
     options: dict[str, Any] = Field(default={}, exclude=True, repr=False)  # they may hold secrets
@@ -130,6 +150,8 @@ NamedSink = Annotated[SinkSection, BeforeValidator(lambda value: {"class": value
 
 
 class RevisitSection(Section):
+    """An entry of revisit: the shortest and longest time between visits to some URLs."""
+
     url: UrlPattern | None = None
     min: Duration | None = None
     max: Duration | None = None
@@ -142,6 +164,8 @@ class RevisitSection(Section):
 
 
 class RegionSection(Section):
+    """An entry of keep or ignore: a part of pages, by two markers or a selector."""
+
     begin: Text | None = None
     end: Text | None = None
     regex: bool = False
@@ -156,6 +180,8 @@ class RegionSection(Section):
 
 
 class ElasticsearchSection(Section):
+    """elasticsearch: the cluster's address and login."""
+
     url: SecretStr | None = None
     cloud_id: Text | None = None
     api_key: SecretStr | None = None
@@ -175,10 +201,14 @@ class ElasticsearchSection(Section):
 
 
 class LogSection(Section):
+    """log: how much is logged, and where."""
+
     level: Word[Literal["debug", "info", "warning", "error", "critical"]] | None = None
     file: Text | None = None
 
 
 class AbstractSection(Section):
+    """abstract: which meta tags give a page's abstract, or else how many of its first words."""
+
     meta: Many[Text] = ["abstract", "description"]
     words: Annotated[int, Field(ge=0, le=200)] = 40

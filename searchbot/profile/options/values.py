@@ -100,6 +100,8 @@ FileTypeName = Annotated[str, AfterValidator(_file_type)]
 
 
 class Section(BaseModel):
+    """A mapping in a YAML file. It refuses an unknown key, and suggests the nearest known one."""
+
     model_config = ConfigDict(frozen=True, hide_input_in_errors=True, defer_build=True)
 
     @model_validator(mode="before")

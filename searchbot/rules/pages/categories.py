@@ -23,12 +23,16 @@ _GROUP_REFERENCE = re.compile(r"\\\$|\$(\d)")
 
 
 class MetaRule(NamedTuple):
+    """A rule that fills a category with the values of a meta tag."""
+
     tag: str
     category: str
     line: Line
 
 
 class UrlCategoryRule(NamedTuple):
+    """A rule that gives a category's value to the URLs that match its pattern."""
+
     pattern: Pattern
     category: str
     value: str
@@ -39,6 +43,8 @@ class UrlCategoryRule(NamedTuple):
 
 
 class Assignment(NamedTuple):
+    """A value that a page gets in a category, with the line that gave it."""
+
     category: str
     value: str
     line: Line
@@ -82,6 +88,8 @@ def category_name(name: str, line: Line) -> str:
 
 @dataclass(frozen=True)
 class CategoryRules:
+    """All of a profile's rules for categories. They give a page its values."""
+
     by_meta: Sequence[MetaRule]
     by_url: IndexedRules[UrlCategoryRule]
     overridden: Sequence[tuple[str, Line]] = ()  # the names that overrides use

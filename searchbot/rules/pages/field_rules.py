@@ -19,6 +19,8 @@ _WORD_CHARACTER = r"[^\W_\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}
 
 @dataclass(frozen=True)
 class FieldRule:
+    """Drops a page, its links or both when one of the page's fields matches."""
+
     field: FieldName
     name: str | None
     patterns: tuple[Pattern, ...]  # all must match

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class FileType(NamedTuple):
+    """A kind of file that searchbot reads, by its media type and its extensions."""
+
     media_type: str
     extensions: str  # separated by spaces
 
@@ -88,7 +90,7 @@ class FileRules:
         return None if name == "html" else self._refusal(url, name, f".{extension}")
 
     def refusal_by_header(self, url: str, content_type: str) -> str | None:
-        """Before the body is downloaded. Servers mislabel files, so a doubt lets it through."""
+        """Decides before the body is downloaded. Servers mislabel files, so an unclear type is let through."""
         declared = media_type(content_type)
         name = BY_MEDIA_TYPE.get(declared)
         if name == "html":

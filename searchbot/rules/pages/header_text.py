@@ -9,6 +9,7 @@ _CONTROLS_AS_SPACES = dict.fromkeys((*range(9), *range(10, 32), 127), " ")  # RF
 _AS_PRIVATE_USE = {0xDC00 + byte: chr(_BYTE_BASE + byte) for byte in _HIGH_BYTES} | _CONTROLS_AS_SPACES
 _AS_ESCAPES = {0xDC00 + byte: f"%{byte:X}" for byte in _HIGH_BYTES} | _CONTROLS_AS_SPACES
 _STAND_IN = re.compile(rb"\xf4\x8f[\xba\xbb][\x80-\xbf]")
+CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
 
 
 def header_text(value: bytes) -> str:

@@ -12,6 +12,8 @@ from searchbot.rules.urls.addresses import origin_of, site_of
 
 
 class Entry(NamedTuple):
+    """What overrides.yml sets for one URL or one pattern."""
+
     subject: str | Pattern  # a URL, or a pattern
     settings: Mapping[str, Any]  # title, abstract, priority, link and hide
     categories: Mapping[str, Sequence[str]]
@@ -19,6 +21,8 @@ class Entry(NamedTuple):
 
 
 class Setting(NamedTuple):
+    """An overridden value, with the entry that set it."""
+
     value: Any
     entry: Entry
 
@@ -52,6 +56,8 @@ _NOTHING = Override({}, {})
 
 
 class Overrides:
+    """All entries of overrides.yml, indexed to find those for a URL quickly."""
+
     def __init__(self, entries: Sequence[Entry]) -> None:
         self.entries = entries
         self._by_pattern = IndexedRules(_PatternEntry(e.subject, e) for e in entries if isinstance(e.subject, Pattern))

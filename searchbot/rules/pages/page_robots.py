@@ -9,12 +9,14 @@ AGENT = "searchbot"
 _AGENT_PREFIX = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:")
 
 
-class Wishes(NamedTuple):
+class RobotsDirectives(NamedTuple):
+    """Whether a page forbids indexing it, and following its links."""
+
     noindex: bool
     nofollow: bool
 
 
-def page_wishes(meta: Mapping[str, Sequence[str]], header: str) -> Wishes:
+def page_wishes(meta: Mapping[str, Sequence[str]], header: str) -> RobotsDirectives:
     """`header` holds one X-Robots-Tag a line."""
     values = [*meta.get("robots", ()), *meta.get(AGENT, ())]
     for line in header.lower().splitlines():
@@ -27,5 +29,5 @@ def page_wishes(meta: Mapping[str, Sequence[str]], header: str) -> Wishes:
     # The none of max-image-preview:none is no directive.
     words = set(re.split(r"[\s,;]+", re.sub(r"\s*:\s*", ":", " ".join(values).lower())))
     if "spyignore" in words:
-        return Wishes(noindex=False, nofollow=False)
-    return Wishes(noindex=bool(words & {"noindex", "none"}), nofollow=bool(words & {"nofollow", "none"}))
+        return RobotsDirectives(noindex=False, nofollow=False)
+    return RobotsDirectives(noindex=bool(words & {"noindex", "none"}), nofollow=bool(words & {"nofollow", "none"}))

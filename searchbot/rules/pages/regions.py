@@ -13,6 +13,8 @@ Boilerplate = Literal["auto", "trafilatura", "off"]
 
 
 class Span(NamedTuple):
+    """Where a region stands in a page's HTML, and whether its end marker was found."""
+
     start: int
     stop: int
     closed: bool = True
@@ -20,6 +22,8 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True)
 class Region:
+    """A keep or ignore rule, which selects a part of a page by markers or by a CSS selector."""
+
     line: Line
     keeps: bool
     markers: tuple[Pattern, Pattern] | None = None
@@ -43,6 +47,8 @@ class Region:
 
 
 class PageField(NamedTuple):
+    """Selects the values of an entry of fields from a page."""
+
     css: str | None
     xpath: str | None
     attribute: str | None

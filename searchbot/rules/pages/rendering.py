@@ -17,6 +17,8 @@ SHRUNKEN = 0.8  # of the last good text
 
 @dataclass(frozen=True)
 class RenderRules:
+    """Decides by the key render whether a page goes to the browser."""
+
     choice: RenderMode | Sequence[Pattern]
     line: Line | None = None  # none for the default
 
@@ -58,7 +60,7 @@ def is_html(content_type: str, body: bytes) -> bool:
 
 
 def may_stand_unrendered(shell: bytes, last_good: bytes | None) -> bool:
-    """Whether a shell's own text is better than nothing. It is not where a static page has turned into it."""
+    """Whether to index a shell's own text when it cannot be rendered. Not if that would replace a page's real text."""
     text, before = (main_text(html, LITTLE_TEXT) for html in (shell, last_good or b""))
     return has_text(shell) and len(before) < LITTLE_TEXT and (is_blank(before) or not is_blank(text))
 
@@ -73,7 +75,7 @@ class Troubles:
     outside: str | None = None
 
     def against_redirect(self, *, is_known: bool) -> str | None:
-        """A page that leaves after such an answer is on its way to an error or login page. It has not moved."""
+        """Why a script's redirect is not believed: after a failed request, it leads to an error or login page."""
         return self.broken or (self.denied if is_known else None)
 
     def against_page(self, html: bytes, last_good: bytes | None) -> str | None:

@@ -23,6 +23,8 @@ _SURELY_VALID_LENGTH = 300
 
 
 class Line(NamedTuple):
+    """A line of a profile's file, so that every decision and error can name its source."""
+
     file: str
     number: int
     text: str
@@ -55,6 +57,8 @@ class RunawayPatternError(RuleError):
 
 @dataclass(frozen=True)
 class Pattern:
+    """A user's regular expression or literal text, compiled when it is first needed."""
+
     source: str
     line: Line
     make: Callable[[], regex.Pattern[str]] = field(compare=False, repr=False)

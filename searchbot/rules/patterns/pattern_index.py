@@ -9,6 +9,8 @@ from searchbot.rules.patterns.pattern import Pattern
 
 
 class HasPattern(Protocol):
+    """Any rule with a URL pattern, which is all that an index of rules needs."""
+
     @property
     def pattern(self) -> Pattern: ...
 

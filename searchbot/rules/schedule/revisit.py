@@ -9,6 +9,8 @@ from searchbot.rules.patterns.pattern import Pattern
 
 
 class Bounds(NamedTuple):
+    """The shortest and the longest time between two visits to a URL."""
+
     shortest: float
     longest: float
 
@@ -22,6 +24,8 @@ DEFAULT_BOUNDS = Bounds(3600, 7 * 24 * 3600)
 
 @dataclass(frozen=True)
 class Revisits:
+    """Finds the bounds for a URL among the entries of the key revisit."""
+
     rules: Sequence[tuple[Pattern | None, Bounds]] = ()  # no pattern matches every URL
 
     def bounds(self, url: str) -> Bounds:

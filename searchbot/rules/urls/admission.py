@@ -30,17 +30,23 @@ class Skip(NamedTuple):
 
 
 class DepthLimit(NamedTuple):
+    """max_depth, with the line that sets it."""
+
     links: int
     line: Line
 
 
 class Directories(NamedTuple):
+    """For stay_below_start: the directories of each site's start URLs."""
+
     by_site: dict[str, tuple[str, ...]]
     line: Line
 
 
 @dataclass(frozen=True)
 class Admission:
+    """All rules that decide, before a URL is fetched, whether it is crawled."""
+
     starts: Mapping[str, Start]
     scope: Scope
     url_filter: UrlFilter

@@ -4,7 +4,7 @@ import re
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 LOGOUT_WORD = re.compile(r"log[-_]?(?:out|off)|sign[-_]?(?:out|off)", re.IGNORECASE)
-# What frameworks call the secret that proves a request to be the user's own wish.
+# What frameworks call their token against cross-site request forgery.
 CSRF_NAME = re.compile(
     r"[cx]srf|(?:^|[-_]|wp)nonce$|sesskey|sectok|formhash"
     r"|(?:authenticity|request|verification|form|security|atl|^_)[-_]?token",

@@ -7,6 +7,8 @@ from searchbot.rules.patterns.pattern import Line
 
 
 class Role(StrEnum):
+    """What a URL is fetched for, which decides how its body is read."""
+
     PAGE = "page"
     SINGLE = "single page"
     SITEMAP = "sitemap"  # or a feed

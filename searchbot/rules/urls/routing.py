@@ -12,6 +12,8 @@ MAX_NAME_BYTES = 200
 
 
 class Route(NamedTuple):
+    """A rule that sends the URLs that match its pattern to an index."""
+
     pattern: Pattern
     index_name: str
 

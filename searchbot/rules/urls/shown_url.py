@@ -11,6 +11,8 @@ REBASE_TAG = "phd-spy-rebase"
 
 
 class Rewrite(NamedTuple):
+    """A rule of url_rewrites, which replaces a part of the link that a result shows."""
+
     old: str | Pattern  # a prefix, or a pattern
     new: str
     line: Line

@@ -42,6 +42,8 @@ UrlTest = UrlText | Pattern
 
 @dataclass(frozen=True)
 class UrlConditions:
+    """Rejects the URLs that the keys exclude and require leave out."""
+
     excluded: Sequence[UrlTest] = ()
     required: Sequence[UrlTest] = ()
 

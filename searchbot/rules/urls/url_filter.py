@@ -14,6 +14,8 @@ _OTHER_MODE = "If the first matching line should decide, as in Nutch, set url_fi
 
 
 class FilterRule(NamedTuple):
+    """A + or - line of the URL filter."""
+
     accepts: bool
     pattern: Pattern
 
@@ -26,6 +28,8 @@ def parse_filter_rule(line: Line, *, ignore_case: bool = False) -> FilterRule:
 
 
 class UrlFilter:
+    """Accepts or rejects a URL, by all lines of the filter or by the first that matches."""
+
     def __init__(self, rules: Sequence[FilterRule], mode: FilterMode) -> None:
         self.rules = IndexedRules(rules)
         self._required = [rule for rule in rules if rule.accepts]
