@@ -1,4 +1,4 @@
-# Your own word on single pages, by url or by pattern. After an edit, run: searchbot apply PROFILE
+# Corrections to single pages, named by url or by pattern. After an edit, run: searchbot apply PROFILE
 
 # - url: https://www.example.com/files/ar-final-v2.pdf
 #   title: 'Annual report'

@@ -1,10 +1,10 @@
-# Only a place to start is required. A commented key shows its default or an example.
+# Only start_urls is required. A commented key shows its default or an example.
 # A value can read the environment: '${NAME}'.
 
 start_urls:
   - @START_URL@
 
-# A start URL can also be a folder. Sitemaps that robots.txt names are read by themselves.
+# A start URL can also be a folder. Sitemaps that robots.txt names are read automatically.
 # start_url_lists: [more-starts.txt]
 # single_pages: [https://partner.example.com/about]    # their links are ignored
 # sitemaps: [https://www.example.com/sitemap.xml]
@@ -43,18 +43,18 @@ start_urls:
 # Where no keep rule matches, menus and footers are removed automatically. off indexes all visible text.
 # boilerplate: auto
 
-# Categories from a part of the page, by css or xpath. overrides.yml corrects single pages.
+# Fill a category from a part of the page, by css or xpath.
 # fields:
 #   - {category: Section, css: '.breadcrumb a'}
 
-# render: auto        # a browser for pages that are empty without JavaScript; or always, never, or URL patterns
+# render: auto        # auto uses a browser for pages that are empty without JavaScript; or always, never, URL patterns
 # pdf_passwords: ['${PDF_PASSWORD}']
 
 # auth: {username: crawler, password: '${SITE_PASSWORD}'}    # or token, headers, cookies or form
 # ca_file: company-ca.pem
 
-# synonyms.txt and stopwords.txt may stand beside this file.
-# default_language: en    # for stemming pages that declare none
+# For synonyms and stop words, add synonyms.txt and stopwords.txt to this folder.
+# default_language: en    # the language of pages that declare none, for stemming
 # join_characters: '+#'   # tells C++ and C# from C
 
 # A class of your own that receives additions, changes and deletions.
@@ -62,7 +62,7 @@ start_urls:
 
 # export_key: docid    # the meta tag that holds a page's key in: searchbot export --format words
 
-# For searchbot watch.
+# When searchbot watch crawls, and how often it visits each page.
 # schedule: continuous    # or a cron expression such as '30 2 * * *'
 # revisit: [{url: /news/, min: 10m, max: 6h}, {min: 1h, max: 7d}]
 
