@@ -1,10 +1,15 @@
 """The manual's examples and links."""
 
 import argparse
+import doctest
+import functools
+import http.server
 import json
+import os
 import re
 import shlex
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -13,6 +18,7 @@ from searchbot import settings
 from searchbot.cli.main import _COMMANDS
 from searchbot.profile.loader import load_profile
 from searchbot.profile.options.model import Options
+from tests.support.project import BIN
 from tests.support.site import page
 
 ROOT = Path(__file__).parents[1]
@@ -88,6 +94,35 @@ def test_the_rest_examples_give_the_answers_that_are_shown(serve, elastic_projec
         command = command.replace("-u elastic ", "").replace("http://localhost:9200", project.cluster_url)
         answer = subprocess.run(command.replace("abc", project.name), shell=True, capture_output=True, check=True)
         assert json.loads(answer.stdout) == json.loads(shown)
+
+
+@pytest.fixture
+def demo_site():
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=ROOT / "config" / "demo" / "site")
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        yield f"127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_the_tutorials_commands_print_what_is_shown(demo_site, cluster_url, unique, tmp_path):
+    """Its `console` blocks are run. Its `sh` blocks install, or start what the fixtures stand in for."""
+    session = "".join(block for name, block in examples_in("console") if name == "tutorial.md")
+    session = session.replace("wrenmoor", unique).replace("127.0.0.1:8000", demo_site)
+    session = session.replace('-u "elastic:$ELASTIC_PASSWORD" ', "")
+    steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", session, re.MULTILINE)
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("SEARCHBOT_", "SCRAPY_"))}
+    environment |= {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "PYTHONUNBUFFERED": "1"}
+    run = functools.partial(subprocess.run, shell=True, cwd=tmp_path, env=environment, encoding="utf-8")
+
+    assert len(steps) == session.count("\n$ ") + 1 > 10
+    for command, shown in steps:
+        command = command.replace("http://localhost:9200", cluster_url)
+        result = run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        assert result.returncode == 0, result.stdout
+        expected = re.sub(r"http://localhost:9200|in [\d.]+ s", "...", shown).strip()
+        flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+        assert doctest.OutputChecker().check_output(expected, result.stdout.strip(), flags), result.stdout
 
 
 @pytest.mark.parametrize("file", PAGES, ids=lambda file: file.name)
