@@ -30,12 +30,12 @@ ARCHIVES = Path(__file__).with_name("releases")
 PROFILE = "released"
 PORT = 24817
 
-GONE, NOINDEX, COLLAPSED = ([f"/{folder}/{n}" for n in range(6)] for folder in ("news", "staff", "shop"))
+GONE, NOINDEX, EMPTY, COLLAPSED = ([f"/{folder}/{n}" for n in range(6)] for folder in ("news", "staff", "help", "shop"))
 TEXTS = {
     "/": "Welcome.",
     "/apples": "Apples keep well in a cool cellar.",
     "/beans": "Beans climb. Grüße aus 東京.",
-    **{path: prose(path) for path in (*GONE, *NOINDEX, *COLLAPSED)},
+    **{path: prose(path) for path in (*GONE, *NOINDEX, *EMPTY, *COLLAPSED)},
 }
 
 
@@ -56,6 +56,7 @@ def outage_pages():
         healthy_pages()
         | dict.fromkeys(GONE, 404)
         | {path: page(title_of(path), TEXTS[path], head=noindex) for path in NOINDEX}
+        | dict.fromkeys(EMPTY, page(""))
         | dict.fromkeys(COLLAPSED, page("Maintenance", "We will be back soon."))
     )
 

@@ -8,6 +8,7 @@ import pytest
 from tests.ledger.released_state import (
     ARCHIVES,
     COLLAPSED,
+    EMPTY,
     GONE,
     NOINDEX,
     TEXTS,
@@ -124,4 +125,4 @@ def test_held_deletions_are_carried_out_by_a_crawl_that_allows_them(restored, si
 
     project.command("crawl", "--allow-deletions")
 
-    assert set(TEXTS) - set(project.paths()) == {*GONE, *NOINDEX, *COLLAPSED[1:]}
+    assert set(TEXTS) - set(project.paths()) == {*GONE, *NOINDEX, *EMPTY, *COLLAPSED[1:]}
