@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from searchbot.document import StoredDocument
 from searchbot.search.query.tree import Query
@@ -30,6 +30,13 @@ class Search:
     keep: Callable[[StoredDocument], StoredDocument] | None = dict
 
 
+class SectionLink(NamedTuple):
+    """The part of a page that a hit points at."""
+
+    title: str
+    url: str  # the page's link with the section's anchor; for a PDF it ends in #page=12
+
+
 @dataclass(frozen=True)
 class Hit:
     """One document that a search found, with its snippet and score."""
@@ -38,6 +45,7 @@ class Hit:
     snippet: str  # plain text
     score: float  # the higher, the earlier; in a search by date it is the date in seconds, or UNDATED
     highlights: tuple[tuple[int, int], ...] = ()  # start and end of each match in the snippet
+    section: SectionLink | None = None  # where the snippet is from; None for the top of the page
 
 
 @dataclass(frozen=True)
