@@ -21,15 +21,16 @@ class SearchRequest:
     selections: tuple[Selection, ...] = ()
     index: str | None = None
     sort: Literal["relevance", "date"] = "relevance"
+    exact: bool = False  # every word is required, and nothing is corrected
 
     def search(self, limit: int, offset: int, keep: Keep, *, open_facets: bool = False) -> Search:
         """The search for one page of results. Raises QueryError if the text is not a valid query."""
-        search = self._filtered(parse_query(self.text))
+        search = replace(self._filtered(parse_query(self.text)), text=self.text, exact=self.exact)
         return replace(search, limit=limit, offset=offset, sort=self.sort, open_facets=open_facets, keep=keep)
 
     def lookup(self, query: Query, limit: int, keep: Keep | None = None) -> Search:
-        """A search for another query under the same filters, without facet counts or snippets."""
-        return replace(self._filtered(query), limit=limit, is_bare=True, keep=keep)
+        """An exact search for another query under the same filters, without facet counts or snippets."""
+        return replace(self._filtered(query), limit=limit, is_bare=True, keep=keep, exact=True)
 
     def _filtered(self, query: Query) -> Search:
         facets: dict[str, list[str]] = {}

@@ -28,6 +28,8 @@ class Search:
     # What a hit keeps of its document. Documents may be large, so each passes through this as soon as it is read.
     # With None no document is read, and hits have only their scores.
     keep: Callable[[StoredDocument], StoredDocument] | None = dict
+    text: str = ""  # the query as it was typed
+    exact: bool = False  # it is never relaxed
 
 
 class SectionLink(NamedTuple):
@@ -55,10 +57,19 @@ class Results:
     total: int
     hits: list[Hit]
     facets: dict[str, dict[str, int]]  # each category's values, most frequent first
+    relaxed: bool = False  # a hit need not have every word: the search was a question, or would have found nothing
+    left_out: tuple[str, ...] = ()  # the words that a relaxed search did not look for, such as "how" and "the"
+    excluded: tuple[str, ...] = ()  # the words and phrases that `-` or `NOT` ruled out
+    plain_query: str | None = None  # if any were: the query that looks for them instead
 
     def as_json(self) -> dict[str, Any]:
         hits = [{**hit.document, "snippet": hit.snippet} for hit in self.hits]
-        return {"total": self.total, "hits": hits, "facets": self.facets}
+        answer = {"total": self.total, "hits": hits, "facets": self.facets}
+        if self.relaxed:
+            answer |= {"relaxed": True, "left_out": list(self.left_out)}
+        if self.excluded:
+            answer |= {"excluded": list(self.excluded), "plain_query": self.plain_query}
+        return answer
 
 
 class Searcher(Protocol):
