@@ -11,7 +11,8 @@ from searchbot.extract.result import Extracted
 from searchbot.indexing.documents import stored_extract
 from searchbot.ledger import Ledger
 from searchbot.ledger.urls import DiscoveredLink, UrlRecord
-from searchbot.rules.urls.admission import TRAP, Admission, Skip
+from searchbot.rules.reasons import Kind, Reason
+from searchbot.rules.urls.admission import Admission
 from searchbot.rules.urls.endless_series import ENDLESS_SERIES, SeenDocuments, differ_only_in_numbers
 from searchbot.rules.urls.traps import MAX_REDIRECTS
 
@@ -30,7 +31,7 @@ class CutSeries:
         self._leads_to_news = lru_cache(maxsize=100_000)(self._judge)
 
     def worth_going_on(self) -> list[DiscoveredLink]:
-        cut = self._ledger.urls.skipped_as(str(Skip(TRAP, ENDLESS_SERIES)), self._run)
+        cut = self._ledger.urls.skipped_as(str(Reason(Kind.TRAP, ENDLESS_SERIES)), self._run)
         return [record.path._replace(suspicion=0, skip=None) for record in cut if self._leads_to_news(record.parent)]
 
     def _judge(self, last_page: int | None) -> bool:

@@ -6,10 +6,8 @@ from collections.abc import Mapping
 
 from searchbot.extract.dates import timestamp
 from searchbot.ledger import Ledger
-from searchbot.ledger.encoding import digest_values, now
+from searchbot.ledger.encoding import now
 from searchbot.ledger.urls import Outcome, UrlRecord
-from searchbot.profile.files import RENDERING_KEYS
-from searchbot.profile.loader import Profile
 from searchbot.rules.pages.rendering import was_rendered
 from searchbot.rules.schedule.revisit import is_in_future
 
@@ -22,9 +20,8 @@ _RENDERING = "way of rendering"
 class Freshness:
     """Decides what a request may take for granted."""
 
-    def __init__(self, ledger: Ledger, profile: Profile) -> None:
+    def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
-        self.rendering_was_edited = ledger.runs.fact(_RENDERING) not in (None, _way_of_rendering(profile))
 
     def conditions(self, record: UrlRecord) -> dict[str, str]:
         """The headers that ask for the page only if it changed."""
@@ -62,15 +59,15 @@ def _opaque(etag: str) -> str:
     return re.sub("-(gzip|br|deflate|zstd)$", "", etag.strip().removeprefix("W/").strip('"'))
 
 
-def note_rendering(ledger: Ledger, profile: Profile) -> None:
+def rendering_was_edited(ledger: Ledger, digest: str) -> bool:
+    return ledger.runs.fact(_RENDERING) not in (None, digest)
+
+
+def note_rendering(ledger: Ledger, digest: str) -> None:
     """After an edit, a 304 would not show what a browser now makes of a page."""
-    if ledger.runs.fact(_RENDERING) not in (None, digest := _way_of_rendering(profile)):
+    if rendering_was_edited(ledger, digest):
         ledger.responses.forget_validators()
     ledger.runs.set_fact(_RENDERING, digest)
-
-
-def _way_of_rendering(profile: Profile) -> str:
-    return digest_values(profile.options.model_dump(mode="json", include=set(RENDERING_KEYS)))
 
 
 def settled_lastmod(lastmod: str | None) -> str | None:

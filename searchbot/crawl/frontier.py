@@ -1,52 +1,75 @@
 """Which URLs a run reaches.
 
-Every run walks the site from its start URLs under today's rules, through fetched or stored links. When the links
-run out it goes on through the ones that pages used to have. What it has not reached by then is cut off by a rule.
+A full run follows links from the start URLs under today's rules, on fetched or stored pages. When those run out, it
+goes on to the URLs that pages used to link to. What it has not reached by then is cut off by a rule.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from typing import Protocol
 from weakref import WeakValueDictionary
 
 from searchbot.crawl.cut_series import CutSeries
 from searchbot.crawl.distributed.partition import Handover, HostPartition
-from searchbot.crawl.links import FIRST, LAST, LinkFinder, depth_of_unknown_path, discovered_link, path_to_requested
+from searchbot.crawl.links import (
+    LinkFinder,
+    Priority,
+    depth_of_unknown_path,
+    discovered_link,
+    path_to_requested,
+    refusal,
+)
+from searchbot.crawl.problems import Problems
 from searchbot.crawl.unlinked import UnlinkedDuplicates
 from searchbot.extract.result import Extracted
 from searchbot.indexing.documents import decode_extract
 from searchbot.indexing.verdicts import Verdict, judge
 from searchbot.ledger import Ledger
 from searchbot.ledger.encoding import now
-from searchbot.ledger.responses import Head
-from searchbot.ledger.urls import NO_PARENT, DiscoveredLink, Due, UrlRecord
+from searchbot.ledger.urls import NO_PARENT, DiscoveredLink, Due, Outcome, UrlRecord
 from searchbot.profile.loader import Profile
 from searchbot.rules.patterns.pattern import RunawayPatternError
+from searchbot.rules.reasons import Kind, Reason
 from searchbot.rules.urls.addresses import site_of
-from searchbot.rules.urls.roles import LISTS, Role
+from searchbot.rules.urls.roles import DOCUMENT_ROLES, LISTS, Role
 
-UNDECIDED = "undecided"
 RECENT_HOURS = 1  # what an interrupted crawl fetched within this time is not downloaded again
 
 _REMEMBERED_URLS = 100_000
 _UNKNOWN_DEPTH = 1 << 30
 
 
+class SiteQueues(Protocol):
+    """Where the frontier announces work."""
+
+    def wake(self, name: str) -> None:
+        """The site has URLs due in the ledger."""
+
+    def put_first(self, record: UrlRecord) -> None: ...
+
+
 class Frontier:
+    """Adds discovered links to the ledger's queue, each with its shortest path, and leases due URLs from it."""
+
     def __init__(
         self,
         ledger: Ledger,
         profile: Profile,
         run: int,
         partition: HostPartition,
-        on_runaway: Callable[[RunawayPatternError], None],
+        queues: SiteQueues,
+        problems: Problems,
+        *,
+        follows_links: bool,
     ) -> None:
-        self.follows_links = True
-        self.last_priority = FIRST
+        self.lists_are_read = False  # until then, no other URL is leased
+        self._follows_links = follows_links
+        self._queues = queues
         self._partition = partition
         self._ledger = ledger
         self._profile = profile
         self._admission = profile.admission
         self._run = run
-        self._on_runaway = on_runaway
+        self._problems = problems
         self._depths: dict[str, int] = {}  # spares the ledger the links that every page repeats
         self._finder = LinkFinder(
             ledger, self._admission, lambda url, depth: self._depths.get(url, _UNKNOWN_DEPTH) > depth
@@ -60,23 +83,26 @@ class Frontier:
         starts = [
             discovered_link(url, start.role, None, 0, named=True) for url, start in self._admission.starts.items()
         ]
-        self.last_priority = FIRST if any(start.priority == FIRST for start in starts) else LAST
+        self.lists_are_read = all(start.priority != Priority.LISTS for start in starts)
         self._add_links(starts)
 
     def seed_by_time(self, due_by: float) -> None:
         self._ledger.urls.make_due_by(due_by, self._run)
-        self.allow_all_priorities()
+        self.go_on_after_lists()
 
-    def allow_all_priorities(self) -> bool:
+    def go_on_after_lists(self) -> bool:
         """Once lists and databases are read. Returns whether anything was waiting for that."""
-        return self.allow_priorities(LAST) and self._wake_due_sites()
+        return self.note_lists_read() and self._wake_due_sites()
 
-    def allow_priorities(self, last_priority: int) -> bool:
-        """Returns whether that is news. Another worker or an earlier run may have read the lists."""
-        if is_news := last_priority != self.last_priority:
-            self.last_priority = last_priority
+    def note_lists_read(self) -> bool:
+        """Returns whether that is news. Another worker or an earlier run may have read them."""
+        if is_news := not self.lists_are_read:
+            self.lists_are_read = True
             self._finder.widen_scope_by_stored_lists()
         return is_news
+
+    def wake(self, site: str) -> None:
+        self._queues.wake(site) if site in self._partition else self._partition.note_work(site)
 
     def receive(self, site: str, handover: Handover) -> None:
         self._add_links(handover.links)
@@ -95,24 +121,20 @@ class Frontier:
             record = self._ledger.urls.reached([url], self._run)[url]
             self._ledger.urls.take([record.id])
             record.due, record.is_requested = Due.YES, True
-            self._partition.on_request(record)
+            self._queues.put_first(record)
 
     def lease(self, site: str, limit: int, last_priority: int) -> list[UrlRecord]:
-        records = self._ledger.urls.lease(
-            site, limit, last_priority if self.last_priority == LAST else self.last_priority
-        )
+        records = self._ledger.urls.lease(site, limit, last_priority if self.lists_are_read else Priority.LISTS)
         self._leased.update((record.id, record) for record in records)
         return records
 
-    def follow(self, record: UrlRecord, head: Head, page: Extracted) -> Verdict:
-        """Judges a page, and reaches what it may lead to."""
-        verdict = judge(self._profile, record.url, record.role, head, page, named=bool(record.named))
+    def follow(self, record: UrlRecord, page: Extracted, verdict: Verdict) -> None:
+        """Adds a page's links, unless its verdict is against that."""
         record.is_followed = True
         self._ledger.urls.set_closed(record, bool(verdict.closed) or record.role in LISTS)
-        if self.follows_links and not (record.role == Role.SINGLE or verdict.closed or verdict.nofollow):
+        if self._follows_links and not (record.role == Role.SINGLE or verdict.closed or verdict.nofollow):
             self._add_links(self._finder.of_page(record, page))
             self._note_lastmods(page)
-        return verdict
 
     def follow_redirect(self, record: UrlRecord, target: str) -> None:
         record.is_followed = True
@@ -127,20 +149,37 @@ class Frontier:
         self._add_links([discovered_link(url, Role.ROW, database.id, 0) for url in urls])
         return [record for record in self._ledger.urls.reached(urls, self._run).values() if record.role == Role.ROW]
 
-    def revisit_if_detour(self, record: UrlRecord, target: str, *, may_be_cookie_redirect: bool) -> None:
-        """A site that sets a cookie on a detour sends the crawler back, and answers the second time."""
+    def may_be_cookie_redirect(self, record: UrlRecord, target: str) -> bool:
+        """Some sites redirect a visitor who lacks their cookie to an address that sets it.
+
+        A run asks for each URL once. A process without the cookie, such as a worker that took the site over, would
+        take every page for a redirect. So it follows a redirect that may be of this kind, and asks again.
+        """
+        if record.role not in DOCUMENT_ROLES or site_of(target) != record.site or target == record.target:
+            return False
+        known = self._ledger.urls.find(target)
+        has_page_to_lose = record.outcome == Outcome.PAGE or (record.outcome == Outcome.FAILED and not record.target)
+        if has_page_to_lose:
+            is_doubtful = not (known and known.outcome and not known.target)
+        else:  # a target that is new to the run is fetched anyway, and may send the crawler back
+            is_doubtful = bool(known and not record.redirects and (known.target if known.outcome else known.redirects))
+        try:
+            return is_doubtful and not self._admission.skip(target, record.depth, record.redirects + 1, record.role)
+        except RunawayPatternError:
+            return False
+
+    def revisit_if_sent_back(self, record: UrlRecord, target: str, *, may_be_for_cookie: bool) -> None:
+        """A redirect that sets a cookie sends the crawler back to the page, which answers the second time."""
         earlier: UrlRecord | None = record
         for _ in range(record.redirects):
             if (earlier := earlier and self._ledger.urls.get(earlier.parent)) and earlier.url == target:
                 self._revisit(earlier.site, earlier.id)
-        cookie_setter = (
-            self._ledger.urls.find(target) if may_be_cookie_redirect and site_of(target) != record.site else None
-        )
-        if cookie_setter and cookie_setter.target == record.url:  # the run may be past it already
-            self._revisit(cookie_setter.site, cookie_setter.id)
+        setter = self._ledger.urls.find(target) if may_be_for_cookie and site_of(target) != record.site else None
+        if setter and setter.target == record.url:  # the run may be past it already
+            self._revisit(setter.site, setter.id)
 
     def _revisit(self, site: str, url_id: int) -> None:
-        """Only once: a detour with a new address each time would never end."""
+        """Only once, since redirects through a new address each time would never end."""
         if site not in self._partition:
             self._partition.handover_for(site).revisits.append(url_id)
         elif url_id not in self._revisited:
@@ -148,23 +187,31 @@ class Frontier:
                 self._revisited.clear()
             self._revisited.add(url_id)
             self._ledger.urls.make_due([url_id])
-            self._partition.wake(site)
+            self.wake(site)
 
     def reach_orphans(self) -> bool:
-        """Once the links have run out: goes on with series that were cut too soon, or else reaches known URLs that
-        nothing links to any more. Returns whether there were any."""
+        """Called when the links have run out. Returns whether it has found more URLs.
+
+        It first goes on with series that were cut too soon, and then with known URLs that nothing links to any more.
+        """
         if links := self._cut_series.worth_going_on():
             self._add_links(links)
             return True
         found = False
         for batch in self._ledger.urls.orphans(self._run):
             orphans = {record.id: self._as_orphan(record, parent_depth) for record, parent_depth in batch}
-            forgotten = self._unlinked.forget_among([key for key, link in orphans.items() if not self._skip(link)])
+            # A page that waits for the guard may have lost its links only for now.
+            unlinked = [key for key, link in orphans.items() if not (self._skip(link) or self._waits(link.parent))]
+            forgotten = self._unlinked.forget_among(unlinked)
             self._add_links([link for url_id, link in orphans.items() if url_id not in forgotten])
             found = True
         return found
 
+    def _waits(self, url_id: int | None) -> bool:
+        return url_id is not None and self._ledger.suspects.get(url_id) is not None
+
     def look_again(self, since: int) -> bool:
+        """At the end of a resumed crawl, asks again for the pages that the interrupted ones fetched."""
         recent = self._ledger.runs.first_since(now(days_ago=RECENT_HOURS / 24))
         self._ledger.urls.make_due_for_second_look(since, recent, self._run)
         return self._wake_due_sites()
@@ -172,7 +219,7 @@ class Frontier:
     def _wake_due_sites(self) -> bool:
         sites = self._ledger.urls.due_sites()
         for site in sites:
-            self._partition.wake(site)
+            self.wake(site)
         return bool(sites)
 
     def _as_orphan(self, record: UrlRecord, parent_depth: int | None) -> DiscoveredLink:
@@ -210,7 +257,7 @@ class Frontier:
                 self._remember(better.get(link.url) or earlier or link)
             self._ledger.urls.add_links(better.values(), self._run)
             for site in {link.site for link in better.values() if not link.skip}:
-                self._partition.wake(site)
+                self.wake(site)
             links = onward
 
     def _keep_own(self, links: Sequence[DiscoveredLink]) -> Sequence[DiscoveredLink]:
@@ -221,7 +268,7 @@ class Frontier:
         return own
 
     def _remember(self, path: DiscoveredLink | UrlRecord) -> None:
-        """Unless a link could still be a better way to it."""
+        """Later links to the URL at this depth or more are dropped unseen, unless one could still improve on this."""
         if not (path.orphan or (path.skip and path.suspicion) or (path.role == Role.SINGLE and not path.named)):
             self._depths[path.url] = path.depth
 
@@ -234,10 +281,12 @@ class Frontier:
         return link
 
     def _stored_links(self, record: UrlRecord) -> list[DiscoveredLink]:
-        """A better way to a page is a better way to all that it leads to."""
+        """A shorter path to a page is also a shorter path to all that it links to."""
         if not (self._admission.depth_limit or record.closed or record.redirects):
             return []
-        if record.due == Due.YES and not record.is_followed:  # it has yet to be fetched, and its links may change
+        if (
+            record.due == Due.YES and not record.is_followed
+        ):  # it is still to be fetched, and its links may have changed
             return []
         if record.target:
             return [self._finder.of_redirect(record, record.target)]
@@ -248,16 +297,12 @@ class Frontier:
         return [] if verdict.closed or verdict.nofollow else self._finder.of_page(record, page)
 
     def _skip(self, link: DiscoveredLink) -> str | None:
-        if link.named:
-            return None
-        if link.role == Role.SITEMAP and link.parent == NO_PARENT and not self._profile.options.sitemaps_from_robots:
-            return f"not wanted: {self._profile.file.line('sitemaps_from_robots')}"
         try:
-            skip = self._admission.skip(link.url, link.depth, link.redirects, link.role, link.suspicion)
+            reason = refusal(self._profile, link)
         except RunawayPatternError as error:
-            self._on_runaway(error)
-            return f"{UNDECIDED}: {error.line} was stopped"
-        return str(skip) if skip else None
+            self._problems.report_runaway(error)
+            reason = Reason(Kind.UNDECIDED, f"{error.line} was stopped")
+        return str(reason) if reason else None
 
 
 def _improves(link: DiscoveredLink, earlier: UrlRecord) -> bool:

@@ -1,12 +1,15 @@
-"""Where a URL leads, as arrivals for the frontier."""
+"""The links that a page, a list or a redirect gives the frontier, and whether the rules admit each."""
 
 from collections.abc import Callable, Iterator
+from enum import IntEnum
 from functools import cache
 
 from searchbot.extract.result import Extracted
 from searchbot.indexing.documents import stored_extract
 from searchbot.ledger import Ledger
 from searchbot.ledger.urls import NO_PARENT, DiscoveredLink, UrlRecord
+from searchbot.profile.loader import Profile
+from searchbot.rules.reasons import Kind, Reason
 from searchbot.rules.urls.addresses import is_file, normalize, same_place, site_of, with_prefix
 from searchbot.rules.urls.admission import Admission
 from searchbot.rules.urls.endless_series import FIRST_SUSPECT_DEPTH, are_alike, suspicion_of_step
@@ -15,17 +18,28 @@ from searchbot.rules.urls.traps import MAX_URL_LENGTH
 
 DATABASES = "databases"  # the site of rows, whatever their URLs
 
-# Lists and databases decide what other URLs are, so they go before all else; a site's sitemaps go before its pages.
-FIRST, SITEMAPS, LAST = range(3)
-# Behind a site's other pages wait those of a failing section, those that failed in an earlier run, and then retries.
-# The second kind is spread over several turns at random, so that a site that is left does not leave the same ones.
-SUSPECTS, FAILED_EARLIER, RETRIES = 3, range(4, 8), 8
-_PRIORITIES: dict[str, int] = {**dict.fromkeys((*LISTS, Role.DATABASE, Role.ROW), FIRST), Role.SITEMAP: SITEMAPS}
+
+class Priority(IntEnum):
+    """A site's URLs are fetched in this order."""
+
+    LISTS = 0  # and databases; they decide what other URLs are, so every site waits for them
+    SITEMAPS = 1
+    PAGES = 2
+    IN_FAILING_SECTION = 3
+    RETRIES = 8
+
+
+# URLs that failed before get one of these at random, so that a crawl which gives up does not always miss the same.
+FAILED_EARLIER = range(Priority.IN_FAILING_SECTION + 1, Priority.RETRIES)
+_PRIORITIES: dict[str, Priority] = {
+    **dict.fromkeys((*LISTS, Role.DATABASE, Role.ROW), Priority.LISTS),
+    Role.SITEMAP: Priority.SITEMAPS,
+}
 _MAX_SITE_LENGTH = 300  # no longer name can be looked up
 
 
 def priority_of(role: str) -> int:
-    return _PRIORITIES.get(role, LAST)
+    return _PRIORITIES.get(role, Priority.PAGES)
 
 
 def discovered_link(
@@ -38,7 +52,7 @@ def discovered_link(
 
 
 def depth_of_unknown_path(admission: Admission) -> int:
-    """Of a URL that only the index or a request made known: it may stay, but leads no further than that."""
+    """For a URL that only the index or --url made known. It is within max_depth, and its links are not."""
     return admission.depth_limit.links if admission.depth_limit else 1
 
 
@@ -53,7 +67,18 @@ def path_to_requested(ledger: Ledger, admission: Admission, url: str, full_run: 
     return discovered_link(url, Role.PAGE, NO_PARENT, depth_of_unknown_path(admission))._replace(orphan=True)
 
 
+def refusal(profile: Profile, link: DiscoveredLink) -> Reason | None:
+    """Why the rules keep a URL out, if they do. The frontier, --url and explain all ask here."""
+    if link.named:
+        return None
+    if link.role == Role.SITEMAP and link.parent == NO_PARENT and not profile.options.sitemaps_from_robots:
+        return Reason(Kind.NOT_WANTED, str(profile.file.line("sitemaps_from_robots")))
+    return profile.admission.skip(link.url, link.depth, link.redirects, link.role, link.suspicion)
+
+
 class LinkFinder:
+    """Turns what a response points to into links with their role and depth."""
+
     def __init__(
         self, ledger: Ledger, admission: Admission, is_news: Callable[[str, int], bool] = lambda *_: True
     ) -> None:

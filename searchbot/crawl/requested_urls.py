@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from searchbot.crawl.links import LinkFinder, path_to_requested
+from searchbot.crawl.links import LinkFinder, path_to_requested, refusal
 from searchbot.crawl.typed_urls import crawled_url
 from searchbot.errors import UsageError
 from searchbot.ledger import Ledger
@@ -20,8 +20,8 @@ def read_requested_urls(profile: Profile, typed: list[str]) -> tuple[str, ...]:
         refusals = {url: f"{url} is not fetched ({why})." for url in urls if (why := _refusal(profile, ledger, url))}
     if len(refusals) == len(urls):
         raise UsageError("\n".join(refusals.values()))
-    for refusal in refusals.values():
-        tell(refusal)
+    for message in refusals.values():
+        tell(message)
     return tuple(url for url in urls if url not in refusals)
 
 
@@ -29,4 +29,4 @@ def _refusal(profile: Profile, ledger: Ledger, url: str) -> object:
     path = path_to_requested(ledger, profile.admission, url, ledger.runs.last_full_run())
     if path.role not in DOCUMENT_ROLES:
         return f"it is a {path.role}, which only a crawl reads"
-    return None if path.named else profile.admission.skip(url, path.depth, path.redirects, path.role, path.suspicion)
+    return refusal(profile, path)

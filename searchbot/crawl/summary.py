@@ -2,21 +2,23 @@
 
 import shlex
 import time
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
+from searchbot.crawl.freshness import rendering_was_edited
+from searchbot.crawl.lifecycle import Lifecycle
 from searchbot.crawl.links import DATABASES
-from searchbot.crawl.options import Mode
-from searchbot.crawl.run import Run
+from searchbot.crawl.policy import PageBudget
 from searchbot.indexing.duplicates import indexed_duplicates
 from searchbot.indexing.guard.evidence import Evidence
 from searchbot.indexing.guard.holds import REASONS, Hold, holds
-from searchbot.indexing.verdicts import HIDDEN, LISTING
-from searchbot.ledger.findings import HELD, INDEXED, NOT_FETCHED, Change, Tally
+from searchbot.indexing.text_edits import TextEdits
+from searchbot.ledger.findings import Change, Tally
 from searchbot.ledger.suspects import Cause
 from searchbot.ledger.urls import Outcome
-from searchbot.rules.urls.admission import FILTERED, OTHER_SITE
+from searchbot.rules.reasons import Kind
 from searchbot.terminal import counted, printable
 
 EXAMPLES = 3
@@ -27,26 +29,35 @@ MAX_HIDDEN_CHECKED = 1000
 _FAILURES = (Outcome.FAILED, Outcome.BROKEN)
 _CHANGES = ("added", "changed", "moved", "removed")
 _VERBS = {"added": "added to", "changed": "changed in", "removed": "removed from"}
+_NO_PROBLEM = (Kind.INDEXED, Kind.LISTING, Kind.HELD)
 
 
-class Summary:
-    def __init__(self, run: Run) -> None:
-        self._run = run
-        self._profile = shlex.quote(run.profile.reference)
-        self.tallies = run.ledger.findings.tallies(
-            run.plan.full_run, checked_since=run.id if run.plan.is_incremental else 0
-        )
-        self.documents = run.ledger.outbox.count_by_index(delivered=run.mode is not Mode.DRY_RUN)
-        self._holds = holds(run.ledger) if run.is_settled else []
+class Summary(ABC):
+    """The counts and complaints that a crawl and an apply have in common."""
+
+    def __init__(self, run: Lifecycle, login_for: Callable[[str], str | None]) -> None:
+        """`login_for` gives the place in the profile of a URL's login."""
+        self._plan, self._resources, self._milestones = run.plan, run.resources, run.milestones
+        self._ledger = ledger = run.resources.ledger
+        self._login_for = login_for
+        self._is_dry_run = run.resources.options.is_dry_run
+        self._profile = shlex.quote(run.resources.profile.reference)
+        self._holds = holds(ledger) if run.milestones.is_settled else []
+        plan = run.plan
+        self.tallies = ledger.findings.tallies(plan.full_run, checked_since=plan.run if plan.is_incremental else 0)
+        self.documents = ledger.outbox.count_by_index(delivered=not self._is_dry_run)
         self.changes = Counter[Change]()
         self._examples: dict[Change, list[str]] = {}
         self._newly_hidden: list[str] = []
-        for change in run.ledger.findings.changes(run.plan.full_run):
-            if (change.why or "").startswith(HIDDEN) and len(self._newly_hidden) < MAX_HIDDEN_CHECKED:
+        for change in ledger.findings.changes(plan.full_run):
+            if Kind.HIDDEN.is_kind_of(change.why) and len(self._newly_hidden) < MAX_HIDDEN_CHECKED:
                 self._newly_hidden.append(change.url)
             self.changes[kind := change._replace(url="")] += 1
             if len(examples := self._examples.setdefault(kind, [])) < EXAMPLES:
                 examples.append(change.url)
+
+    @abstractmethod
+    def lines(self) -> Iterator[str]: ...
 
     @property
     def counts(self) -> dict[str, int]:
@@ -54,7 +65,7 @@ class Summary:
         for change, count in self.changes.items():
             counts[change.kind] += count
         for tally in self.tallies:
-            if tally.kind not in (INDEXED, LISTING, HELD):
+            if tally.kind not in _NO_PROBLEM:
                 counts[tally.kind if tally.kind in _FAILURES else "skipped"] += tally.urls
         return counts
 
@@ -64,72 +75,23 @@ class Summary:
         changes = ", ".join(f"{counts[kind]:,} {kind}" for kind in _CHANGES if counts[kind]) or "no change"
         return f"{counted(counts['documents'], 'document')} ({changes})"
 
-    def crawl_lines(self) -> Iterator[str]:
-        yield f"Indexed {self.headline} in {time.monotonic() - self._run.started:.1f} s"
-        yield from (f"{count:>9,}  {index}" for index, count in sorted(self.documents.items()))
-        others = [tally for tally in self.tallies if tally.kind not in (INDEXED, LISTING, HELD)]
-        yield from _section("Skipped", [tally for tally in others if tally.kind not in _FAILURES])
-        yield from _section("Failed", [tally for tally in others if tally.kind in _FAILURES])
-        if others:
-            yield f"Details: searchbot report {self._profile}"
-        yield from self._closing_lines()
-
-    def plan_lines(self) -> Iterator[str]:
-        run = self._run
-        rehearsing = run.mode is Mode.DRY_RUN
-        yield f"{'Plan' if rehearsing else 'Applied'}: {self.headline}"
-        for index in run.backend.outdated() if rehearsing else ():
-            yield f"  {index} is rebuilt with today's mappings"
-        for change, count in self.changes.most_common():
-            if change.kind == "moved":
-                what = f"{'moves' if count == 1 else 'move'} from {change.source} to {change.target}"
-            else:
-                what = f"{'is' if count == 1 else 'are'} {_VERBS[change.kind]} {change.target or change.source}"
-            yield f"  {counted(count, 'page')} {what}{f' ({change.why})' if change.why else ''}"
-            yield from _indented(self._examples[change])
-        yield from map(printable, run.text_edits.lines())
-        if waiting := sum(tally.urls for tally in self.tallies if tally.kind == NOT_FETCHED):
-            yield f"  {counted(waiting, 'allowed URL')} {'waits' if waiting == 1 else 'wait'} for the next crawl"
-            yield from _indented(fate.url for fate in run.ledger.findings.fates(run.id, NOT_FETCHED))
-        if run.freshness.rendering_was_edited:
-            yield "  The edit to render or browser waits for the next crawl"
-        yield from self._closing_lines()
-        if rehearsing:
-            yield f"Nothing was changed. To do it: searchbot apply {self._profile}"
-
-    def _closing_lines(self) -> Iterator[str]:
-        run = self._run
-        if duplicates := list(indexed_duplicates(run.profile, run.ledger, self._newly_hidden)):
-            hidden = counted(len(duplicates), "hidden page")
-            yield f"The text of {hidden} stays indexed until you hide these duplicates too:"
-            yield from _indented(f"{duplicate} (for {url})" for url, duplicate in duplicates)
-        yield from run.sinks.results
-
     def shortfalls(self) -> Iterator[str]:
         """Each reason to call the job incomplete."""
-        run = self._run
-        faults = [hold for hold in self._holds if hold.examples[0].evidence is not Evidence.PARTIAL_RUN]
-        if faults:
-            yield "\n".join(
-                [*(line for hold in faults[:MAX_REASONS] for line in self._hold_lines(hold)), self._remedy(faults)]
-            )
-        if run.mode is not Mode.DRY_RUN and (undelivered := sum(1 for _ in run.ledger.outbox.undelivered())):
-            rejected = (f"{url}: {error}" for url, _, error in run.ledger.outbox.undelivered() if error)
+        if faults := [hold for hold in self._holds if hold.examples[0].evidence is not Evidence.PARTIAL_RUN]:
+            lines = [line for hold in faults[:MAX_REASONS] for line in self._hold_lines(hold)]
+            yield "\n".join([*lines, self._remedy(faults)])
+        outbox = self._ledger.outbox
+        if not self._is_dry_run and (undelivered := sum(1 for _ in outbox.undelivered())):
             yield "\n".join([
                 f"{counted(undelivered, 'change')} did not reach the index. They wait in the ledger.",
-                *_indented(rejected),
+                *_indented(f"{url}: {error}" for url, _, error in outbox.undelivered() if error),
                 f"To send them again, run: searchbot apply {self._profile}",
             ])  # fmt: skip
-        if run.mode is Mode.CRAWL and run.complete:
-            yield from self._request_shortfalls() if run.plan.is_incremental else self._start_url_shortfalls()
-            failed, good = (sum(t.urls for t in self.tallies if t.kind == kind) for kind in (Outcome.FAILED, INDEXED))
-            if failed > max(good, MANY_FAILURES):
-                yield f"Most pages failed: {failed:,}. Their documents stay as they are."
 
     def _hold_lines(self, hold: Hold) -> Iterator[str]:
         page = hold.examples[0]
         where = "by the rules" if page.cause is Cause.RULES else f"on {page.site}" if page.site else "in the folders"
-        login = self._run.prober.login_for(page.url) if page.evidence is Evidence.LOGIN else None
+        login = self._login_for(page.url) if page.evidence is Evidence.LOGIN else None
         yield (
             f"{counted(hold.pages, 'document')} would be {' or '.join(hold.effects)} {where}. The change is held, "
             f"because {REASONS[page.evidence]}.{f' Check the login at {login}.' if login else ''}"
@@ -148,35 +110,108 @@ class Summary:
             f"If the change is right, run: searchbot {command} {self._profile} --allow-deletions"
         )
 
+    def _closing_lines(self) -> Iterator[str]:
+        if duplicates := list(indexed_duplicates(self._resources.profile, self._ledger, self._newly_hidden)):
+            hidden = counted(len(duplicates), "hidden page")
+            yield f"The text of {hidden} stays indexed until you hide these duplicates too:"
+            yield from _indented(f"{duplicate} (for {url})" for url, duplicate in duplicates)
+        yield from self._resources.sinks.results
+
+
+class ApplySummary(Summary):
+    """Lists each kind of change with examples, for `apply` and its dry run."""
+
+    def __init__(self, run: Lifecycle, login_for: Callable[[str], str | None], text_edits: TextEdits) -> None:
+        super().__init__(run, login_for)
+        self._text_edits = text_edits
+
+    def lines(self) -> Iterator[str]:
+        yield f"{'Plan' if self._is_dry_run else 'Applied'}: {self.headline}"
+        for index in self._resources.backend.outdated() if self._is_dry_run else ():
+            yield f"  {index} is rebuilt with today's mappings"
+        for change, count in self.changes.most_common():
+            if change.kind == "moved":
+                what = f"{'moves' if count == 1 else 'move'} from {change.source} to {change.target}"
+            else:
+                what = f"{'is' if count == 1 else 'are'} {_VERBS[change.kind]} {change.target or change.source}"
+            yield f"  {counted(count, 'page')} {what}{f' ({change.why})' if change.why else ''}"
+            yield from _indented(self._examples[change])
+        yield from map(printable, self._text_edits.lines())
+        if waiting := sum(tally.urls for tally in self.tallies if tally.kind == Kind.NOT_FETCHED):
+            yield f"  {counted(waiting, 'allowed URL')} {'waits' if waiting == 1 else 'wait'} for the next crawl"
+            yield from _indented(fate.url for fate in self._ledger.findings.fates(self._plan.run, Kind.NOT_FETCHED))
+        if rendering_was_edited(self._ledger, self._resources.digests.rendering):
+            yield "  The edit to render or browser waits for the next crawl"
+        yield from self._closing_lines()
+        if self._is_dry_run:
+            yield f"Nothing was changed. To do it: searchbot apply {self._profile}"
+
+
+class CrawlSummary(Summary):
+    """Counts documents, skipped URLs and failures, and says if the start URLs gave nothing."""
+
+    def __init__(
+        self, run: Lifecycle, login_for: Callable[[str], str | None], budget: PageBudget, started: float
+    ) -> None:
+        super().__init__(run, login_for)
+        self._budget = budget
+        self._started = started
+
+    def lines(self) -> Iterator[str]:
+        yield f"Indexed {self.headline} in {time.monotonic() - self._started:.1f} s"
+        yield from (f"{count:>9,}  {index}" for index, count in sorted(self.documents.items()))
+        others = [tally for tally in self.tallies if tally.kind not in _NO_PROBLEM]
+        yield from _section("Skipped", [tally for tally in others if tally.kind not in _FAILURES])
+        yield from _section("Failed", [tally for tally in others if tally.kind in _FAILURES])
+        if others:
+            yield f"Details: searchbot report {self._profile}"
+        yield from self._closing_lines()
+        yield from self._hints()
+
+    def shortfalls(self) -> Iterator[str]:
+        yield from super().shortfalls()
+        if self._milestones.is_complete:
+            yield from self._request_shortfalls() if self._plan.is_incremental else self._start_url_shortfalls()
+            failed, good = (
+                sum(t.urls for t in self.tallies if t.kind == kind) for kind in (Outcome.FAILED, Kind.INDEXED)
+            )
+            if failed > max(good, MANY_FAILURES):
+                yield f"Most pages failed: {failed:,}. Their documents stay as they are."
+
     def _request_shortfalls(self) -> Iterator[str]:
-        for url in self._run.options.urls:
-            if (record := self._run.ledger.urls.find(url)) and record.outcome == Outcome.FAILED:
+        for url in self._resources.options.urls:
+            if (record := self._ledger.urls.find(url)) and record.outcome == Outcome.FAILED:
                 yield f"{url} could not be refreshed: {record.note}. Its document stays as it is."
 
     def _start_url_shortfalls(self) -> Iterator[str]:
-        run = self._run
-        starts = run.ledger.findings.fates_of_start_urls(run.id)
+        starts = self._ledger.findings.fates_of_start_urls(self._plan.run)
         # A gone page in a long list is only a broken link.
-        in_profile = {url for url, start in run.profile.admission.starts.items() if start.line.text == "start_urls"}
+        in_profile = {
+            url for url, start in self._resources.profile.admission.starts.items() if start.line.text == "start_urls"
+        }
         failed = [f for f in starts if f.kind == Outcome.FAILED or (f.kind == Outcome.BROKEN and f.url in in_profile)]
         if not failed and not any(fate.is_page for fate in starts):
             failed = starts
         if failed:
             lines = (f"{f.url} ({f'redirects to {f.note}' if f.kind == Outcome.REDIRECT else f.fate})" for f in failed)
             yield "\n".join(["Start URLs could not be crawled:", *_indented(lines, limit=10)])
-        elif not run.ledger.outbox.count_by_index(delivered=False):
+        elif not self._ledger.outbox.count_by_index(delivered=False):
             reasons = (f"{counted(tally.urls, 'URL')}: {tally.fate}" for tally in self.tallies)
             yield "\n".join(["Nothing could be indexed:", *_indented(reasons, limit=MAX_REASONS)])
 
-    def hints(self) -> Iterator[str]:
+    def _hints(self) -> Iterator[str]:
         """What the user should know, though the job was done."""
         if put_off := sum(hold.pages for hold in self._holds if hold.examples[0].evidence is Evidence.PARTIAL_RUN):
             yield f"The deletion of {counted(put_off, 'document')} waits for a crawl of every page."
-        if self._run.budget.is_spent and any(tally.kind == NOT_FETCHED for tally in self.tallies):
-            line = self._run.profile.file.line("max_pages")
+        if self._budget.is_spent and any(tally.kind == Kind.NOT_FETCHED for tally in self.tallies):
+            line = self._resources.profile.file.line("max_pages")
             yield f"The crawl stopped at {line.place} ({line.text}). Raise the limit to fetch the rest."
-        rejected = [tally for kind in (FILTERED, OTHER_SITE) for tally in self.tallies if tally.kind == kind]
-        if rejected and self._run.complete and not self._run.ledger.findings.followed_any_link(self._run.plan.full_run):
+        rejected = [tally for kind in (Kind.FILTERED, Kind.OTHER_SITE) for tally in self.tallies if tally.kind == kind]
+        if (
+            rejected
+            and self._milestones.is_complete
+            and not self._ledger.findings.followed_any_link(self._plan.full_run)
+        ):
             yield f"No link was followed. {counted(rejected[0].urls, 'link')}: {rejected[0].fate}"
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from searchbot.errors import UsageError
 from searchbot.ledger import Ledger
-from searchbot.ledger.findings import INDEXED
 from searchbot.profile.loader import Profile
+from searchbot.rules.reasons import Kind
 from searchbot.rules.urls.addresses import file_path, file_url, normalize
 from searchbot.rules.urls.shown_url import rewrite_steps
 
@@ -29,7 +29,7 @@ def crawled_url(typed: str, profile: Profile, ledger: Ledger) -> str:
 def _rewritten_to(shown: str, profile: Profile, ledger: Ledger) -> str | None:
     has_links = any("link" in entry.settings for entry in profile.overrides.entries)
     changes_links = profile.rewrites or profile.secrets or has_links
-    for fate in ledger.findings.fates(ledger.runs.last_complete(), INDEXED) if changes_links else ():
+    for fate in ledger.findings.fates(ledger.runs.last_complete(), Kind.INDEXED) if changes_links else ():
         public = profile.secrets.left_out_of(fate.url)
         links = [public, *(link for link, _ in rewrite_steps(profile.rewrites, public))]
         if shown in (*links, normalize(profile.overrides.of(fate.url).get("link", ""))):

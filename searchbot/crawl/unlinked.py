@@ -1,8 +1,9 @@
 """Duplicates that nothing links to any more, such as the URLs of an earlier build of a site."""
 
 from searchbot.ledger import Ledger
+from searchbot.rules.reasons import Kind, Reason
 
-UNLINKED_DUPLICATE = "duplicate: nothing links to it any more"
+UNLINKED_DUPLICATE = str(Reason(Kind.DUPLICATE, "nothing links to it any more"))
 
 
 class UnlinkedDuplicates:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from searchbot.ledger import Ledger
-from searchbot.profile.files import CATEGORY_FILE, FILTER_FILE, META_FILE, OPTIONS_FILE, OVERRIDES_FILE, ROUTING_FILE
+from searchbot.profile.files import (
+    Affects,
+    files_that_affect,
+)
 from searchbot.profile.loader import Setup
 from searchbot.profile.locations import Location
 from searchbot.terminal import counted
-
-_FILES = (OPTIONS_FILE, OVERRIDES_FILE, FILTER_FILE, ROUTING_FILE, META_FILE, CATEGORY_FILE)
 
 
 def caveats(setup: Setup, ledger: Ledger) -> Iterator[str]:
@@ -22,8 +23,8 @@ def caveats(setup: Setup, ledger: Ledger) -> Iterator[str]:
 
 
 def _saved_since_last_run(location: Location, ledger: Ledger) -> list[str]:
-    """A refresh or an interrupted run brings an edit to only some of the pages."""
+    """An incremental or interrupted run brings an edit to only some of the pages."""
     run = ledger.runs.get(ledger.runs.last_complete() or ledger.runs.recent(1)[0].id)
     started = datetime.fromisoformat(run.started_at).timestamp()
-    paths = filter(None, map(location.file, _FILES))
+    paths = filter(None, map(location.file, files_that_affect(Affects.PAGES, Affects.LABELS)))
     return [path.name for path in paths if int(path.stat().st_mtime) > started]

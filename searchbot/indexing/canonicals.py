@@ -17,6 +17,12 @@ def join_canonical_group(ledger: Ledger, page: PageRow) -> PageRow:
     return ledger.pages.set_duplicate_group(page, (page if isinstance(verdict, str) else verdict).fingerprint)
 
 
+def rejoin_canonical_groups(ledger: Ledger) -> None:
+    """At the end of a run, since a link's target may have come, changed or gone after the page that names it."""
+    for page in ledger.pages.with_canonical():
+        join_canonical_group(ledger, page)
+
+
 def judge_canonical(ledger: Ledger, page: PageRow) -> PageRow | str:
     """The page at the end of the canonical links that count, or why this page's link is of no use."""
     chain = [page]
@@ -35,7 +41,7 @@ def judge_canonical(ledger: Ledger, page: PageRow) -> PageRow | str:
 
 
 def _preference(page: PageRow) -> tuple[bool, int, str]:
-    """As the ledger ranks the pages of a family that all have a canonical link."""
+    """As the ledger ranks duplicates that all have a canonical link."""
     return page.url.startswith("http:"), len(page.url), page.url
 
 

@@ -28,7 +28,11 @@ def as_changes(entries: Iterable[OutboxEntry], version: int | None = None) -> It
 
 
 class Delivery:
-    def __init__(self, ledger: Ledger, backend: Backend, *, is_embedded: bool) -> None:
+    """Sends the outbox to the back end in batches, and notes what it acknowledges."""
+
+    def __init__(self, ledger: Ledger, backend: Backend, *, is_embedded: bool, hold_seconds: float) -> None:
+        """Beside a site that answers at once, nothing is sent for the first `hold_seconds`."""
+        self._hold_seconds = hold_seconds
         self.failure: BackendError | None = None
         self.competes_with_crawl = False  # for the cores, since a site answers at once
         self._worth_sending = WORTH_EMBEDDING if is_embedded else WORTH_SENDING
@@ -50,12 +54,12 @@ class Delivery:
             self._room.clear()
             await self._room.wait()
 
-    def start(self, spawn: Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]], hold_seconds: float) -> None:
-        self._task = self._task or spawn(self._keep_sending(hold_seconds))
+    def start(self, spawn: Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]]) -> None:
+        self._task = self._task or spawn(self._keep_sending())
 
-    async def _keep_sending(self, hold_seconds: float) -> None:
+    async def _keep_sending(self) -> None:
         """While the index is away, documents wait in the ledger and the crawl goes on."""
-        held_until = time.monotonic() + hold_seconds
+        held_until = time.monotonic() + self._hold_seconds
         try:
             while not self._stopped.is_set():
                 with suppress(TimeoutError):

@@ -10,8 +10,9 @@ from searchbot.ledger.encoding import digest_document
 from searchbot.ledger.pages import Extras
 from searchbot.ledger.runs import REFRESH
 from searchbot.ledger.urls import Outcome, UrlRecord
+from searchbot.rules.reasons import Kind
 from searchbot.rules.urls.addresses import site_of
-from searchbot.rules.urls.admission import FILTERED, Admission
+from searchbot.rules.urls.admission import Admission
 from searchbot.terminal import tell
 
 _GENERATIONS = "index generations"
@@ -62,7 +63,7 @@ def _is_undecided(ledger: Ledger, record: UrlRecord | None) -> bool:
 
 def _is_filtered(admission: Admission, url: str) -> bool:
     skip = url not in admission.starts and admission.skip(url, depth=0)
-    return bool(skip and skip.kind == FILTERED)
+    return bool(skip and skip.kind == Kind.FILTERED)
 
 
 def remember_generations(ledger: Ledger, backend: Backend) -> None:

@@ -1,17 +1,13 @@
-"""The short way for an apply after an edit to routes or categories: no walk and no pipelines, only new labels."""
+"""An apply after an edit to routes or categories. It gives the pages new labels, and skips links and pipelines."""
 
 import asyncio
 
 import msgspec
 
-from searchbot.extract.result import EXTRACTOR_VERSION
 from searchbot.indexing.delivery import Delivery
 from searchbot.indexing.documents import labels_digest, labels_of
-from searchbot.indexing.verdicts import hiding_reason
 from searchbot.ledger import Ledger
-from searchbot.ledger.encoding import digest_values
 from searchbot.profile.loader import Profile
-from searchbot.rules.pages.overrides import Entry
 
 
 class _MetaOnly(msgspec.Struct):
@@ -19,28 +15,6 @@ class _MetaOnly(msgspec.Struct):
 
 
 _decode = msgspec.msgpack.Decoder(_MetaOnly).decode
-
-
-def all_but_labels(profile: Profile) -> str:
-    """Changes with any rule that decides which pages there are, or what they say."""
-    admission = profile.admission
-    return digest_values(
-        EXTRACTOR_VERSION,
-        profile.options.model_dump(
-            mode="json", exclude={"elasticsearch", "ledger", "log", "schedule", "revisit", "sinks"}
-        ),
-        [(url, start.role) for url, start in admission.starts.items()],
-        [rule.pattern.line for rule in admission.url_filter.rules],
-        [
-            (entry.line.text, _cited_line(entry), entry.settings)
-            for entry in profile.overrides.entries
-            if entry.settings
-        ],
-    )
-
-
-def _cited_line(entry: Entry) -> str | None:
-    return hiding_reason(entry) if entry.settings.get("hide") else None
 
 
 async def relabel(ledger: Ledger, profile: Profile, delivery: Delivery) -> None:

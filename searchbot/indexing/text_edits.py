@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from searchbot.indexing.documents import decode_extract
+from searchbot.extract.result import Extracted
 from searchbot.rules.pages.likeness import excerpt, longest_lost_line
 from searchbot.rules.pages.regions import TextRules
 from searchbot.terminal import counted
@@ -12,18 +12,19 @@ class TextEdits:
     """Adds up, over the pages that a run reads."""
 
     def __init__(self, rules: TextRules) -> None:
+        self._rules = rules
         self._idle_regions = {region.line for region in rules.regions}
         self._idle_fields = {field.tag: field for field in rules.fields}
         self._has_read = False
         self._pages = self._words = self._lost_words = 0
         self._example = (0, "", "")  # lost words, URL, passage
 
-    def note_matches(self, rules: TextRules, extract: bytes) -> None:
+    def note_matches(self, url: str, page: Extracted) -> None:
+        """Of a page that was extracted under today's rules."""
         self._has_read = True
-        if not (self._idle_regions or self._idle_fields):
-            return
-        page = decode_extract(extract)
-        self._idle_regions.difference_update(rules.regions[position].line for position in page.matched_regions)
+        if self._idle_regions and page.matched_regions:
+            regions = self._rules.for_url(url).regions
+            self._idle_regions.difference_update(regions[position].line for position in page.matched_regions)
         for tag in self._idle_fields.keys() & page.meta.keys():
             del self._idle_fields[tag]
 

@@ -10,52 +10,55 @@ from searchbot.rules.pages.categories import FIELD_TAG
 from searchbot.rules.pages.field_rules import FieldRule
 from searchbot.rules.pages.overrides import Entry
 from searchbot.rules.pages.page_robots import page_wishes
+from searchbot.rules.reasons import Kind, Reason
 from searchbot.rules.urls.roles import Role
-
-NOINDEX = "noindex: the page asks not to be indexed"
-LISTING = "listing"
-HIDDEN = "hidden"
-NO_TEXT = "no text"
 
 
 class Verdict(NamedTuple):
-    dropped: str | None  # why it gives no document
+    """What the rules and the page's own wishes make of a page."""
+
+    dropped: Reason | None  # why it gives no document
     closed: str | None  # the user's rule against its links
     nofollow: bool  # its own wish
+
+    def drops_as(self, kind: Kind) -> bool:
+        return self.dropped is not None and self.dropped.kind is kind
 
 
 def judge(profile: Profile, url: str, role: str, head: Head, page: Extracted, *, named: bool) -> Verdict:
     if page.is_listing:
-        return Verdict(f"{LISTING}: {role if role not in (Role.PAGE, Role.SINGLE) else Role.SITEMAP}", None, False)
+        listing = role if role not in (Role.PAGE, Role.SINGLE) else Role.SITEMAP
+        return Verdict(Reason(Kind.LISTING, listing), None, False)
     wishes = page_wishes(page.meta, head.robots)
     matching = [] if named else list(matching_rules(profile, url, page))
-    dropped = next((f"excluded: matches {rule.line}" for rule in matching if rule.drop != "links"), None)
+    dropped = next((Reason(Kind.EXCLUDED, f"matches {rule.line}") for rule in matching if rule.drop != "links"), None)
     closed = next((f"matches {rule.line}" for rule in matching if rule.drop != "page"), None)
     override = profile.overrides.of(url)
     if override.get("hide"):
         dropped = hiding_reason(override.settings["hide"].entry)
     title = override.get("title")
     if not (dropped or named or title) and page.untitled and profile.options.skip_untitled:
-        dropped = f"untitled: {profile.file.line('skip_untitled')}"
-    dropped = dropped or (NOINDEX if wishes.noindex else None) or _unfit(profile, url, head, page, title)
+        dropped = Reason(Kind.UNTITLED, str(profile.file.line("skip_untitled")))
+    if not dropped and wishes.noindex:
+        dropped = Reason(Kind.NOINDEX, "the page asks not to be indexed")
+    dropped = dropped or _unfit(profile, url, head, page, title)
     return Verdict(dropped, "a single page" if role == Role.SINGLE else closed, wishes.nofollow)
 
 
-def hiding_reason(entry: Entry) -> str:
+def hiding_reason(entry: Entry) -> Reason:
     """Single URLs share one reason, or a thousand of them would make a summary of a thousand lines."""
-    return (
-        f"{HIDDEN}: named in {entry.line.file}" if isinstance(entry.subject, str) else f"{HIDDEN}: matches {entry.line}"
-    )
+    is_named = isinstance(entry.subject, str)
+    return Reason(Kind.HIDDEN, f"named in {entry.line.file}" if is_named else f"matches {entry.line}")
 
 
-def _unfit(profile: Profile, url: str, head: Head, page: Extracted, given_title: str | None) -> str | None:
+def _unfit(profile: Profile, url: str, head: Head, page: Extracted, given_title: str | None) -> Reason | None:
     if refusal := profile.admission.files.refusal_by_content(url, page.media_type):
-        return f"file type: {refusal}"
+        return Reason(Kind.FILE_TYPE, refusal)
     if head.size > profile.options.max_bytes:
-        return f"too large: {profile.file.line('max_bytes')}"
-    empty = None if page.title or page.content else f"{NO_TEXT}: the page has neither title nor text"
-    reason = page.not_indexable or empty
-    return None if given_title and reason and reason.startswith(NO_TEXT) else reason
+        return Reason(Kind.TOO_LARGE, str(profile.file.line("max_bytes")))
+    empty = None if page.title or page.content else Reason(Kind.NO_TEXT, "the page has neither title nor text")
+    reason = Reason.parse(page.not_indexable) if page.not_indexable else empty
+    return None if given_title and reason and reason.kind is Kind.NO_TEXT else reason
 
 
 def matching_rules(profile: Profile, url: str, page: Extracted) -> Iterator[FieldRule]:

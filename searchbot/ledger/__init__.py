@@ -21,6 +21,8 @@ _PAGES_CHANGED = "pages changed"
 
 
 class Ledger:
+    """The tables of one profile, in one transaction from each commit to the next."""
+
     def __init__(self, place: Path | str, profile: str, access: Access = "read", *, rehearsal: bool = False) -> None:
         """The place is a folder or a PostgreSQL URL. A rehearsal writes like any run, but never commits."""
         self._place, self._profile = place, profile
@@ -33,31 +35,44 @@ class Ledger:
         self.suspects = Suspects(self.database)
         self.findings = Findings(self.database)
         self.sharing = Sharing(self.database) if self.database.can_be_shared else None
-        self.writes_documents = True  # of many workers, only the leader
-        self.before_commit: Callable[[], None] = lambda: None
+        self._writes_documents = True
+        self._sync: Callable[[], None] | None = None
         self._rehearsal = rehearsal
 
     @cached_property
     def live(self) -> Live:
         return Live(open_database(self._place, self._profile, "side"))
 
+    @property
+    def writes_documents(self) -> bool:
+        return self._writes_documents
+
+    def join_workers(self, sync: Callable[[], None]) -> None:
+        """From now on each commit first calls `sync`, and leaves the outbox to the leader."""
+        self._writes_documents, self._sync = False, sync
+
+    def lead_workers(self) -> None:
+        self._writes_documents = True
+
     def commit(self) -> None:
         """Pages and outbox always agree on disk, or a note for the leader says where they do not."""
         if self.sharing and not self.writes_documents:
             self.sharing.post_changes(self.pages)
         else:
-            self._follow_pages()
-        self.before_commit()
+            self.note_changed_pages()
+        if self._sync:
+            self._sync()
         if not self._rehearsal:
             self.database.commit()
 
     def follow_other_workers(self) -> bool:
         """Takes some of the leader's notes into the outbox. Returns whether there were any."""
         found = bool(self.sharing and self.sharing.take_changes(self.pages))
-        self._follow_pages()
+        self.note_changed_pages()
         return found
 
-    def _follow_pages(self) -> None:
+    def note_changed_pages(self) -> None:
+        """Brings the outbox and `pages_changed` up to date."""
         self.outbox.follow_pages()
         if self.pages.texts_changed:
             self.runs.set_fact(_PAGES_CHANGED, True)

@@ -5,23 +5,19 @@ from typing import NamedTuple
 
 from searchbot.ledger.database import Database
 from searchbot.ledger.outbox import Pending
-
-INDEXED = "indexed"
-DUPLICATE = "duplicate"
-HELD = "held"
-NOT_FETCHED = "not fetched yet"
+from searchbot.rules.reasons import Kind, kind_of
 
 # What became of each URL that a run reached, as "kind: why".
 _FATES = f"""SELECT u.url, skip IS NULL AND outcome = 'page', CASE
         WHEN skip IS NOT NULL THEN skip
-        WHEN EXISTS (SELECT 1 FROM suspects WHERE url_id = u.id) THEN '{HELD}'
-        WHEN outcome IS NULL THEN '{NOT_FETCHED}'
+        WHEN EXISTS (SELECT 1 FROM suspects WHERE url_id = u.id) THEN '{Kind.HELD}'
+        WHEN outcome IS NULL THEN '{Kind.NOT_FETCHED}'
         WHEN outcome = 'redirect' THEN outcome
         WHEN outcome != 'page' THEN outcome || ': ' || note
         WHEN dropped IS NOT NULL THEN dropped
-        WHEN EXISTS (SELECT 1 FROM documents WHERE url_id = u.id AND wanted IS NOT NULL) THEN '{INDEXED}'
-        WHEN EXISTS (SELECT 1 FROM pages WHERE url_id = u.id) THEN '{DUPLICATE}'
-        ELSE '{NOT_FETCHED}' END AS fate, note
+        WHEN EXISTS (SELECT 1 FROM documents WHERE url_id = u.id AND wanted IS NOT NULL) THEN '{Kind.INDEXED}'
+        WHEN EXISTS (SELECT 1 FROM pages WHERE url_id = u.id) THEN '{Kind.DUPLICATE}'
+        ELSE '{Kind.NOT_FETCHED}' END AS fate, note
     FROM urls u WHERE run >= ?"""
 
 # Each document as it was when the run began, against what the ledger wants now.
@@ -45,6 +41,8 @@ _CHANGES = f"""
 
 
 class Fate(NamedTuple):
+    """What became of one URL."""
+
     url: str
     is_page: bool
     fate: str
@@ -52,20 +50,24 @@ class Fate(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return self.fate.partition(": ")[0]
+        return kind_of(self.fate)
 
 
 class Tally(NamedTuple):
+    """How many URLs had one fate."""
+
     fate: str
     urls: int
     example: str
 
     @property
     def kind(self) -> str:
-        return self.fate.partition(": ")[0]
+        return kind_of(self.fate)
 
 
 class Change(NamedTuple):
+    """What a run did to one document."""
+
     kind: str
     url: str
     source: str | None
@@ -74,6 +76,8 @@ class Change(NamedTuple):
 
 
 class Findings:
+    """Reads what became of the URLs and documents of a run."""
+
     def __init__(self, database: Database) -> None:
         self._db = database
 

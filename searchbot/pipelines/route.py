@@ -1,33 +1,20 @@
-"""The document of a page, with its index and categories."""
+"""The second pipeline. Users' own pipelines follow it."""
 
-from searchbot.crawl.options import Mode
-from searchbot.indexing.documents import build_document, document_digest
-from searchbot.items import Page
-from searchbot.pipelines.base import NoDocument, RunPipeline
+from searchbot.items import NoDocument, Page
 from searchbot.rules.patterns.pattern import RunawayPatternError
 
-DROPPED_BY_USER = "dropped by a pipeline"
 
+class RoutePipeline:
+    """Turns a page into its document, with index and categories."""
 
-class RoutePipeline(RunPipeline):
     def process_item(self, item: object) -> object:
-        if not (isinstance(item, Page) and item.head and item.extracted):
+        if not (isinstance(item, Page) and item.read):
             return item
-        profile, record = self.run.profile, item.record
         try:
-            override = profile.overrides.of(record.url)
-            document = build_document(profile, record.url, record.role, item.head, item.extracted, override)
+            document, item.input_digest = item.stages.processor.build(item.record, item.read)
         except RunawayPatternError as error:
-            self.run.runaway(error)
+            item.stages.intake.problems.report_runaway(error)
             raise NoDocument(str(error)) from None
-        document["title"] = override.get("title") or self.run.titles.shorten(record.site, document["title"])
-        item.input_digest = document_digest(item.input_digest, document, override)
-        if self.run.skips_unaffected and self._is_unaffected(item):
+        if item.stages.store.may_skip(item.record, item.input_digest):
             raise NoDocument("unaffected")
         return document
-
-    def _is_unaffected(self, item: Page) -> bool:
-        if (item.record.dropped or "").startswith(DROPPED_BY_USER):
-            return self.run.mode is Mode.DRY_RUN  # which runs no pipeline of the user's
-        saved = self.run.ledger.pages.get(item.record.id)
-        return saved is not None and saved.input_digest == item.input_digest and not saved.pending_deletion

@@ -2,31 +2,28 @@
 
 import asyncio
 from collections.abc import Iterator
+from contextlib import closing
 
-from searchbot.crawl.links import LinkFinder
+from searchbot.crawl.links import LinkFinder, discovered_link, refusal
 from searchbot.extract.pool.extractors import ExtractionError, ExtractorPool
-from searchbot.extract.pool.jobs import Job
 from searchbot.extract.result import Extracted
 from searchbot.indexing.canonicals import judge_canonical
 from searchbot.indexing.documents import (
     assignments_of,
-    build_document,
-    decode_extract,
-    document_digest,
-    extract_digest,
     index_of,
     link_changes,
     text_rules_for,
 )
 from searchbot.indexing.duplicates import indexed_duplicates
-from searchbot.indexing.titles import Titles
-from searchbot.indexing.verdicts import judge
+from searchbot.indexing.guard.holds import REASONS, held_page
+from searchbot.indexing.processor import PageProcessor, ReadPage
 from searchbot.ledger import Ledger
 from searchbot.ledger.responses import Stored
-from searchbot.ledger.urls import Outcome
+from searchbot.ledger.urls import Outcome, UrlRecord
 from searchbot.profile.files import FILTER_FILE, ROUTING_FILE
 from searchbot.profile.loader import Profile
 from searchbot.report.idle_overrides import undone_by_duplicates
+from searchbot.rules.reasons import Reason
 from searchbot.rules.urls.addresses import is_file, origin_of
 from searchbot.rules.urls.robots_txt import RobotsTxt
 from searchbot.rules.urls.roles import DOCUMENT_ROLES, Role
@@ -35,21 +32,26 @@ Lines = Iterator[tuple[str, str]]
 
 
 class Explanation:
+    """Takes a URL through the same decisions as a crawl, and names the line behind each."""
+
     def __init__(self, profile: Profile, ledger: Ledger, url: str, *, trial: bool = False) -> None:
         """A trial's ledger holds nothing but a fetch of this URL."""
         self._profile = profile
         self._ledger = ledger
         self._url = url
         self._trial = trial
-        self._visit = record = ledger.urls.find(url)
+        self._record = record = ledger.urls.find(url)
         self._stored = ledger.responses.get(record.id) if record else None
         start = profile.admission.starts.get(url)
         parent = ledger.urls.get(record.parent) if record else None
-        self._role = start.role if start else record.role if record and not trial else Role.PAGE
         self._named_by = start.line.place if start else parent.url if parent and record and record.named else None
-        way = (record.depth, record.redirects, self._role, record.suspicion) if record else (0, 0, self._role, 0)
+        self._role = start.role if start else record.role if record and not trial else Role.PAGE
+        path = record.path if record else discovered_link(url, Role.PAGE, None, 0)
+        self._link = path._replace(role=self._role, named=bool(self._named_by))
         LinkFinder(ledger, profile.admission).widen_scope_by_stored_lists()
-        self._skip = None if self._named_by else profile.admission.skip(url, *way)
+        self._skip = refusal(profile, self._link)
+        self._extractors = ExtractorPool(1)
+        self._processor = PageProcessor(profile, ledger, self._extractors)
         self._rules = text_rules_for(profile, url, self._role)
         self._override = profile.overrides.of(url)
         robots = ledger.runs.fact(f"{origin_of(url)}/robots.txt") if profile.options.robots_txt == "obey" else None
@@ -57,7 +59,7 @@ class Explanation:
 
     @property
     def needs_fetch(self) -> bool:
-        return not (self._skip or self._disallowed or (self._visit and self._visit.outcome))
+        return not (self._skip or self._disallowed or (self._record and self._record.outcome))
 
     def lines(self) -> list[tuple[str, str]]:
         return [("URL", self._url), *self._admission(), *self._history(), *self._document()]
@@ -93,35 +95,38 @@ class Explanation:
             yield "robots.txt", "disallows it" if self._disallowed else "allows it"
 
     def _history(self) -> Lines:
-        record = self._visit
+        record = self._record
         if record is None or self._trial:
             yield "Found", "not in the last crawl" + ("; fetched now, and not stored" if self._trial else "")
         elif parent := self._ledger.urls.get(record.parent):
-            way = "once linked" if record.orphan else "redirected" if record.redirects else "linked"
-            yield "Found", f"{way} from {parent.url}, at depth {record.depth}"
+            how = "once linked" if record.orphan else "redirected" if record.redirects else "linked"
+            yield "Found", f"{how} from {parent.url}, at depth {record.depth}"
         if record and record.run < self._ledger.runs.last_complete():
             yield "Found", "no longer: the rules leave no way to it from the start URLs"
         if record and record.outcome and record.outcome != Outcome.PAGE:
             yield "Last answer", f"{record.outcome}: {record.note}"
+        if record and (held := held_page(self._ledger, record.id)):
+            yield "Held", f"it would be {held.effect} ({held.detail}), but {REASONS[held.evidence]}"
 
     def _document(self) -> Lines:
         index, line = index_of(self._profile, self._url, self._role)
         yield "Index", f"{index}, by {line}" if line else f"{index}, the default: no line of {ROUTING_FILE} matches"
+        read = None
         try:
-            page = self._extracted(self._stored) if self._stored else None
+            if self._record and self._stored:
+                read = asyncio.run(self._read(self._record, self._stored))
         except ExtractionError as error:
-            page = None
             yield "Text", f"none: {error}"
+        page = read and read.extracted
         for category, value, line in assignments_of(
             self._profile, self._url, page.meta if page else {}, self._override
         ):
             yield "Category", f"{category} = {value.strip()}, by {line}"
         yield from self._overrides()
-        if not (page and self._stored):
+        if not (page and read):
             yield "Status", self._status(None)
             return
-        head = self._stored.head
-        verdict = judge(self._profile, self._url, self._role, head, page, named=bool(self._named_by))
+        verdict = self._processor.judge(self._link, read)
         if page.is_listing:
             yield "Status", f"not indexed: it lists {len(page.links) + len(page.sitemaps):,} URLs"
             return
@@ -130,14 +135,12 @@ class Explanation:
             yield "Links", f"not followed: {verdict.closed or 'the page says nofollow'}"
         for link, cause in () if "link" in self._override.settings else link_changes(self._profile, self._url, page):
             yield "Shown as", f"{link}, by {cause}"
-        document = build_document(self._profile, self._url, self._role, head, page, self._override)
+        document, input_digest = self._processor.build(self._link, read)
         if document["priority"] and "priority" not in self._override.settings:
             yield "Priority", f"{document['priority']}, by the page's meta tag"
         yield from self._canonical()
-        input_digest = document_digest(extract_digest(head, self._rules, self._role), document, self._override)
         yield "Status", self._status(input_digest, verdict.dropped)
-        titles, site = Titles(self._ledger, self._profile.overrides), self._visit.site if self._visit else ""
-        yield "Title", self._override.get("title") or titles.shorten(site, document["title"])
+        yield "Title", document["title"]
         yield "Abstract", document["abstract"]
         yield "Text", document["content"]
 
@@ -164,15 +167,15 @@ class Explanation:
         yield "Boilerplate", "not removed: what a keep rule chose is final" if kept else rules.boilerplate
 
     def _canonical(self) -> Lines:
-        saved = self._ledger.pages.get(self._visit.id) if self._visit else None
+        saved = self._ledger.pages.get(self._record.id) if self._record else None
         if saved and saved.canonical and not self._trial:
             verdict = judge_canonical(self._ledger, saved)
             yield "Canonical", saved.canonical + (f" is ignored: {verdict}" if isinstance(verdict, str) else "")
 
-    def _status(self, input_digest: str | None, reason_to_drop: str | None = None) -> str:
-        record = self._visit
+    def _status(self, input_digest: str | None, reason_to_drop: Reason | None = None) -> str:
+        record = self._record
         saved = self._ledger.pages.get(record.id) if record and not self._trial else None
-        reason = self._skip or reason_to_drop
+        reason: Reason | str | None = self._skip or reason_to_drop
         if saved is None:
             if reason := reason or (record.dropped if record else None):
                 return f"not indexed: {reason}"
@@ -191,19 +194,6 @@ class Explanation:
             else ""
         )
 
-    def _extracted(self, stored: Stored) -> Extracted:
-        assert self._visit
-        rules = self._rules
-        if stored.input_digest == extract_digest(stored.head, rules, self._role):
-            return decode_extract(stored.extract)
-        body = self._ledger.responses.body(self._visit.id)
-        job = Job(body, stored.head.content_type, self._url, rules, self._role, stored.head.links)
-        return decode_extract(asyncio.run(_extract_once(job)))
-
-
-async def _extract_once(job: Job) -> bytes:
-    workers = ExtractorPool(1)
-    try:
-        return await workers.extract(job)
-    finally:
-        workers.close()
+    async def _read(self, record: UrlRecord, stored: Stored) -> ReadPage:
+        with closing(self._extractors):
+            return ReadPage.of(await self._processor.extract(self._link, stored.head, record.id, stored))

@@ -7,10 +7,9 @@ from searchbot.indexing.canonicals import judge_canonical
 from searchbot.indexing.documents import decode_extract, extract_digest, text_rules_for
 from searchbot.indexing.guard.holds import held_pages
 from searchbot.ledger import Ledger
-from searchbot.ledger.findings import DUPLICATE, HELD, INDEXED
 from searchbot.ledger.urls import Outcome
 from searchbot.profile.loader import Profile
-from searchbot.rules.urls.admission import TRAP
+from searchbot.rules.reasons import Kind
 from searchbot.rules.urls.roles import Role
 from searchbot.terminal import counted
 
@@ -34,7 +33,15 @@ class Section(NamedTuple):
 def build_sections(profile: Profile, ledger: Ledger) -> list[Section]:
     run = ledger.runs.last_complete()
     findings = ledger.findings
-    own_sections = (INDEXED, DUPLICATE, HELD, TRAP, Outcome.BROKEN, Outcome.FAILED, Outcome.REDIRECT)
+    own_sections = (
+        Kind.INDEXED,
+        Kind.DUPLICATE,
+        Kind.HELD,
+        Kind.TRAP,
+        Outcome.BROKEN,
+        Outcome.FAILED,
+        Outcome.REDIRECT,
+    )
     unlinked = dict(ledger.urls.indexed_without_link(run))
     linking_pages, untitled, text_warnings = _read_pages(profile, ledger, run, unlinked)
     unlinked_rows = (Row(url, "only a sitemap or feed lists it" if listed else "") for url, listed in unlinked.items())
@@ -59,7 +66,7 @@ def build_sections(profile: Profile, ledger: Ledger) -> list[Section]:
         Section("unlinked", "Pages that nothing links to", unlinked_rows),
         Section("untitled", "Untitled pages", untitled),
         Section("text_warnings", "Text warnings", text_warnings),
-        Section("traps", "Traps", of_kind(TRAP)),
+        Section("traps", "Traps", of_kind(Kind.TRAP)),
         Section(
             "skip_reasons",
             "Reasons for skipping",
@@ -77,7 +84,7 @@ def _read_pages(
 
     Takes out of `unlinked` the pages that another one links to.
     """
-    kinds = (Outcome.BROKEN, Outcome.FAILED, TRAP)
+    kinds = (Outcome.BROKEN, Outcome.FAILED, Kind.TRAP)
     linking: dict[str, list[str]] = {fate.url: [] for kind in kinds for fate in ledger.findings.fates(run, kind)}
     redirects = {fate.url: fate.note or "" for fate in ledger.findings.fates(run, Outcome.REDIRECT)}
     untitled, warnings = [], []

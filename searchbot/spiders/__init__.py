@@ -1,1 +1,1 @@
-"""The crawl, and its twin that reads only the ledger."""
+"""The spiders for crawl, apply and explain, and how they wire a run into Scrapy."""

@@ -9,6 +9,7 @@ COOKIES_MIDDLEWARE = "searchbot.fetch.access.cookies.SiteCookiesMiddleware"
 DOWNLOADER_MIDDLEWARES = {COOKIES_MIDDLEWARE: 700}
 DOWNLOAD_HANDLERS = {"file": None, "ftp": None, "s3": None, "data": None}
 EXTENSIONS = {"searchbot.cli.extensions.progress.Progress": 0}
+DOWNLOADER = "searchbot.fetch.scheduling.downloader.PageDownloader"  # only beside middleware of the user's
 SCHEDULER = "searchbot.fetch.scheduling.scheduler.LedgerScheduler"
 LOG_FORMATTER = "searchbot.cli.extensions.log_formatter.QuietLogFormatter"
 CONCURRENT_REQUESTS = 64

@@ -49,6 +49,8 @@ def apply_profile_settings(settings: Settings, profile: Profile, *, fetches: boo
     if not settings.getdict("SPIDER_MIDDLEWARES"):
         for middleware in _FOR_YIELDED_REQUESTS:
             settings["SPIDER_MIDDLEWARES_BASE"].pop(middleware, None)
+    if settings.getdict("DOWNLOADER_MIDDLEWARES").keys() - components.DOWNLOADER_MIDDLEWARES.keys():
+        settings.set("DOWNLOADER", components.DOWNLOADER, priority="default")
     # A user's components come on top of searchbot's own, instead of switching those off.
     for name in ("ITEM_PIPELINES", "DOWNLOADER_MIDDLEWARES", "DOWNLOAD_HANDLERS", "EXTENSIONS"):
         theirs = settings.getdict(name) if users_pipelines or name != "ITEM_PIPELINES" else {}

@@ -2,82 +2,97 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import ExitStack
 from typing import Any, Self
 
-from scrapy import Spider, signals
+from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
+from scrapy.http import Headers
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from searchbot import settings as defaults
+from searchbot.crawl.distributed.lease import LeaseKeeper
+from searchbot.crawl.distributed.partition import HostPartition, SharedHostPartition
 from searchbot.crawl.options import Mode, RunOptions
+from searchbot.crawl.problems import Problems
 from searchbot.crawl.requested_urls import read_requested_urls
-from searchbot.crawl.run import Run
+from searchbot.crawl.resources import Resources, is_shared
 from searchbot.crawl.summary import Summary
 from searchbot.errors import ExpectedError, LedgerError, UsageError
 from searchbot.extract.pool.extractors import ExtractorPool
+from searchbot.fetch.scheduling.coordinator import Coordinator
 from searchbot.fetch.scheduling.distributed import DistributedCoordinator
-from searchbot.fetch.scheduling.fetcher import Fetcher
 from searchbot.fetch.scheduling.local import LocalCoordinator
-from searchbot.fetch.scheduling.prober import SiteProber
-from searchbot.items import Page
+from searchbot.fetch.scheduling.sites import Sites
+from searchbot.items import NoDocument, Page
 from searchbot.ledger.urls import Outcome
-from searchbot.pipelines.base import NoDocument
-from searchbot.pipelines.route import DROPPED_BY_USER
 from searchbot.profile.loader import Profile, load_profile
+from searchbot.rules.reasons import Kind, Reason
+from searchbot.spiders import components
 from searchbot.spiders.profile_settings import apply_profile_settings
+from searchbot.spiders.wiring import Wiring
 from searchbot.terminal import show, tell
 
 _USERS_LIMITS = ("closespider_timeout", "closespider_pagecount", "closespider_itemcount")
 
 
 class SiteSpider(Spider):
+    """Opens what a run needs, and connects it to Scrapy's signals. Its public attributes are a `CrawlContext`."""
+
     name = "site"
     mode = Mode.CRAWL
     runs_users_pipelines = True
     summing_up = object()  # a signal
-
-    run: Run
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         if "profile" not in kwargs:
             raise UsageError(f"Name a profile: scrapy crawl {cls.name} -a profile=NAME")
         spider = super().from_crawler(crawler, *args, **kwargs)
-        spider._open(crawler, spider.adapt(load_profile(kwargs["profile"])), kwargs)
-        return spider
-
-    def _open(self, crawler: Crawler, profile: Profile, arguments: dict[str, str]) -> None:
-        settings = crawler.settings
-        options = self._read_order(profile, arguments, settings)
-        apply_profile_settings(settings, profile, fetches=options.fetches, users_pipelines=self.runs_users_pipelines)
-        workers = ExtractorPool(settings.getint("SEARCHBOT_WORKERS"), settings.getfloat("SEARCHBOT_EXTRACT_TIMEOUT"))
-        if self.mode is Mode.CRAWL and (options.urls or not profile.location.state.exists()):
-            workers.warm_up()
-        self.run = Run(profile, options, workers, retry_timeout=settings.getfloat("SEARCHBOT_INDEX_PATIENCE"))
-        self.run.abort = self._abort
-        try:
-            self._fetcher = Fetcher(crawler, self.run)
-            self.dispatcher = self._fetcher.dispatcher
-            self.run.prober = SiteProber(crawler, self.run, self.dispatcher)
-            self._part = (DistributedCoordinator if self.run.is_shared else LocalCoordinator)(
-                self.run, self.dispatcher, settings
-            )
-        except BaseException:
-            self.run.close()
-            raise
+        profile = spider.adapt(load_profile(kwargs["profile"]))
+        options = spider._read_options(profile, kwargs, crawler.settings)
+        users_pipelines = spider.runs_users_pipelines
+        apply_profile_settings(crawler.settings, profile, fetches=options.fetches, users_pipelines=users_pipelines)
+        with ExitStack() as stack:
+            spider._open(profile, options, stack)
+            spider._stack = stack.pop_all()
         for receiver, signal in (
-            (self._opened, signals.spider_opened),
-            (self._idle, signals.spider_idle),
-            (self._item_dropped, signals.item_dropped),
-            (self._item_failed, signals.item_error),
-            (self._callback_failed, signals.spider_error),
-            (self._fetcher.stop_unreadable_download, signals.headers_received),
+            (spider._opened, signals.spider_opened),
+            (spider._idle, signals.spider_idle),
+            (spider._headers_received, signals.headers_received),
+            (spider._item_dropped, signals.item_dropped),
+            (spider._item_failed, signals.item_error),
+            (spider._callback_failed, signals.spider_error),
         ):
             crawler.signals.connect(receiver, signal)
+        return spider
 
-    def _read_order(self, profile: Profile, arguments: dict[str, str], settings: BaseSettings) -> RunOptions:
+    def _open(self, profile: Profile, options: RunOptions, stack: ExitStack) -> None:
+        self._stack = stack
+        settings, shared = self.crawler.settings, is_shared(profile, options)
+        extractors = ExtractorPool(settings.getint("SEARCHBOT_WORKERS"), settings.getfloat("SEARCHBOT_EXTRACT_TIMEOUT"))
+        stack.callback(extractors.close)
+        if options.crawls and (options.urls or not profile.location.state.exists()):
+            extractors.warm_up()
+        resources = Resources.open(profile, options, stack, retry_timeout=settings.getfloat("SEARCHBOT_INDEX_PATIENCE"))
+        self._resources, self.profile, self.ledger = resources, profile, resources.ledger
+        lease = LeaseKeeper(self.ledger, settings.getfloat("SEARCHBOT_LEASE"), is_shared=shared)
+        stack.callback(lease.end)
+        self.problems = Problems(self._abort, survives_lost_ledger=shared)
+        stack.callback(self.problems.cancel_tasks)
+
+        partition = SharedHostPartition(self.ledger.sharing) if shared and self.ledger.sharing else HostPartition()
+        self.sites = Sites(self.crawler, profile.options, self.ledger.urls, partition, self.problems, lease.may_send)
+        wiring = Wiring(self.crawler, resources, self.problems, extractors, partition, self.sites)
+        common = (resources, self.problems, self.sites, lease, wiring.wire)
+        self.coordinator: Coordinator = (
+            DistributedCoordinator(*common, partition, settings.getfloat("SEARCHBOT_LEDGER_PATIENCE"))
+            if isinstance(partition, SharedHostPartition)
+            else LocalCoordinator(*common)
+        )
+
+    def _read_options(self, profile: Profile, arguments: dict[str, str], settings: BaseSettings) -> RunOptions:
         typed = [url.strip() for url in arguments.get("urls", "").splitlines() if url.strip()]
         if "urls" in arguments and (not typed or is_yes(arguments.get("due"))):
             raise UsageError("Give --url a URL, and leave out --due.")
@@ -86,9 +101,7 @@ class SiteSpider(Spider):
             allows_deletions=is_yes(arguments.get("allow_deletions")),
             only_due=is_yes(arguments.get("due")),
             urls=read_requested_urls(profile, typed) if typed else (),
-            users_pipelines=tuple(
-                sorted(map(_name_of, settings.getdict("ITEM_PIPELINES").keys() - defaults.ITEM_PIPELINES.keys()))
-            ),
+            users_pipelines=_users_pipelines(settings),
             has_feeds=bool(settings.getdict("FEEDS")),
         )
 
@@ -101,9 +114,9 @@ class SiteSpider(Spider):
     async def start(self) -> AsyncIterator[Any]:
         """Requests come from the ledger, through the scheduler."""
         try:
-            await self._part.begin()
+            await self.coordinator.begin()
         except ExpectedError as error:
-            self.run.fail(error)
+            self.problems.fail(error)
         return
         yield
 
@@ -111,46 +124,48 @@ class SiteSpider(Spider):
         """Only requests that users' own components make come here."""
 
     def _opened(self) -> None:
-        self.say(f"{self._part.opening}. Documents go to {self.run.backend.location}.")
+        self.say(f"{self.coordinator.opening}. Documents go to {self._resources.backend.location}.")
 
     def _idle(self) -> None:
-        try:
-            if not self.run.has_failed and self._part.goes_on():
-                raise DontCloseSpider
-        except LedgerError as error:
-            self.run.fail(error)
+        if not self.problems.has_failed and self.coordinator.goes_on():
+            raise DontCloseSpider
+
+    def _headers_received(self, headers: Headers, request: Request) -> None:
+        if run := self.coordinator.run:
+            run.dispatcher.fetcher.stop_unreadable_download(headers, request)
 
     def _item_dropped(self, item: object, exception: Exception) -> None:
         if isinstance(item, Page) and not isinstance(exception, NoDocument):
-            self.run.drop(item.record, f"{DROPPED_BY_USER}: {str(exception)[:200]}")
+            item.stages.intake.recorder.drop(item.record, Reason(Kind.DROPPED_BY_USER, str(exception)[:200]))
 
     def _item_failed(self, item: object, failure: Failure) -> None:
         if isinstance(failure.value, ExpectedError):
-            self.run.fail(failure.value)
+            self.problems.fail(failure.value)
         elif isinstance(item, Page):
-            self.run.record(item.record, Outcome.FAILED, f"a pipeline raised {type(failure.value).__name__}")
-            self.run.report("An item pipeline failed on some pages, which keep their last version. See the log.")
+            cause = f"a pipeline raised {type(failure.value).__name__}"
+            item.stages.intake.recorder.record(item.record, Outcome.FAILED, cause)
+            self.problems.report("An item pipeline failed on some pages, which keep their last version. See the log.")
 
     def _callback_failed(self, failure: Failure) -> None:
-        self.run.fail(failure.value or RuntimeError())
+        self.problems.fail(failure.value or RuntimeError())
 
     def _abort(self) -> None:
         self._closing = asyncio.ensure_future(self.crawler.engine.close_spider_async(reason="failed", error=True))
 
     async def closed(self, reason: str) -> None:
-        run = self.run
         try:
-            await self.dispatcher.stop()
-            if summary := await self._part.end(at_users_limit=reason in _USERS_LIMITS):
+            if run := self.coordinator.run:
+                await run.dispatcher.stop()
+            if summary := await self.coordinator.end(at_users_limit=reason in _USERS_LIMITS):
                 self._show(summary)
         except LedgerError as error:
-            run.report_error(error)
+            self.problems.report_error(error)
         except Exception as error:
-            run.fail(error)
+            self.problems.fail(error)
         finally:
             self.crawler.signals.send_catch_log(self.summing_up)
-            run.close()
-        for problem in run.problems:
+            self._stack.close()
+        for problem in self.problems.exit_codes:
             self.say(problem)
 
     def _show(self, summary: Summary) -> None:
@@ -159,14 +174,17 @@ class SiteSpider(Spider):
         for tally in summary.tallies:
             self.crawler.stats.inc_value(f"searchbot/urls/{tally.kind}", tally.urls)
         self.crawler.signals.send_catch_log(self.summing_up)
-        if self.mode is Mode.CRAWL:
-            self.say("\n".join([*summary.crawl_lines(), *summary.hints()]))
-        else:
-            show("\n".join(summary.plan_lines()))
+        (self.say if self._resources.options.crawls else show)("\n".join(summary.lines()))
 
 
-def _name_of(pipeline: str | type) -> str:
-    return pipeline if isinstance(pipeline, str) else pipeline.__qualname__
+def _users_pipelines(settings: BaseSettings) -> tuple[str, ...]:
+    """In the order in which they run. One that is set to None does not."""
+    numbered = (
+        (float(number), name if isinstance(name, str) else name.__qualname__)
+        for name, number in settings.getdict("ITEM_PIPELINES").items()
+        if number is not None and name not in components.ITEM_PIPELINES
+    )
+    return tuple(name for _, name in sorted(numbered))
 
 
 def is_yes(argument: object) -> bool:

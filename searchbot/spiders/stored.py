@@ -1,4 +1,4 @@
-"""searchbot apply: the same walk and the same pipelines as a crawl, over the pages in the ledger."""
+"""searchbot apply: the same links and the same pipelines as a crawl, over the pages in the ledger."""
 
 from typing import Any
 
@@ -7,6 +7,8 @@ from searchbot.spiders import site
 
 
 class StoredSpider(site.SiteSpider):
+    """Applies today's rules to the stored pages."""
+
     name = "stored"
 
     def __init__(self, *args: Any, dry_run: object = None, **kwargs: Any) -> None:

@@ -5,12 +5,15 @@ from pathlib import Path
 
 from searchbot.profile.loader import Profile
 from searchbot.rules.patterns.pattern import Line
-from searchbot.rules.urls.admission import Admission, Skip
+from searchbot.rules.reasons import Kind, Reason
+from searchbot.rules.urls.admission import Admission
 from searchbot.rules.urls.roles import Role, Start
 from searchbot.spiders import site
 
 
 class TrialSpider(site.SiteSpider):
+    """Crawls the one URL that is to be explained."""
+
     name = "trial"
     runs_users_pipelines = False
 
@@ -28,5 +31,5 @@ class TrialSpider(site.SiteSpider):
 
 
 class _OnePage(Admission):
-    def skip(self, *_: object, **__: object) -> Skip:
-        return Skip("trial", "not the page to explain")
+    def skip(self, *_: object, **__: object) -> Reason:
+        return Reason(Kind.NOT_WANTED, "not the page to explain")

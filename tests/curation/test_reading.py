@@ -9,7 +9,7 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from searchbot.crawl.rule_digests import digest_rules
+from searchbot.crawl.edits import RuleDigests
 from searchbot.errors import ProfileError
 from searchbot.indexing.sink_classes import load_sink_classes
 from searchbot.profile.loader import load_profile
@@ -46,7 +46,7 @@ def test_a_url_brings_no_line_break_or_control_character_into_a_title(load):
 def test_an_edit_to_a_text_counts_even_where_it_looks_like_a_comment(load):
     entry = "- url: /a\n  abstract: |\n    Our\n    #{} seller\n"
     first, commented, second = (
-        digest_rules(load(text), ()) for text in (entry.format(1), "# Mine\n" + entry.format(1), entry.format(2))
+        RuleDigests.of(load(text), ()) for text in (entry.format(1), "# Mine\n" + entry.format(1), entry.format(2))
     )
 
     assert first == commented != second

@@ -42,4 +42,4 @@ def test_teasers_share_their_last_new_sentence():
 
 
 def test_the_share_kept_counts_distinct_words_in_any_letter_case():
-    assert share_kept(Text("Äpfel", "und Birnen und Nüsse"), Text("", "ÄPFEL, BIRNEN")) == 0.5
+    assert share_kept(Text("Obst", "Äpfel und Birnen und Nüsse"), Text("", "ÄPFEL, BIRNEN")) == 0.5

@@ -81,4 +81,4 @@ class Command(crawl.Command):
         failed = int(
             bool(stats.get("finish_reason_error")) or any(key.startswith("feedexport/failed") for key in stats)
         )
-        return max(failed, crawler.spider.run.exit_code) if isinstance(crawler.spider, SiteSpider) else failed
+        return max(failed, crawler.spider.problems.exit_code) if isinstance(crawler.spider, SiteSpider) else failed

@@ -20,6 +20,8 @@ SECONDS_BETWEEN_UPDATES = 0.25
 
 
 class Progress:
+    """A Scrapy extension that keeps the line up to date."""
+
     def __init__(self, spider: SiteSpider) -> None:
         self._spider = spider
 
@@ -36,25 +38,24 @@ class Progress:
         for handler in logging.root.handlers:
             if type(handler) is logging.StreamHandler:
                 handler.addFilter(_erase_line)
-        self._task = self._spider.run.spawn(self._keep_showing())
+        self._task = self._spider.problems.spawn(self._keep_showing())
 
     def stop(self) -> None:
         self._task.cancel()
         _erase_line()
 
     async def _keep_showing(self) -> None:
-        run, dispatcher = self._spider.run, self._spider.dispatcher
+        sites, started = self._spider.sites, time.monotonic()
         waiting, counting_seconds = 0, 0.0
         while True:
             await asyncio.sleep(max(SECONDS_BETWEEN_UPDATES, 50 * counting_seconds))  # a long queue is slow to count
-            seconds = time.monotonic() - run.started
+            seconds = time.monotonic() - started
             with suppress(LedgerLostError):
-                waiting = dispatcher.count_waiting()
-            counting_seconds = time.monotonic() - run.started - seconds
-            line = (
-                f"{dispatcher.visited:,} URLs done, {waiting:,} waiting, {dispatcher.visited / seconds:,.0f} a second"
-            )
-            if not (waiting or dispatcher.is_busy):
+                waiting = sites.count_waiting()
+            counting_seconds = time.monotonic() - started - seconds
+            line = f"{sites.visited:,} URLs done, {waiting:,} waiting, {sites.visited / seconds:,.0f} a second"
+            run = self._spider.coordinator.run
+            if not (waiting or (run and run.dispatcher.is_busy)):
                 line += "; finishing the index"
             _erase_line()
             sys.stderr.write(line[: shutil.get_terminal_size().columns - 1])

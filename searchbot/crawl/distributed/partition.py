@@ -1,56 +1,58 @@
 """The sites whose URLs this process may write: all of them, unless it shares the crawl."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import msgspec
 
 from searchbot.ledger.sharing import Sharing
-from searchbot.ledger.urls import DiscoveredLink, UrlRecord
+from searchbot.ledger.urls import DiscoveredLink
 
 _LINKS_IN_MEMORY = 10_000
 
 
 class Handover(msgspec.Struct, array_like=True):
+    """What one worker passes to the worker of another site."""
+
     links: list[DiscoveredLink] = []
     revisits: list[int] = []
     requests: list[str] = []
 
 
 class HostPartition:
+    """The sites of a process that has the crawl to itself: all of them."""
+
     def __init__(self) -> None:
-        self.on_due: Callable[[str], None] = lambda site: None
-        self.on_request: Callable[[UrlRecord], None] = lambda record: None
         self._outgoing = defaultdict[str, Handover](Handover)
+        self._given_work: set[str] = set()
 
     def __contains__(self, site: str) -> bool:
         return True
-
-    def wake(self, site: str) -> None:
-        self.on_due(site)
 
     def keep_own(self, links: Sequence[DiscoveredLink]) -> Sequence[DiscoveredLink]:
         """The others go to their sites' workers."""
         return links
 
     def handover_for(self, site: str) -> Handover:
-        """For the worker of a site that is not in the territory."""
+        """For the worker of a site that is not in the partition."""
         return self._outgoing[site]
+
+    def note_work(self, site: str) -> None:
+        """A site that is not in the partition has URLs due."""
+        self._given_work.add(site)
 
 
 class SharedHostPartition(HostPartition):
+    """The sites that one of many workers has leased."""
+
     def __init__(self, sharing: Sharing) -> None:
         super().__init__()
         self.sites: dict[str, None] = {}  # in the order of claiming
         self._sharing = sharing
         self._waiting_links = 0
-        self._given_work: set[str] = set()
 
     def __contains__(self, site: str) -> bool:
         return site in self.sites
-
-    def wake(self, site: str) -> None:
-        self.on_due(site) if site in self else self._given_work.add(site)
 
     def keep_own(self, links: Sequence[DiscoveredLink]) -> Sequence[DiscoveredLink]:
         own: list[DiscoveredLink] = []
@@ -68,7 +70,7 @@ class SharedHostPartition(HostPartition):
         self._waiting_links = 0
 
     def announce(self) -> None:
-        """In the worker's turn."""
+        """During a sync."""
         self._sharing.announce(self._given_work)
         self._given_work.clear()
 

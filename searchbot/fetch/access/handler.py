@@ -18,10 +18,10 @@ from searchbot.fetch.access.addresses import is_private, leads_to_private
 from searchbot.fetch.access.credentials import read_credentials
 from searchbot.fetch.access.failures import with_named_cause
 from searchbot.fetch.access.tls import verifying_context
+from searchbot.fetch.context import context_of
 from searchbot.fetch.responses import FetchError
 from searchbot.fetch.scheduling.site import SITE, Site, TooEarlyError
 from searchbot.fetch.scrapy_compat import aiohttp_connector_class, aiohttp_handler_class
-from searchbot.profile.loader import Profile
 from searchbot.rules.pages.header_text import original_bytes
 from searchbot.rules.urls.addresses import origin_of
 
@@ -72,7 +72,7 @@ class HttpHandler(aiohttp_handler_class()):  # type: ignore[misc]
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._profile: Profile = crawler.spider.run.profile  # type: ignore[union-attr]
+        self._profile = context_of(crawler).profile
         self._login_origins = {origin for entry in read_credentials(self._profile).values() for origin in entry.origins}
         # It trusts nobody until the first TLS request, since the authorities take a while to load.
         self.use_tls_context(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))

@@ -13,8 +13,8 @@ from searchbot.fetch.access.form import LoginForm
 from searchbot.fetch.access.login_request import LoginError, LoginRequest
 from searchbot.fetch.access.proof import Proof, Verdict
 from searchbot.fetch.access.signs import Signs
+from searchbot.fetch.context import context_of
 from searchbot.rules.urls.addresses import path_of, site_of
-from searchbot.spiders.site import SiteSpider
 
 # Accounts are locked after a few wrong passwords.
 MAX_UNPROVEN_LOGINS = 2
@@ -25,13 +25,15 @@ ENDS_LOGIN = "it ends the login (exclude it)"
 
 
 class Login:
-    def __init__(self, crawler: Crawler, spider: SiteSpider, credentials: Credentials) -> None:
+    """Keeps one origin's session, and tells a page that is refused from a login that has expired."""
+
+    def __init__(self, crawler: Crawler, credentials: Credentials) -> None:
         self.signs = Signs(credentials)
         self._crawler = crawler
-        self._spider = spider
+        self._context = context = context_of(crawler)
         self._credentials = credentials
-        self._proof = Proof(crawler, credentials.origin, self.signs, spider.run.ledger.runs)
-        url, scope = credentials.form_url, spider.run.profile.admission.scope
+        self._proof = Proof(crawler, credentials.origin, self.signs, context.ledger.runs)
+        url, scope = credentials.form_url, context.profile.admission.scope
         self._form = LoginForm(crawler, url, credentials, self.signs, scope) if url else None
         self._session = Session(credentials.origin, credentials.cookies)
         self._needs_form = self._form is not None
@@ -83,7 +85,7 @@ class Login:
 
     def report_doubt(self) -> None:
         if self._doubt and not self._failure:
-            self._spider.run.report(
+            self._context.problems.report(
                 f"{self._credentials.origin} answered with {self._doubt}, and no page showed that the login works. "
                 f"Those pages keep their documents. Check {self._credentials.place}."
             )
@@ -132,12 +134,11 @@ class Login:
         return LoginError(cause)
 
     def _starts_at(self, url: str) -> bool:
-        return url in self._spider.run.profile.admission.start_urls
+        return url in self._context.profile.admission.start_urls
 
     def _give_up(self, cause: str) -> LoginError:
         self._failure = cause
-        origin, dispatcher = self._credentials.origin, self._spider.dispatcher
-        self._spider.run.report(f"The login to {origin} does not work: {cause}. Check {self._credentials.place}.")
-        if (site := site_of(origin)) in dispatcher.sites:
-            dispatcher.abandon(site, "its login does not work")
+        origin = self._credentials.origin
+        self._context.problems.report(f"The login to {origin} does not work: {cause}. Check {self._credentials.place}.")
+        self._context.sites.abandon(site_of(origin), "its login does not work")
         return LoginError(cause)

@@ -10,16 +10,18 @@ from searchbot.fetch.access.cookies import SESSION
 from searchbot.fetch.access.credentials import read_credentials
 from searchbot.fetch.access.login import Login
 from searchbot.fetch.access.login_request import LoginRequest
+from searchbot.fetch.context import context_of
 from searchbot.rules.urls.addresses import origin_of, path_of
 from searchbot.rules.urls.logout import is_logout
-from searchbot.spiders.site import SiteSpider
 
 
 class LoginMiddleware:
-    def __init__(self, crawler: Crawler, spider: SiteSpider) -> None:
-        self._credentials = read_credentials(spider.run.profile)
+    """Adds credentials to requests, and has each refusal looked into by its origin's `Login`."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._credentials = read_credentials(context_of(crawler).profile)
         self._logins = {
-            origin: Login(crawler, spider, credentials)
+            origin: Login(crawler, credentials)
             for origin, credentials in self._credentials.items()
             if credentials.is_login
         }
@@ -28,8 +30,7 @@ class LoginMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        assert isinstance(crawler.spider, SiteSpider)
-        return cls(crawler, crawler.spider)
+        return cls(crawler)
 
     async def process_request(self, request: Request) -> Response | None:
         origin = _origin(request)

@@ -9,6 +9,7 @@ from searchbot.fetch.access.cookies import Session
 from searchbot.fetch.access.login_request import LoginRequest
 from searchbot.fetch.access.signs import Signs
 from searchbot.fetch.responses import GONE, REDIRECTS
+from searchbot.indexing.guard.probes import login_witness_fact
 from searchbot.ledger.runs import Runs
 
 MAX_CANDIDATES = 8
@@ -16,17 +17,21 @@ MAX_PUBLIC_PAGES = 100  # then the search ends, so that a public site is not fet
 
 
 class Verdict(Enum):
+    """What is known of a login."""
+
     WORKS = auto()
     LOST = auto()
     UNKNOWN = auto()
 
 
 class Proof:
+    """Finds a page that needs the login, and asks for it whenever the login is in doubt."""
+
     def __init__(self, crawler: Crawler, origin: str, signs: Signs, runs: Runs) -> None:
         self._crawler = crawler
         self._signs = signs
         self._runs = runs
-        self._fact = f"{origin} needs the login for"
+        self._fact = login_witness_fact(origin)
         self._witness: str | None = None
         # A refusal may come before this crawl has opened any page that needs the login.
         self._earlier_witness = runs.fact(self._fact)

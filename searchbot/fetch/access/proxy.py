@@ -8,6 +8,8 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 
+from searchbot.fetch.context import context_of
+
 
 class ProxyMiddleware(HttpProxyMiddleware):
     """Sends requests through the profile's proxy, except to the hosts that no_proxy names."""
@@ -18,7 +20,7 @@ class ProxyMiddleware(HttpProxyMiddleware):
     def from_crawler(cls, crawler: Crawler) -> Self:
         middleware = super().from_crawler(crawler)
         # Not by way of a setting, as Scrapy logs those.
-        if proxy := crawler.spider.run.profile.options.proxy:  # type: ignore[union-attr]
+        if proxy := context_of(crawler).profile.options.proxy:
             middleware._profiles_proxy = proxy.get_secret_value()
         return middleware
 

@@ -10,16 +10,16 @@ from scrapy.http import Response
 
 from searchbot.extract.masking import masked_body
 from searchbot.extract.result import UnreadableError
+from searchbot.fetch.context import context_of
 from searchbot.fetch.responses import FetchError
 from searchbot.fetch.scrapy_compat import set_request_url
-from searchbot.rules.urls.url_secrets import UrlSecrets
 
 _MASKED_URL = "masked_url"
 
 
 class _SecretsMiddleware:
     def __init__(self, crawler: Crawler) -> None:
-        self._secrets: UrlSecrets = crawler.spider.run.profile.secrets  # type: ignore[union-attr]
+        self._secrets = context_of(crawler).profile.secrets
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

@@ -7,11 +7,10 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
-from searchbot.crawl.run import Run
+from searchbot.fetch.context import context_of
 from searchbot.fetch.responses import FetchError, header
 from searchbot.rules.pages.rendering import RENDERED_TYPE, is_html, may_stand_unrendered, was_rendered
 from searchbot.rules.patterns.pattern import RunawayPatternError
-from searchbot.spiders.site import SiteSpider
 
 if TYPE_CHECKING:
     from searchbot.fetch.rendering.renderer import Renderer
@@ -22,20 +21,21 @@ _KEPT_HEADERS = ("X-Robots-Tag", "Link", "Refresh")
 
 
 class RenderingMiddleware:
-    def __init__(self, crawler: Crawler, run: Run) -> None:
+    """Sends the pages that need a browser to the renderer."""
+
+    def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._run = run
-        self._rules = run.profile.options.render_rules(run.profile.file)
+        self._context = context = context_of(crawler)
+        self._rules = context.profile.options.render_rules(context.profile.file)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        assert isinstance(crawler.spider, SiteSpider)
-        return cls(crawler, crawler.spider.run)
+        return cls(crawler)
 
     async def process_response(self, request: Request, response: Response) -> Response:
         if "fetch" not in request.meta or not self._is_for_browser(request.meta["fetch"].record.url, response):
             return response
-        responses, url_id = self._run.ledger.responses, request.meta["fetch"].record.id
+        responses, url_id = self._context.ledger.responses, request.meta["fetch"].record.id
         stored = responses.head(url_id)
         last_good = responses.body(url_id) if stored else None
         try:
@@ -53,7 +53,7 @@ class RenderingMiddleware:
         try:
             return is_html(header(response, "Content-Type"), response.body) and self._rules.renders(url, response.body)
         except RunawayPatternError as error:
-            self._run.runaway(error)
+            self._context.problems.report_runaway(error)
             raise FetchError(f"{error.line} was stopped") from None
 
     async def _render(self, request: Request, response: Response, last_good: bytes | None) -> Response:
@@ -73,6 +73,6 @@ class RenderingMiddleware:
         # Imported late, so that the crawl of a static site does not pay for Playwright.
         from searchbot.fetch.rendering.renderer import Renderer
 
-        renderer = Renderer(self._crawler, self._run)
+        renderer = Renderer(self._crawler, self._context.profile, self._context.problems)
         self._crawler.signals.connect(renderer.close, signals.spider_closed)
         return renderer

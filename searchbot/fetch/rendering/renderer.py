@@ -8,12 +8,13 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from searchbot.crawl.run import Run
+from searchbot.crawl.problems import Problems
 from searchbot.fetch.rendering.chromium import Chromium, NoBrowserError
 from searchbot.fetch.rendering.downloads import Downloads
 from searchbot.fetch.rendering.tab import Tab, View
 from searchbot.fetch.rendering.traffic import Traffic
 from searchbot.fetch.responses import FetchError
+from searchbot.profile.loader import Profile
 
 logger = logging.getLogger(__name__)
 
@@ -21,24 +22,26 @@ ATTEMPTS = 3
 
 
 class Renderer:
-    def __init__(self, crawler: Crawler, run: Run) -> None:
+    """Shows pages in a few tabs of one Chromium, and starts it again if it dies."""
+
+    def __init__(self, crawler: Crawler, profile: Profile, problems: Problems) -> None:
         self._crawler = crawler
-        self._run = run
-        self._options = run.profile.options
+        self._problems = problems
+        self._options = profile.options
         self._chromium = Chromium(crawler)
-        self._downloads = Downloads(crawler, run.profile)
+        self._downloads = Downloads(crawler, profile)
         self._pages = self._options.browser.pages or self._chromium.usual_pages
-        self._turns = asyncio.Semaphore(self._pages)
+        self._free_tabs = asyncio.Semaphore(self._pages)
 
     async def render(self, request: Request, document: Response) -> View:
-        async with self._turns:
+        async with self._free_tabs:
             for _ in range(ATTEMPTS):
                 if not self._crawler.engine.running:
                     raise FetchError("the crawl was interrupted")
                 try:
                     return await self._attempt(request, document)
                 except NoBrowserError as error:
-                    self._run.report(str(error))
+                    self._problems.report(str(error))
                     raise FetchError("there is no browser to render it") from None
                 except FetchError:
                     raise
@@ -51,7 +54,7 @@ class Renderer:
 
     async def _attempt(self, request: Request, document: Response) -> View:
         async with self._chromium.blank_page((request.headers.get("User-Agent") or b"").decode("latin-1")) as page:
-            self._fit_turns_to_browser()
+            self._fit_tabs_to_browser()
             deadline = asyncio.get_running_loop().time() + self._options.browser.timeout
             traffic = Traffic(page, document, self._downloads, deadline)
             try:
@@ -59,11 +62,11 @@ class Renderer:
             finally:
                 traffic.stop()
 
-    def _fit_turns_to_browser(self) -> None:
+    def _fit_tabs_to_browser(self) -> None:
         """Which browser it is shows only once it runs."""
         while self._pages < (self._options.browser.pages or self._chromium.usual_pages):
             self._pages += 1
-            self._turns.release()
+            self._free_tabs.release()
 
 
 def _is_expected(error: Exception) -> bool:

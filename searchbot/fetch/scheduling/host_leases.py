@@ -1,48 +1,51 @@
-"""One worker's share of the sites. All of this happens in its turn."""
+"""One worker's share of the sites. All of this happens during a sync."""
 
 import math
 import time
 
 from searchbot.crawl.distributed.partition import SharedHostPartition
 from searchbot.crawl.links import DATABASES
-from searchbot.crawl.run import Run
 from searchbot.fetch.scheduling.dispatcher import Dispatcher
 from searchbot.ledger.sharing import Leftovers, Sharing, SiteState
+from searchbot.ledger.urls import Urls
 
 MAX_SITES = 1000  # at once, for one worker
 
 
 class HostLeases:
-    def __init__(self, run: Run, dispatcher: Dispatcher, sharing: Sharing, partition: SharedHostPartition) -> None:
+    """Claims sites until the worker has its share, and gives them back with what a successor must know."""
+
+    def __init__(self, urls: Urls, dispatcher: Dispatcher, sharing: Sharing, partition: SharedHostPartition) -> None:
         self.all_are_idle = False  # of every worker
-        self._run = run
+        self._urls = urls
         self._dispatcher = dispatcher
+        self._sites = dispatcher.sites
         self._sharing = sharing
         self._held = partition.sites
         self._noted: dict[str, SiteState] = {}
 
     def release(self, *, everything: bool) -> None:
         """Notes what a successor would need of each site, and gives up those that are finished or wound down."""
-        dispatcher, under_way = self._dispatcher, self._dispatcher.under_way()
+        sites, under_way = self._sites, self._dispatcher.under_way()
         states = {name: self._state_of(name, under_way.get(name, [])) for name in self._held}
         quiet = [name for name in self._held if name not in under_way]
-        finished = [name for name in quiet if not (dispatcher.sites[name].retries or dispatcher.may_have_work(name))]
-        unwanted = list(self._held) if everything else [n for n in quiet if dispatcher.sites[n].is_winding_down]
+        finished = [name for name in quiet if not (sites[name].retries or sites.may_have_work(name))]
+        unwanted = list(self._held) if everything else [n for n in quiet if sites[n].is_winding_down]
         now = time.monotonic()
         for name in (*finished, *unwanted):
-            states[name] = states[name]._replace(pause=max(0, dispatcher.sites[name].throttle.seconds_to_wait(now)))
+            states[name] = states[name]._replace(pause=max(0, sites[name].throttle.seconds_to_wait(now)))
         self._sharing.note({name: state for name, state in states.items() if state != self._noted.get(name)})
         self._noted = states
         released = self._sharing.release_finished(finished)
         self._sharing.release_unfinished(unwanted)
         for name in {*released, *unwanted}:
             del self._held[name]
-            dispatcher.give_up(name)
+            sites.give_up(name)
 
     def take_fair_share(self, workers: int) -> None:
         with_work = self._sharing.count_sites_with_work(MAX_SITES * workers)
         self.all_are_idle = not with_work
-        share, sites = math.ceil(with_work / workers), self._dispatcher.sites
+        share, sites = math.ceil(with_work / workers), self._sites
         if len(self._held) < share:
             for name, state in self._sharing.claim(share - len(self._held)).items():
                 self._take_on(name, state)
@@ -50,7 +53,7 @@ class HostLeases:
             sites[name].is_winding_down = name != DATABASES  # a query cannot be handed on
 
     def _state_of(self, name: str, under_way: list[int]) -> SiteState:
-        site = self._dispatcher.sites[name]
+        site = self._sites[name]
         waiting = [fetch.record for fetch in (*site.queue, *site.retries)]
         requested = [record.url for record in waiting if record.is_requested]
         leased = [*under_way, *(record.id for record in waiting if not record.is_requested)]
@@ -61,12 +64,12 @@ class HostLeases:
         left = state.leftovers
         self._held[name] = None
         self._noted[name] = state
-        self._run.ledger.urls.make_due(left.leased)
+        self._urls.make_due(left.leased)
         if name == DATABASES and left.leased:
-            self._run.ledger.urls.unreach_due_rows(name)
-        self._dispatcher.wake_site(name)
-        site = self._dispatcher.sites[name]
+            self._urls.unreach_due_rows(name)
+        self._sites.wake(name)
+        site = self._sites[name]
         site.abandoned = left.abandoned
         site.throttle.pause(time.monotonic(), state.pause)
         for url in left.requested:
-            self._run.frontier.request(url)
+            self._dispatcher.frontier.request(url)

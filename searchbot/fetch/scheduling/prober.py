@@ -7,19 +7,17 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from searchbot.crawl.run import Run
 from searchbot.extract.pool.extractors import ExtractionError
-from searchbot.extract.pool.jobs import Job
 from searchbot.fetch import responses
 from searchbot.fetch.access.credentials import read_credentials
 from searchbot.fetch.access.login_request import LoginRequest
-from searchbot.fetch.scheduling.dispatcher import Dispatcher
-from searchbot.fetch.scheduling.site import Fetch
-from searchbot.indexing.documents import decode_extract, text_rules_for
+from searchbot.fetch.scheduling.site import FETCH, Fetch
+from searchbot.fetch.scheduling.sites import Sites
 from searchbot.indexing.guard.answers import Reply
-from searchbot.indexing.verdicts import HIDDEN, judge
+from searchbot.indexing.processor import PageProcessor, ReadPage
+from searchbot.ledger.runs import Runs
 from searchbot.ledger.urls import Outcome, UrlRecord
-from searchbot.rules.pages.likeness import Text
+from searchbot.profile.loader import Profile
 from searchbot.rules.patterns.pattern import RunawayPatternError
 from searchbot.rules.urls.addresses import normalize, origin_of, resolve
 from searchbot.rules.urls.robots_txt import RobotsTxt
@@ -31,18 +29,20 @@ MAX_FAILURES_IN_A_ROW = 3  # then the site is asked no more
 class SiteProber:
     """Fetches a URL for the guard, and leaves the ledger as it is."""
 
-    def __init__(self, crawler: Crawler, run: Run, dispatcher: Dispatcher) -> None:
+    def __init__(self, crawler: Crawler, profile: Profile, runs: Runs, sites: Sites, processor: PageProcessor) -> None:
         self._crawler = crawler
-        self._run = run
-        self._dispatcher = dispatcher
+        self._profile = profile
+        self._runs = runs
+        self._sites = sites
+        self._processor = processor
         self._failures: dict[str, int] = {}
 
     @property
     def is_running(self) -> bool:
-        return self._dispatcher.is_running and self._dispatcher.may_send()
+        return self._sites.is_running and self._sites.may_send()
 
     def login_for(self, url: str) -> str | None:
-        credentials = read_credentials(self._run.profile).get(origin_of(url)) if url.startswith("http") else None
+        credentials = read_credentials(self._profile).get(origin_of(url)) if url.startswith("http") else None
         return credentials.place if credentials and credentials.is_login else None
 
     async def ask(self, record: UrlRecord, *, anonymously: bool = False) -> Reply | None:
@@ -58,28 +58,27 @@ class SiteProber:
                 break
             url = resolve(responses.header(response, "Location"), url) or ""
             if (target := normalize(url, record.url)) != record.url:
-                is_temporary = response.status in responses.TEMPORARY_REDIRECTS
-                reply = Reply(Outcome.REDIRECT, target, is_temporary=is_temporary) if target else None
+                reply = Reply(Outcome.REDIRECT, target, status=response.status) if target else None
                 break
         if not anonymously:
             self._failures[record.site] = 0 if reply else self._failures.get(record.site, 0) + 1
         return reply
 
     def _robots_txt(self, url: str) -> RobotsTxt:
-        obeys = self._run.profile.options.robots_txt == "obey"
-        return RobotsTxt((obeys and self._run.ledger.runs.fact(f"{origin_of(url)}/robots.txt")) or "")
+        obeys = self._profile.options.robots_txt == "obey"
+        return RobotsTxt((obeys and self._runs.fact(f"{origin_of(url)}/robots.txt")) or "")
 
     async def _download(self, record: UrlRecord, url: str, crawl_delay: float, anonymously: bool) -> Response | None:
-        site = self._dispatcher.sites.get(record.site)
+        site = self._sites.by_name.get(record.site)
         if self._failures.get(record.site, 0) >= MAX_FAILURES_IN_A_ROW or (site and site.abandoned):
             return None
         # Another worker may have sent the site's last request, so the whole gap is waited out.
         pause = site.throttle.seconds_paused(time.monotonic()) if site else 0
-        await asyncio.sleep(max(self._run.profile.options.delay or 0, crawl_delay, pause))
+        await asyncio.sleep(max(self._profile.options.delay or 0, crawl_delay, pause))
         if not self.is_running:
             return None
         # A cache in between would repeat the answer that is in doubt.
-        headers, meta = {"Cache-Control": "no-cache"}, {"fetch": Fetch(record, url), "verbatim_url": True}
+        headers, meta = {"Cache-Control": "no-cache"}, {FETCH: Fetch(record, url), "verbatim_url": True}
         request = LoginRequest(url, headers=headers) if anonymously else Request(url, headers=headers, meta=meta)
         try:
             response = await self._crawler.engine.download_async(request)
@@ -92,19 +91,14 @@ class SiteProber:
 
     async def _read(self, record: UrlRecord, response: Response) -> Reply | None:
         if response.status in responses.GONE:
-            return Reply(Outcome.BROKEN, f"HTTP {response.status}")
+            return Reply(Outcome.BROKEN, f"HTTP {response.status}", status=response.status)
         if response.status not in (200, 203):
             return None
-        profile, head = self._run.profile, responses.head_of(response)
-        if refusal := profile.admission.files.refusal_by_header(record.url, head.content_type):
+        head = responses.head_of(response)
+        if refusal := self._profile.admission.files.refusal_by_header(record.url, head.content_type):
             return Reply(Outcome.OTHER_TYPE, refusal)
         try:
-            rules = text_rules_for(profile, record.url, record.role)
-            job = Job(response.body, head.content_type, record.url, rules, record.role, head.links)
-            page = decode_extract(await self._run.workers.extract(job))
-            dropped = judge(profile, record.url, record.role, head, page, named=bool(record.named)).dropped
+            page = ReadPage.of(await self._processor.extract(record, head, response.body))
+            return Reply.of_page(page.extracted, self._processor.judge(record, page))
         except (ExtractionError, RunawayPatternError):
             return None
-        return Reply(
-            Outcome.PAGE, None if (dropped or "").startswith(HIDDEN) else dropped, Text(page.title, page.content)
-        )

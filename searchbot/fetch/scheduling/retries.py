@@ -2,22 +2,19 @@
 
 import asyncio
 import time
-from typing import TYPE_CHECKING
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from searchbot.crawl.freshness import Freshness
 from searchbot.crawl.health import SECONDS_BEFORE_PROBE
-from searchbot.crawl.run import Run
 from searchbot.crawl.throttle import MAX_PAUSE
 from searchbot.fetch import responses
 from searchbot.fetch.scheduling.site import SITE, Fetch, ProbedSite, Site, TooEarlyError
-from searchbot.ledger.urls import Outcome, UrlRecord
+from searchbot.fetch.scheduling.sites import Sites
+from searchbot.ledger.urls import Outcome, UrlRecord, Urls
 from searchbot.rules.urls.addresses import is_file
-
-if TYPE_CHECKING:
-    from searchbot.fetch.scheduling.dispatcher import Dispatcher
 
 MAX_SITE_FAILURES = 25  # in a row, for each try that a URL has
 MAX_FAILURES = 1000  # in a row, even if probes are answered: a cache may be answering them
@@ -29,16 +26,17 @@ _LONG_PAUSE = f"the site asks for a pause of more than {MAX_PAUSE:g} s"
 class Retries:
     """Keeps failing URLs from holding up healthy ones, and a failing site from being pressed."""
 
-    def __init__(self, crawler: Crawler, run: Run, dispatcher: "Dispatcher") -> None:
+    def __init__(self, crawler: Crawler, sites: Sites, urls: Urls, freshness: Freshness) -> None:
         self._crawler = crawler
-        self._run = run
-        self._dispatcher = dispatcher
+        self._sites = sites
+        self._urls = urls
+        self._freshness = freshness
         self._times = crawler.settings.getint("RETRY_TIMES")
 
     def try_again(self, fetch: Fetch, cause: str, response: Response | None) -> bool:
         """Returns False if the URL has failed for this run."""
         name = fetch.record.site
-        site = self._dispatcher.sites[name]
+        site = self._sites[name]
         health, is_limited = site.health, response is not None and response.status == 429
         health.note_failure(fetch.url, was_retry=bool(fetch.attempts), blames_site=is_limited)
         fetch.attempts, fetch.cause = fetch.attempts + 1, cause
@@ -48,14 +46,14 @@ class Retries:
         if not (is_limited or health.is_well):
             health.note_cost(site.throttle.strain + (seconds if response and "Retry-After" in response.headers else 0))
         if seconds > MAX_PAUSE and (is_limited or not self.find_healthy_url(site, fetch.record)):
-            self._dispatcher.abandon(name, _LONG_PAUSE)
+            self._sites.abandon(name, _LONG_PAUSE)
         elif health.site_failures >= MAX_SITE_FAILURES * (self._times + 1) or health.failures >= MAX_FAILURES:
-            self._dispatcher.abandon(name, f"{health.failures} requests in a row failed ({cause})")
+            self._sites.abandon(name, f"{health.failures} requests in a row failed ({cause})")
         if site.abandoned or fetch.attempts > self._times or seconds > MAX_PAUSE:
             return False
         self._crawler.stats.inc_value("retry/count")
         would_hold_up = response is None or (not is_limited and health.is_in_failing_section(fetch.url))
-        self._dispatcher.fetch_again(fetch, seconds, at_back=would_hold_up and fetch.can_wait)
+        self._sites.fetch_again(fetch, seconds, at_back=would_hold_up and fetch.can_wait)
         if health.is_well and seconds > SECONDS_BEFORE_PROBE:
             self._leave_closed_sections(site)
         return True
@@ -65,13 +63,13 @@ class Retries:
         soon = asyncio.get_running_loop().time() + SECONDS_BEFORE_PROBE
         for fetch, timer in list(site.retries.items()):
             if timer.when() > soon and site.health.is_in_failing_section(fetch.url):
-                self._dispatcher.cancel_retry(fetch)
+                self._sites.cancel_retry(fetch)
 
     def find_healthy_url(self, site: Site, failing: UrlRecord) -> UrlRecord | None:
         """If this process has had no page from the site yet, one that led to the failing URL."""
         if site.health.healthy_url is None:
             ancestors = [failing]
-            while len(ancestors) < _MAX_ANCESTORS and (parent := self._run.ledger.urls.get(ancestors[-1].parent)):
+            while len(ancestors) < _MAX_ANCESTORS and (parent := self._urls.get(ancestors[-1].parent)):
                 ancestors.append(parent)
             for record in reversed(ancestors[1:]):
                 if record.site == failing.site and record.outcome == Outcome.PAGE and not record.skip:
@@ -81,7 +79,7 @@ class Retries:
     async def probe(self, site: Site, record: UrlRecord) -> None:
         """Only the answer's status counts: the page has its own turn."""
         meta = {"verbatim_url": True, "download_slot": record.site, SITE: ProbedSite(site)}
-        request = Request(record.url, headers=self._run.freshness.conditions(record), meta=meta)
+        request = Request(record.url, headers=self._freshness.conditions(record), meta=meta)
         response = None
         try:
             response = await self._crawler.engine.download_async(request)
@@ -99,8 +97,8 @@ class Retries:
             site.throttle.recover_slowly()
             site.probe_interval = responses.seconds_before_retry(response, site.health.failed_probes)
             if max(site.probe_interval, site.closed_for) > MAX_PAUSE:
-                self._dispatcher.abandon(record.site, _LONG_PAUSE)
+                self._sites.abandon(record.site, _LONG_PAUSE)
             elif site.health.failed_probes >= 2 + 3 * self._times:
-                self._dispatcher.abandon(record.site, f"it is down ({cause})")
+                self._sites.abandon(record.site, f"it is down ({cause})")
         if not (site.health.is_well or site.abandoned):  # after an answer too, which may have used up a rate limit
             site.throttle.hold(time.monotonic(), site.probe_interval)

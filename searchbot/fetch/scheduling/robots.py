@@ -3,15 +3,18 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Mapping
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from searchbot.crawl.run import Run
+from searchbot.crawl.frontier import Frontier
+from searchbot.crawl.problems import Problems
 from searchbot.crawl.throttle import MAX_PAUSE
 from searchbot.fetch import responses
-from searchbot.fetch.scheduling.site import SITE, Site, TooEarlyError
+from searchbot.fetch.scheduling.site import SITE, TooEarlyError
+from searchbot.fetch.scheduling.sites import Sites
+from searchbot.ledger.runs import Runs
+from searchbot.profile.loader import Profile
 from searchbot.rules.urls.addresses import normalize, origin_of, resolve
 from searchbot.rules.urls.robots_txt import RobotsTxt
 
@@ -19,42 +22,56 @@ logger = logging.getLogger(__name__)
 
 NO_RULES = RobotsTxt()
 
+NOTABLE_CRAWL_DELAY = 5
 MAX_ROBOTS_REDIRECTS = 5
 MAX_ROBOTS_DOWNLOAD = 50_000_000
 
 
 class Robots:
+    """Loads each robots.txt once, and passes its sitemaps and its Crawl-delay on."""
+
     def __init__(
-        self, crawler: Crawler, run: Run, sites: Mapping[str, Site], on_loaded: Callable[[str, float], None]
+        self, crawler: Crawler, profile: Profile, runs: Runs, sites: Sites, frontier: Frontier, problems: Problems
     ) -> None:
-        """`on_loaded` gets the site and its Crawl-delay."""
         self.loading: dict[asyncio.Task[None], str] = {}
         self._crawler = crawler
-        self._run = run
+        self._profile = profile
+        self._runs = runs
         self._sites = sites
-        self._on_loaded = on_loaded
+        self._frontier = frontier
+        self._problems = problems
         self._by_origin: dict[str, RobotsTxt | str | None] = {}
 
     def for_url(self, url: str, site: str) -> RobotsTxt | str | None:
         """The rules, why they cannot be had, or None while they are on their way."""
         if (origin := origin_of(url)) not in self._by_origin:
             self._by_origin[origin] = None
-            self.loading[task := self._run.spawn(self._load(origin, site))] = site
+            self.loading[task := self._problems.spawn(self._load(origin, site))] = site
             task.add_done_callback(self.loading.pop)
         return self._by_origin[origin]
 
     async def _load(self, origin: str, site: str) -> None:
-        robots, options = await self._fetch(f"{origin}/robots.txt", site), self._run.profile.options
+        robots, options = await self._fetch(f"{origin}/robots.txt", site), self._profile.options
         if not self._crawler.engine.running:
             return
         if isinstance(robots, RobotsTxt) and options.sitemaps_from_robots:
-            self._run.frontier.reach_sitemaps(filter(None, (normalize(url, f"{origin}/") for url in robots.sitemaps)))
+            self._frontier.reach_sitemaps(filter(None, (normalize(url, f"{origin}/") for url in robots.sitemaps)))
         if options.robots_txt == "ignore":
             robots = NO_RULES
         elif isinstance(robots, RobotsTxt):
-            self._run.ledger.runs.set_fact(f"{origin}/robots.txt", robots.text)
+            self._runs.set_fact(f"{origin}/robots.txt", robots.text)
         self._by_origin[origin] = robots
-        self._on_loaded(site, robots.crawl_delay if isinstance(robots, RobotsTxt) else 0)
+        self._keep_crawl_delay(site, robots.crawl_delay if isinstance(robots, RobotsTxt) else 0)
+        self._sites.wake(site)
+
+    def _keep_crawl_delay(self, name: str, seconds: float) -> None:
+        asks = f"its robots.txt asks for {seconds:g} s between requests; on your own site, set robots_txt: ignore"
+        if seconds > MAX_PAUSE:
+            self._sites.abandon(name, asks)
+        else:
+            if seconds >= NOTABLE_CRAWL_DELAY:
+                logger.warning("%s will be slow: %s.", name, asks)
+            self._sites[name].throttle.keep_crawl_delay(time.monotonic(), seconds)
 
     async def _fetch(self, url: str, name: str) -> RobotsTxt | str:
         attempts = redirects = 0
@@ -69,11 +86,7 @@ class Robots:
             except TooEarlyError:
                 continue
             except Exception as error:  # whatever went wrong, the rules are unknown
-                if (
-                    isinstance(error, responses.FetchError)
-                    and url not in self._run.profile.admission.scope
-                    and redirects
-                ):
+                if isinstance(error, responses.FetchError) and url not in self._profile.admission.scope and redirects:
                     logger.warning("A robots.txt redirects to %s, which is not fetched, and counts as empty.", url)
                     return NO_RULES
                 if isinstance(error, responses.FetchError):

@@ -7,28 +7,33 @@ from scrapy import Request
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
-from searchbot.fetch.scheduling.dispatcher import Dispatcher
-from searchbot.spiders.site import SiteSpider
+from searchbot.fetch.context import context_of
+from searchbot.fetch.scheduling.coordinator import Coordinator
 
 
 class LedgerScheduler(BaseScheduler):
+    """Asks the dispatcher for each request. Only those that users' components make wait here."""
+
     supports_skip_dupefilter_once = True
 
-    def __init__(self, dispatcher: Dispatcher) -> None:
-        self._dispatcher = dispatcher
+    def __init__(self, coordinator: Coordinator) -> None:
+        self._coordinator = coordinator
         self._from_middleware = deque[Request]()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        assert isinstance(crawler.spider, SiteSpider)
-        return cls(crawler.spider.dispatcher)
+        return cls(context_of(crawler).coordinator)
 
     def has_pending_requests(self) -> bool:
-        return bool(self._from_middleware) or self._dispatcher.is_busy
+        run = self._coordinator.run
+        return bool(self._from_middleware) or (run is not None and run.dispatcher.is_busy)
 
     def enqueue_request(self, request: Request) -> bool:
         self._from_middleware.append(request)
         return True
 
     def next_request(self) -> Request | None:
-        return self._from_middleware.popleft() if self._from_middleware else self._dispatcher.next_request()
+        if self._from_middleware:
+            return self._from_middleware.popleft()
+        run = self._coordinator.run
+        return run.dispatcher.next_request() if run else None

@@ -10,12 +10,16 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from searchbot.crawl.health import Health
-from searchbot.crawl.links import LAST
+from searchbot.crawl.links import Priority
 from searchbot.crawl.throttle import MAX_PAUSE, Throttle
 from searchbot.fetch import responses
 from searchbot.ledger.urls import UrlRecord
 
-SITE = "site"  # in a request's meta, until it is sent
+# Keys of a request's meta.
+FETCH = "fetch"
+CONDITIONS = "conditions"
+SITE = "site"  # until the request is sent
+OWN_META = (FETCH, CONDITIONS, SITE)
 
 _UNTIL_ABANDONED = 1.0  # seconds
 
@@ -26,25 +30,31 @@ class TooEarlyError(IgnoreRequest):
 
 @dataclass(eq=False)
 class Fetch:
+    """One URL on its way through requests, retries and redirects to itself."""
+
     record: UrlRecord
     url: str  # as requested; a site may redirect a page to its own address plus a session id
     attempts: int = 0
     redirects: int = 0
     is_counted: bool = False
-    detour: str | None = None  # where the page redirected, while that is tried for a cookie
-    had_detour: bool = False
+    cookie_redirect: str | None = None  # where the page redirected, while that is followed for a cookie
+    has_tried_for_cookie: bool = False
+    is_unconditional: bool = False  # since a 304 named another version
     cause: str = ""  # of its last failure
+    is_given_up: bool = False
 
     @property
     def can_wait(self) -> bool:
         """Whether it may go back into the ledger, behind the site's other pages."""
         record = self.record
-        is_midway = self.redirects or self.had_detour
-        return record.priority >= LAST and not (record.is_requested or record.second_look or is_midway)
+        is_midway = self.redirects or self.has_tried_for_cookie or self.is_unconditional
+        return record.priority >= Priority.PAGES and not (record.is_requested or record.second_look or is_midway)
 
 
 @dataclass
 class Site:
+    """The queue, speed and health of one site."""
+
     throttle: Throttle
     may_send: Callable[[], bool]
     queue: deque[Fetch] = field(default_factory=deque)

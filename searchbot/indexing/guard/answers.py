@@ -1,14 +1,18 @@
 """What a site answered for a URL, measured against what the ledger has of it."""
 
 from enum import StrEnum
+from http import HTTPStatus
 from typing import NamedTuple, Self
 
 import msgspec
 
+from searchbot.extract.result import Extracted
 from searchbot.indexing.documents import stored_extract
+from searchbot.indexing.verdicts import Verdict
 from searchbot.ledger import Ledger
 from searchbot.ledger.urls import Outcome
-from searchbot.rules.pages.likeness import Sketch, Text, closing_notice, has_shrunk, identity, share_kept
+from searchbot.rules.pages.likeness import Sketch, Text, closing_notice, has_shrunk, identity, likeness, share_kept
+from searchbot.rules.reasons import Kind
 
 SOFT_404 = "the page that the site shows for any address"
 ORDINARY_EDIT = 0.9  # the share of its words that a page keeps
@@ -29,7 +33,13 @@ class Reply(NamedTuple):
     outcome: Outcome
     note: str | None = None  # the status, the redirect's target, or why the page gives no document
     text: Text | None = None
-    is_temporary: bool = False  # of a redirect
+    status: int = 0  # of an HTTP answer that is no page
+
+    @classmethod
+    def of_page(cls, page: Extracted, verdict: Verdict) -> "Reply":
+        """Hiding a page is the owner's act, not the site's."""
+        note = str(verdict.dropped) if verdict.dropped and not verdict.drops_as(Kind.HIDDEN) else None
+        return cls(Outcome.PAGE, note, Text(page.title, page.content))
 
 
 class Answer(msgspec.Struct, array_like=True):
@@ -37,16 +47,17 @@ class Answer(msgspec.Struct, array_like=True):
 
     outcome: Outcome
     note: str | None
-    is_temporary: bool
+    status: int
     before: str | None  # the identity of the indexed page; None if there is none
     sketch: Sketch | None = None  # only of a text that is more than an edit of the indexed one
     kept: float | None = None  # the share of the indexed words, if there is a text to compare
     has_shrunk: bool = False
     notice: str | None = None
+    likeness_before: str | None = None
 
     @classmethod
     def of(cls, url: str, reply: Reply, old: Text | None) -> Self:
-        answer = cls(reply.outcome, reply.note, reply.is_temporary, None)
+        answer = cls(reply.outcome, reply.note, reply.status, None)
         if reply.text and old:
             answer.kept, answer.has_shrunk = share_kept(old, reply.text), has_shrunk(old, reply.text)
             answer.notice = closing_notice(old, reply.text) if answer.has_shrunk else None
@@ -54,7 +65,7 @@ class Answer(msgspec.Struct, array_like=True):
             # A redirect's target is the address that its text may repeat.
             answer.sketch = Sketch.of(f"{url} {reply.note or ''}", reply.text)
         if old and not answer.is_harmless:
-            answer.before = identity(url, old)
+            answer.before, answer.likeness_before = identity(old), likeness(url, old)
         return answer
 
     @property
@@ -76,15 +87,28 @@ class Answer(msgspec.Struct, array_like=True):
         return Effect.DELETED if self.removes else Effect.SHRUNK if self.has_shrunk else Effect.REPLACED
 
     @property
-    def status(self) -> tuple[Outcome, str]:
-        """A redirect's query often holds the way back, which differs for each page."""
+    def is_temporary(self) -> bool:
+        return self.status in (HTTPStatus.FOUND, HTTPStatus.SEE_OTHER, HTTPStatus.TEMPORARY_REDIRECT)
+
+    @property
+    def is_refusal(self) -> bool:
+        return self.status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+
+    @property
+    def is_deliberate(self) -> bool:
+        """No fault of a server or a login gives these."""
+        return self.status == HTTPStatus.GONE or self.outcome is Outcome.DISALLOWED
+
+    @property
+    def manner(self) -> tuple[Outcome, str]:
+        """Equal for removals of one kind. A redirect's query often holds the way back, which differs for each page."""
         note = self.note or ""
         return self.outcome, note.partition("?")[0] if self.outcome is Outcome.REDIRECT else note
 
     def is_like(self, other: "Answer") -> bool:
         if self.sketch and other.sketch:
             return self.sketch.is_like(other.sketch) or (self.notice is not None and self.notice == other.notice)
-        return self.removes and self.status == other.status
+        return self.removes and self.manner == other.manner
 
     def describe(self) -> str:
         if self.outcome is Outcome.PAGE:

@@ -14,9 +14,6 @@ from searchbot.ledger.urls import Outcome, UrlRecord
 FEWEST_ALIKE = 3
 MAX_NEIGHBOURS = 25  # on each side of a page
 
-_REFUSALS = ("HTTP 401", "HTTP 403")
-_DELIBERATE = ("HTTP 410", "disallowed")
-
 
 class Evidence(StrEnum):
     """Why an answer is held. The ledger stores these values."""
@@ -82,7 +79,7 @@ class SiteJudge:
             return finding._replace(is_ordinary=True)
         if evidence := _weigh_likeness(answer, alike + neighbours, is_missing_here, finding.is_ordinary):
             return Finding(evidence)
-        again = await self._probes.again(record) if answer.loses_most and answer.note not in _DELIBERATE else None
+        again = await self._probes.again(record) if answer.loses_most and not answer.is_deliberate else None
         return Finding(Evidence.UNSTEADY) if again and again.is_harmless else finding
 
     async def _judge_new_pages(self, group: Group, record: UrlRecord) -> Finding:
@@ -95,7 +92,7 @@ class SiteJudge:
         return Finding(is_not_found_page=was_missing and self._is_not_found_page(group.example, record))
 
     async def _is_like_missing_page(self, answer: Answer, record: UrlRecord, *, at_root: bool = False) -> bool:
-        if not ((answer.sketch and answer.outcome is Outcome.PAGE) or answer.note in _REFUSALS):
+        if not ((answer.sketch and answer.outcome is Outcome.PAGE) or answer.is_refusal):
             return False
         missing = await self._probes.missing_page(record, at_root=at_root)
         return missing is not None and missing.is_like(answer)
@@ -137,7 +134,7 @@ class SiteJudge:
         return None if is_alone and (self._documents > 1 or not group.harmed()) else Evidence.START_PAGE
 
     async def _try_login(self, answer: Answer, record: UrlRecord) -> Evidence | None:
-        if not self._probes.prober.login_for(record.url) or answer.note in _DELIBERATE or not answer.loses_most:
+        if not self._probes.prober.login_for(record.url) or answer.is_deliberate or not answer.loses_most:
             return None
         if self._probes.is_login_needless(record.url) or await self._probes.login_works(record.url):
             return None
@@ -154,7 +151,7 @@ def _is_same_fault(answer: Answer, other: Answer, is_missing_here: bool) -> bool
 
 
 def _weigh_likeness(answer: Answer, alike: int, is_missing_here: bool, is_ordinary: bool) -> Evidence | None:
-    if answer.note in _REFUSALS:
+    if answer.is_refusal:
         return Evidence.REFUSAL if is_missing_here and not is_ordinary and alike >= FEWEST_ALIKE else None
     # A permanent redirect of several pages to one is a usual way to retire them.
     if not (answer.is_temporary or (answer.sketch and answer.outcome is Outcome.PAGE)):

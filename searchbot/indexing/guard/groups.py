@@ -37,6 +37,7 @@ class Group:
     evidence: str | None = None  # for which it was held before
     members: list[Member] = field(default_factory=list)
     _pages: set[str] = field(default_factory=set)
+    _likenesses: set[str | None] = field(default_factory=set)
     _traits: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     def add(self, member: Member, answer: Answer) -> None:
@@ -46,7 +47,9 @@ class Group:
         if answer.before and answer.before not in self._pages:
             self._pages.add(answer.before)
             if sketch := answer.sketch:
-                self._traits.update([("title", sketch.title), ("text", sketch.digest)])
+                self._traits["text", sketch.digest] += 1
+                self._traits["title", sketch.title] += answer.likeness_before not in self._likenesses
+                self._likenesses.add(answer.likeness_before)
                 self._traits["shrunk", ""] += answer.has_shrunk
 
     @property
@@ -71,7 +74,7 @@ class Group:
 
 def group_suspects(ledger: Ledger, site: str, run: int, sole_copies: Mapping[int, str]) -> list[Group]:
     """Largest first."""
-    by_status: dict[object, Group] = {}
+    by_manner: dict[object, Group] = {}
     by_text: list[Group] = []
     closed: list[Group] = []
     for suspect, answer in _answers(ledger, site):
@@ -82,11 +85,11 @@ def group_suspects(ledger: Ledger, site: str, run: int, sole_copies: Mapping[int
         member = Member(suspect.url_id, is_undecided, answer.before is None, is_move, harms, waits)
         group = Group(suspect.cause, suspect.url_id, answer)
         if suspect.cause == Cause.RULES:
-            group = by_status.setdefault(Cause.RULES, group)
+            group = by_manner.setdefault(Cause.RULES, group)
         elif is_move and not answer.loses_most:
             closed.append(group)
         elif not answer.sketch:
-            group = by_status.setdefault(answer.status, group)
+            group = by_manner.setdefault(answer.manner, group)
         elif like := next((one for one in by_text if one.example.is_like(answer)), None):
             group = like
         else:
@@ -95,7 +98,7 @@ def group_suspects(ledger: Ledger, site: str, run: int, sole_copies: Mapping[int
             by_text.append(group)
         group.add(member, answer)
         group.evidence = group.evidence or suspect.evidence
-    groups = [*by_status.values(), *by_text, *closed]
+    groups = [*by_manner.values(), *by_text, *closed]
     return sorted(groups, key=lambda group: (-group.pages, not group.harmed()))
 
 
@@ -111,7 +114,7 @@ def _answers(ledger: Ledger, site: str) -> Iterator[tuple[Suspect, Answer]]:
     for suspect in ledger.suspects.of_site(site):
         answer = decode_answer(suspect.answer)
         if answer.outcome is Outcome.REDIRECT and (text := _text_at(ledger, answer.note)):
-            reply = Reply(answer.outcome, answer.note, text, answer.is_temporary)
+            reply = Reply(answer.outcome, answer.note, text, answer.status)
             answer = Answer.of(suspect.url, reply, indexed_text(ledger, suspect.url_id))
         yield suspect, answer
 

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from searchbot.indexing.guard.answers import Effect, decode_answer
 from searchbot.indexing.guard.evidence import Evidence
-from searchbot.indexing.guard.limits import FEWEST_OF_SMALL_SITE, MANY_DOCUMENTS, MANY_SHARE
 from searchbot.ledger import Ledger
-from searchbot.ledger.suspects import Cause
+from searchbot.ledger.suspects import Cause, Suspect
 
 EXAMPLES = 3
 
@@ -19,8 +18,7 @@ REASONS = {
     Evidence.ALIKE: "different pages have turned into the same one, which looks like an error page",
     Evidence.REFUSAL: "an address in their folder that cannot exist is refused too, which looks like a firewall",
     Evidence.UNSTEADY: "the page was as before when it was asked for again, which looks like a passing fault",
-    Evidence.MANY: f"that is too many (over {MANY_DOCUMENTS} and over {MANY_SHARE:.0%}, or over "
-    f"{FEWEST_OF_SMALL_SITE - 1} and over half, of a site or the profile)",
+    Evidence.MANY: "so many pages at once are seldom meant to go",
     Evidence.PARTIAL_RUN: "only a crawl of every page can tell whether the site is well",
 }
 
@@ -44,11 +42,18 @@ class Hold(NamedTuple):
     examples: list[HeldPage]
 
 
+def held_page(ledger: Ledger, url_id: int) -> HeldPage | None:
+    suspect = ledger.suspects.get(url_id)
+    return _described(suspect) if suspect and suspect.evidence else None
+
+
+def _described(suspect: Suspect) -> HeldPage:
+    answer, cause, evidence = decode_answer(suspect.answer), Cause(suspect.cause), Evidence(suspect.evidence or "")
+    return HeldPage(suspect.url, suspect.site, cause, evidence, answer.effect, answer.describe())
+
+
 def held_pages(ledger: Ledger) -> Iterator[HeldPage]:
-    for suspect in ledger.suspects.held():
-        answer = decode_answer(suspect.answer)
-        cause, evidence = Cause(suspect.cause), Evidence(suspect.evidence or "")
-        yield HeldPage(suspect.url, suspect.site, cause, evidence, answer.effect, answer.describe())
+    yield from map(_described, ledger.suspects.held())
     for url, why in ledger.outbox.held():
         yield HeldPage(url, "", Cause.RULES, Evidence.MANY, Effect.DELETED, why)
 

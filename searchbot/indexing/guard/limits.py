@@ -7,10 +7,13 @@ FEWEST_OF_SMALL_SITE = 4
 PARTIAL_RUNS_SHARE = 0.01
 
 
+def is_many(harmed: int, documents: int) -> bool:
+    """Of one site, or of the whole profile. It is the only limit for pages that a rule removes, which stay stored."""
+    return harmed > MANY_DOCUMENTS and harmed > MANY_SHARE * documents
+
+
 def is_too_many(harmed: int, documents: int) -> bool:
-    """Of one site, or of the whole profile."""
-    is_many = harmed > MANY_DOCUMENTS and harmed > MANY_SHARE * documents
-    return is_many or (harmed >= FEWEST_OF_SMALL_SITE and 2 * harmed > documents)
+    return is_many(harmed, documents) or (harmed >= FEWEST_OF_SMALL_SITE and 2 * harmed > documents)
 
 
 def allowance_of_partial_runs(documents: int) -> int:

@@ -64,16 +64,16 @@ class Review:
         profile: Profile,
         terms: Terms,
         prober: Prober,
-        record: Callable[[UrlRecord, Outcome, str | None], None],
+        note_answer: Callable[[UrlRecord, Outcome, str | None], None],
         wake: Callable[[str], None],
     ) -> None:
-        """`record` notes an answer as the URL's own. `wake` says that a site has URLs due."""
+        """`note_answer` stores an answer as the URL's own. `wake` says that a site has URLs due."""
         self.deleted = 0
         self._ledger = ledger
         self._profile = profile
         self._terms = terms
         self._prober = prober
-        self._record = record
+        self._note_answer = note_answer
         self._wake = wake
         self._probes: dict[str, SiteProbes] = {}
 
@@ -175,7 +175,7 @@ class Review:
             self._replay(url_id, record.site)
         ledger.suspects.remove(url_id)
         if suspect.cause == Cause.SITE:
-            self._record(record, answer.outcome, None if answer.outcome is Outcome.PAGE else answer.note)
+            self._note_answer(record, answer.outcome, None if answer.outcome is Outcome.PAGE else answer.note)
             if answer.removes and answer.outcome is Outcome.PAGE:
                 ledger.pages.delete(url_id)
 

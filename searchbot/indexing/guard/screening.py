@@ -37,7 +37,12 @@ class Screen:
         if reply.text == old and not reply.note:
             return None
         answer = Answer.of(record.url, reply, old)
-        return answer if answer.removes or answer.has_shrunk or (answer.sketch and is_on_web(record)) else None
+        if answer.removes or answer.has_shrunk:
+            return answer
+        assert reply.text
+        is_long = len(reply.text.words()) > MAX_ERROR_PAGE_WORDS
+        is_edit = is_long and reply.text.title == old.title and not answer.loses_most
+        return answer if answer.sketch and is_on_web(record) and not is_edit else None
 
     def set_aside(
         self, record: UrlRecord, cause: Cause, answer: Answer, stored: Stored | None = None, body: bytes | None = None

@@ -21,6 +21,10 @@ class Text(NamedTuple):
     title: str
     content: str
 
+    @property
+    def body(self) -> str:
+        return self.content or self.title
+
     def words(self) -> set[str]:
         return set(_WORD.findall(f"{self.title} {self.content}".lower()))
 
@@ -36,7 +40,7 @@ class Sketch(msgspec.Struct, array_like=True):
 
     @classmethod
     def of(cls, url: str, text: Text) -> "Sketch":
-        body = text.content or text.title
+        body = text.body
         words = _plain_words(body)
         echoed = words & _plain_words(unquote(url))
         own = words - echoed if len(words) <= MAX_SKETCH_WORDS else None
@@ -57,7 +61,7 @@ class Sketch(msgspec.Struct, array_like=True):
 
 def share_kept(old: Text, new: Text) -> float:
     """Of the old text's distinct words."""
-    words = old.words()
+    words = set(_WORD.findall(old.body.lower()))
     return len(words & new.words()) / len(words) if words else 1.0
 
 
@@ -65,8 +69,13 @@ def has_shrunk(old: Text, new: Text) -> bool:
     return 2 * len(new.content) < len(old.content)
 
 
-def identity(url: str, text: Text) -> str:
-    """Equal for pages that were alike before they changed, and so prove nothing by being alike afterwards."""
+def identity(text: Text) -> str:
+    """Equal for pages that said the same before they changed, and so prove nothing by being alike afterwards."""
+    return _digest(text.body)
+
+
+def likeness(url: str, text: Text) -> str:
+    """Equal for pages with one title whose texts differ only in numbers and addresses."""
     return _digest(" ".join([text.title, *sorted(_plain_words(text.content) - _plain_words(unquote(url)))]))
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from searchbot.rules.pages.field_rules import FieldRule
 from searchbot.rules.pages.file_types import FileRules
 from searchbot.rules.patterns.pattern import Line
+from searchbot.rules.reasons import Kind, Reason
 from searchbot.rules.urls.addresses import is_file, path_of, site_of, with_lower_case_path
 from searchbot.rules.urls.endless_series import MAX_SUSPICION
 from searchbot.rules.urls.logout import changes_state, is_logout
@@ -15,18 +16,6 @@ from searchbot.rules.urls.scope import Scope
 from searchbot.rules.urls.traps import MAX_REDIRECTS, find_trap
 from searchbot.rules.urls.url_conditions import FilePatterns, UrlConditions
 from searchbot.rules.urls.url_filter import UrlFilter
-
-TRAP = "trap"
-OTHER_SITE = "other site"
-FILTERED = "filtered"
-
-
-class Skip(NamedTuple):
-    kind: str
-    why: str
-
-    def __str__(self) -> str:
-        return f"{self.kind}: {self.why}"
 
 
 class DepthLimit(NamedTuple):
@@ -67,46 +56,48 @@ class Admission:
     def identify(self, url: str) -> str:
         return with_lower_case_path(url) if self.case_insensitive else url
 
-    def skip(self, url: str, depth: int, redirects: int = 0, role: str = Role.PAGE, suspicion: int = 0) -> Skip | None:
+    def skip(
+        self, url: str, depth: int, redirects: int = 0, role: str = Role.PAGE, suspicion: int = 0
+    ) -> Reason | None:
         """Why a URL that the user did not name is left out, if it is."""
         if role == Role.ROW:
             return self._by_users_rules(url)
         if url not in self.scope and not (role == Role.SINGLE and self.scope.has_single_pages(url)):
             where = "the folders of start_urls" if is_file(url) else "a site of start_urls or hosts"
-            return Skip(OTHER_SITE, f"not {'in ' * is_file(url)}{where} in profile.yml")
+            return Reason(Kind.OTHER_SITE, f"not {'in ' * is_file(url)}{where} in profile.yml")
         if not is_file(url) and (trap := _find_trap(url, redirects, role, suspicion)):
-            return Skip(TRAP, trap)
+            return Reason(Kind.TRAP, trap)
         if role == Role.SITEMAP:
             return None
         if skip := self._by_place(url) or (None if role == Role.FOLDER else self._by_users_rules(url)):
             return skip
         if role != Role.FOLDER and (refusal := self.files.refusal_by_url(url)):
-            return Skip("file type", refusal)
+            return Reason(Kind.FILE_TYPE, refusal)
         if self.depth_limit and depth > self.depth_limit.links:
-            return Skip("too deep", str(self.depth_limit.line))
+            return Reason(Kind.TOO_DEEP, str(self.depth_limit.line))
         return None
 
-    def _by_place(self, url: str) -> Skip | None:
+    def _by_place(self, url: str) -> Reason | None:
         if is_file(url):
             rejection = self.file_patterns.rejection(url, self.scope.root_of(url))
-            return Skip(FILTERED, rejection) if rejection else None
+            return Reason(Kind.FILTERED, rejection) if rejection else None
         if self.logs_in and is_logout(url):
-            return Skip("logout", "it would end the login; name it in single_pages if it is a page")
+            return Reason(Kind.LOGOUT, "it would end the login; name it in single_pages if it is a page")
         if self.logs_in and changes_state(url):
-            return Skip("action", "it would change something on the site; name it in single_pages if it is a page")
+            return Reason(Kind.ACTION, "it would change something on the site; name it in single_pages if it is a page")
         if self.identify(url) != url:
-            return Skip("duplicate", "the same path in other letter case")
+            return Reason(Kind.DUPLICATE, "the same path in other letter case")
         directories = self.start_directories and self.start_directories.by_site.get(site_of(url))
         if self.start_directories and directories and not f"{path_of(url)}/".startswith(directories):
-            return Skip(FILTERED, f"not below a start URL, as {self.start_directories.line} asks")
+            return Reason(Kind.FILTERED, f"not below a start URL, as {self.start_directories.line} asks")
         return None
 
-    def _by_users_rules(self, url: str) -> Skip | None:
+    def _by_users_rules(self, url: str) -> Reason | None:
         if rejection := self.url_filter.rejection(url) or self.conditions.rejection(url):
-            return Skip(FILTERED, rejection)
+            return Reason(Kind.FILTERED, rejection)
         for rule in self.field_rules:
             if rule.field == "url" and rule.drop == "both" and rule.matches_url(url):
-                return Skip(FILTERED, f"matches {rule.line}")
+                return Reason(Kind.FILTERED, f"matches {rule.line}")
         return None
 
 

@@ -19,6 +19,8 @@ _WORD = re.compile(r"\w+|\W")
 
 
 class Passage(NamedTuple):
+    """A stretch of visible text, and whether it is indexed."""
+
     text: str
     kept: bool
 

@@ -1,0 +1,102 @@
+"""Builds the components of a run, and gives each what it needs."""
+
+import time
+from dataclasses import dataclass, field
+
+from scrapy.crawler import Crawler
+
+from searchbot.crawl.distributed.partition import HostPartition
+from searchbot.crawl.freshness import Freshness
+from searchbot.crawl.frontier import Frontier
+from searchbot.crawl.intake import Intake
+from searchbot.crawl.lifecycle import Lifecycle, Milestones
+from searchbot.crawl.plan import RunPlan
+from searchbot.crawl.policy import FetchPolicy, PageBudget
+from searchbot.crawl.problems import Problems
+from searchbot.crawl.recorder import Recorder
+from searchbot.crawl.resources import Resources
+from searchbot.crawl.revisits import VisitTimes
+from searchbot.crawl.summary import ApplySummary, CrawlSummary, Summary
+from searchbot.extract.pool.extractors import ExtractorPool
+from searchbot.fetch.scheduling.coordinator import WiredRun
+from searchbot.fetch.scheduling.dispatcher import Dispatcher
+from searchbot.fetch.scheduling.fetcher import Fetcher
+from searchbot.fetch.scheduling.prober import SiteProber
+from searchbot.fetch.scheduling.replays import Replays
+from searchbot.fetch.scheduling.retries import Retries
+from searchbot.fetch.scheduling.robots import Robots
+from searchbot.fetch.scheduling.sites import Sites
+from searchbot.indexing.delivery import Delivery
+from searchbot.indexing.guard.review import Review
+from searchbot.indexing.guard.screening import Screen
+from searchbot.indexing.processor import PageProcessor
+from searchbot.indexing.store import DocumentStore
+from searchbot.indexing.text_edits import TextEdits
+from searchbot.items import Stages
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """What lasts as long as the process. `wire` adds the rest, once there is a plan."""
+
+    crawler: Crawler
+    resources: Resources
+    problems: Problems
+    extractors: ExtractorPool
+    partition: HostPartition
+    sites: Sites
+    started: float = field(default_factory=time.monotonic)
+
+    def wire(self, plan: RunPlan) -> WiredRun:
+        """From the ledger's last commit."""
+        problems, resources = self.problems, self.resources
+        profile, options, ledger = resources.profile, resources.options, resources.ledger
+
+        frontier = Frontier(
+            ledger, profile, plan.full_run, self.partition, self.sites, problems, follows_links=not options.urls
+        )
+        screen = Screen(ledger, plan.run, is_incremental=plan.is_incremental)
+        visit_times = VisitTimes(ledger, profile)
+        recorder = Recorder(ledger, plan.run, frontier, screen, visit_times)
+        budget = PageBudget(None if options.urls else profile.options.max_pages)
+        policy = FetchPolicy(plan, ledger, budget, visit_times, Freshness(ledger))
+
+        processor = PageProcessor(profile, ledger, self.extractors)
+        text_edits = TextEdits(profile.text_rules)
+        hold_seconds = self.crawler.settings.getfloat("SEARCHBOT_INDEX_AFTER") if plan.crawls else 0
+        delivery = Delivery(ledger, resources.backend, is_embedded=not profile.cluster, hold_seconds=hold_seconds)
+        store = DocumentStore(
+            profile, ledger, delivery, skips_unaffected=plan.skips_unaffected, runs_users_code=not options.is_dry_run
+        )
+        intake = Intake(plan, ledger, processor, screen, recorder, frontier, text_edits, problems)
+
+        prober = SiteProber(self.crawler, profile, ledger.runs, self.sites, processor)
+        review = Review(ledger, profile, plan.guard, prober, recorder.record_reviewed, frontier.wake)
+        milestones = Milestones(allows_deletions=options.allows_deletions)
+        lifecycle = Lifecycle(plan, resources, problems, frontier, review, delivery, processor.titles, milestones)
+
+        def summarize() -> Summary:
+            if plan.crawls:
+                return CrawlSummary(lifecycle, prober.login_for, budget, self.started)
+            return ApplySummary(lifecycle, prober.login_for, text_edits)
+
+        dispatcher = self._wire_fetching(lifecycle, policy, recorder, Stages(intake, processor, store))
+        return WiredRun(lifecycle, dispatcher, summarize)
+
+    def _wire_fetching(self, run: Lifecycle, policy: FetchPolicy, recorder: Recorder, stages: Stages) -> Dispatcher:
+        crawler, sites, problems, frontier = self.crawler, self.sites, self.problems, run.frontier
+        profile, ledger = self.resources.profile, self.resources.ledger
+        robots = Robots(crawler, profile, ledger.runs, sites, frontier, problems)
+        retries = Retries(crawler, sites, ledger.urls, policy.freshness)
+        replays = Replays(crawler, sites, frontier, stages, problems)
+        fetcher = Fetcher(
+            profile.admission, ledger.responses, sites, policy, frontier, recorder, retries, replays, run.delivery
+        )
+        rows = None
+        if profile.options.databases and run.plan.crawls:
+            from searchbot.fetch.sources.rows import Rows  # SQLAlchemy is slow to import
+
+            rows = Rows(profile, ledger.urls, frontier, recorder, problems)
+        return Dispatcher(
+            crawler, sites, frontier, policy, recorder, robots, fetcher, retries, replays, rows, ledger.pages, problems
+        )
