@@ -177,7 +177,7 @@ def _lead(profile: Profile, server: str, pages: int) -> tuple[float, float]:
         closing(Ledger(server, profile.name, "share")) as ledger,
         closing(open_backend(load_profile(str(profile.folder)))) as backend,
     ):
-        duplicate_groups = ledger.database.rows("SELECT index_name, family FROM pages ORDER BY url_id")
+        duplicate_groups = ledger.database.rows("SELECT index_name, duplicate_group FROM pages ORDER BY url_id")
         ledger.database.execute("TRUNCATE documents")
         ledger.writes_documents = False
         for start in range(0, pages, PAGES_A_TURN):

@@ -17,6 +17,8 @@ class Update:
 
 @dataclass(frozen=True)
 class Deletion:
+    """A document that has left the index."""
+
     id: str
     url: str  # where the page was crawled
 

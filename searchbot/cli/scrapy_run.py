@@ -7,7 +7,11 @@ from searchbot.cli.arguments import add_profile
 
 def add_run_arguments(parser: ArgumentParser) -> None:
     add_profile(parser)
-    parser.add_argument("--allow-deletions", action="store_true", help="delete however many documents should go")
+    parser.add_argument(
+        "--allow-deletions",
+        action="store_true",
+        help="let every held change through: deletions, and lost or replaced text",
+    )
     parser.epilog = "Scrapy's own options work too, such as -L INFO, --logfile FILE, -s NAME=VALUE and -o FILE."
     parser.set_defaults(scrapy_options=[])
 

@@ -47,6 +47,8 @@ class Continuity(msgspec.Struct, rename={"full_run": "walk", "full_run_at": "wal
 
 
 class VisitTimes:
+    """Sets each URL's next visit by how often it changes."""
+
     def __init__(self, ledger: Ledger, setup: Setup) -> None:
         self._ledger = ledger
         self._revisits = read_revisits(setup)

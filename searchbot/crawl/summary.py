@@ -90,21 +90,23 @@ class Summary(ABC):
 
     def _hold_lines(self, hold: Hold) -> Iterator[str]:
         page = hold.examples[0]
-        where = "by the rules" if page.cause is Cause.RULES else f"on {page.site}" if page.site else "in the folders"
+        site = counted(len(hold.sites), "site") if len(hold.sites) > 1 else page.site
+        where = "by the rules" if page.cause is Cause.RULES else f"on {site}" if site else "in the folders"
+        effects = " or ".join(effect for effect, _ in hold.effects.most_common())
         login = self._login_for(page.url) if page.evidence is Evidence.LOGIN else None
         yield (
-            f"{counted(hold.pages, 'document')} would be {' or '.join(hold.effects)} {where}. The change is held, "
+            f"{counted(hold.pages, 'document')} would be {effects} {where}. The change is held, "
             f"because {REASONS[page.evidence]}.{f' Check the login at {login}.' if login else ''}"
         )
         yield from _indented(f"{one.url} ({printable(one.detail)})" for one in hold.examples)
 
     def _remedy(self, faults: Sequence[Hold]) -> str:
-        pages = [hold.examples[0] for hold in faults]
-        by_site = any(page.cause is Cause.SITE for page in pages)
+        by_site = [hold for hold in faults if hold.examples[0].cause is Cause.SITE]
         lifted = (
             "The next crawl lifts the hold once the site is well" if by_site else "Taking the edit back ends the hold"
         )
-        command = "crawl" if any(page.site == DATABASES and page.cause is Cause.SITE for page in pages) else "apply"
+        # Only a crawl runs a query again.
+        command = "crawl" if any(DATABASES in hold.sites for hold in by_site) else "apply"
         return (
             f"The old text stays searchable. {lifted}.\n"
             f"If the change is right, run: searchbot {command} {self._profile} --allow-deletions"

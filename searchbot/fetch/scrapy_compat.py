@@ -10,13 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
 from scrapy.commands import BaseRunSpiderCommand
+from scrapy.core.downloader import Downloader
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 # Only these find and read scrapy.cfg exactly as the scrapy command does.
 from scrapy.utils.conf import closest_scrapy_cfg as closest_scrapy_cfg
 from scrapy.utils.conf import get_config as get_config
 from scrapy.utils.conf import init_env as init_env
+from twisted.internet.defer import Deferred
 
 from searchbot.rules.pages.header_text import header_text
 
@@ -28,6 +31,22 @@ def wake_engine(crawler: Crawler) -> None:
     """Tells the engine that the scheduler has work again. There is no public way, and it looks only every 5 s."""
     if crawler.engine.running and (slot := crawler.engine._slot):
         slot.nextcall.schedule()
+
+
+class ReplacementDownloader(Downloader):
+    """Shows a subclass each request that a middleware returns, with the one that it replaces.
+
+    No middleware sees such a request on its way out, and the scheduler is not told what it replaces.
+    """
+
+    def fetch(self, request: Request, *args: Any, **kwargs: Any) -> Deferred[Response | Request]:
+        def hand_on(result: Response | Request) -> Response | Request:
+            return self.adapt_replacement(result, request) if isinstance(result, Request) else result
+
+        return super().fetch(request, *args, **kwargs).addCallback(hand_on)
+
+    def adapt_replacement(self, request: Request, replaced: Request) -> Request:
+        return request
 
 
 def requests_in_scraper(crawler: Crawler) -> Collection[Request]:

@@ -11,6 +11,8 @@ T = TypeVar("T")
 
 
 class DaemonThread:
+    """Runs blocking calls in one thread, which does not keep the process alive."""
+
     def __init__(self) -> None:
         self._calls = SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None]()
         threading.Thread(target=self._work, daemon=True).start()

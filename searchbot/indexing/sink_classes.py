@@ -19,6 +19,8 @@ MAX_CAUSE_LENGTH = 500
 
 
 class SinkClass(NamedTuple):
+    """A user's sink class, with its entry in profile.yml."""
+
     name: str
     make: Callable[..., Sink]
     section: SinkSection

@@ -25,6 +25,8 @@ def destination_of(section: SinkSection) -> str:
 
 
 class Sinks:
+    """Sends each of the profile's sinks what it lacks."""
+
     def __init__(self, profile: Profile, *, rehearsal: bool) -> None:
         """Raises if a class cannot be used. A rehearsal runs none of the user's code."""
         self.results: list[str] = []

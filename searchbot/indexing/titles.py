@@ -11,6 +11,8 @@ _FACT = "site names"
 
 
 class Titles:
+    """Learns each site's name from all its titles, and shortens titles by it."""
+
     def __init__(self, ledger: Ledger, overrides: Overrides) -> None:
         self._ledger = ledger
         self._overrides = overrides

@@ -18,12 +18,16 @@ MAX_LINKING_PAGES = 1000
 
 
 class Row(NamedTuple):
+    """One line of a report."""
+
     subject: str
     detail: str = ""
     linked_from: Sequence[str] = ()
 
 
 class Section(NamedTuple):
+    """One table of a report."""
+
     name: str
     title: str
     rows: Iterable[Row]

@@ -66,7 +66,7 @@ def test_link_and_refresh_headers_count_like_tags_also_for_files_and_in_apply(se
         {
             "/": page("Home", links=["/a.pdf", "/now", "/later", "/empty"]),
             "/a.pdf": Reply(body=sample("sample.pdf"), headers={"Content-Type": "application/pdf", **canonical}),
-            "/rules": page("Mooring", f"{text} Ask the harbour master."),
+            "/rules": page(read("sample.pdf").title, f"{text} Ask the harbour master."),
             "/now": Reply(body=page("Moved", head='<base href="/x/">'), headers={"Refresh": "0; url=nöw"}),
             "/later": Reply(body=page("Thanks"), headers={"Refresh": "9; url=/next"}),
             "/empty": Reply(headers={"Refresh": "0; url=/full"}),

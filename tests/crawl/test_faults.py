@@ -22,7 +22,7 @@ def test_an_interrupted_crawl_deletes_nothing_and_the_next_goes_on_from_there(se
     site = serve(hub_and_leaves(40), etags=False)
     project = any_project.configure(site)
     project.crawl()
-    site.pages |= {f"/{n}": page(f"New {n}") for n in range(40)} | {"/0": 404}
+    site.pages |= {f"/{n}": page(f"New {n}", f"Text of page {n}.") for n in range(40)} | {"/0": 404}
     site.hits.clear()
 
     with project.configure(delay=0.15).start_crawl("-s", "SEARCHBOT_INDEX_AFTER=0") as crawl:

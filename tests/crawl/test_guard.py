@@ -95,6 +95,16 @@ def test_an_error_page_in_one_section_is_held_while_the_rest_follows_the_site(cr
     assert project.field("content") == before | {"/docs/0.html": prose("/docs/0.html 2")}
 
 
+def test_one_page_that_turns_into_an_untitled_error_is_held_and_explained(crawled, project):
+    site, is_unchanged = crawled(sections(a=8))
+    site.pages["/a/1.html"] = php_error
+
+    assert "lost its title" in project.crawl(code=1).stderr
+
+    assert is_unchanged()
+    assert "Held        it would be emptied of most text" in project.command("explain", "/a/1.html").stdout
+
+
 def test_teasers_that_end_alike_are_held(crawled, project):
     site, is_unchanged = crawled(pages := sections(docs=50, news=4))
     for path in within(pages, "/news/"):

@@ -104,13 +104,13 @@ def test_a_failing_sink_stops_nothing_else_and_held_deletions_wait(serve, projec
     assert sorted((event[2] for event in take_events(project, "sound")), key=lambda d: d["url"]) == project.documents()
     assert not any(b"hunter2" in file.read_bytes() for file in project.state.rglob("*") if file.is_file())
 
-    (project.profile / "overrides.yml").write_text(r"- {pattern: '/1\d\d$', hide: true}")
+    project.configure(url_filter=r"-/1\d\d$")
     with_recorders(project, "flaky", "sound", "late", token="${TOKEN}")
     project.command("apply", "--dry-run", "--allow-deletions")
     project.command("explain", "/unlinked")
     assert list(project.folder.glob("*.jsonl")) == []
 
-    assert "deletions are held" in project.command("apply", code=1).stderr
+    assert "The change is held" in project.command("apply", code=1).stderr
     assert take(project, "flaky") == take(project, "late") == sorted(f"add {path}" for path in site.pages)
     assert take(project, "sound") == []
     status = project.command("status").stdout

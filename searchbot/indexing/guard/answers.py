@@ -53,6 +53,7 @@ class Answer(msgspec.Struct, array_like=True):
     kept: float | None = None  # the share of the indexed words, if there is a text to compare
     has_shrunk: bool = False
     notice: str | None = None
+    has_lost_title: bool = False  # and most of its text as well
     likeness_before: str | None = None
 
     @classmethod
@@ -61,6 +62,7 @@ class Answer(msgspec.Struct, array_like=True):
         if reply.text and old:
             answer.kept, answer.has_shrunk = share_kept(old, reply.text), has_shrunk(old, reply.text)
             answer.notice = closing_notice(old, reply.text) if answer.has_shrunk else None
+            answer.has_lost_title = answer.has_shrunk and bool(old.title) and not (reply.text.title or reply.note)
         if reply.text and (not old or answer.has_shrunk or (answer.kept or 0) < ORDINARY_EDIT):
             # A redirect's target is the address that its text may repeat.
             answer.sketch = Sketch.of(f"{url} {reply.note or ''}", reply.text)

@@ -23,6 +23,7 @@ class Evidence(StrEnum):
     LOGIN = "login"
     ALIKE = "alike"
     REFUSAL = "refusal"
+    UNTITLED = "untitled"
     UNSTEADY = "unsteady"
     MANY = "many"
     PARTIAL_RUN = "partial run"
@@ -79,6 +80,8 @@ class SiteJudge:
             return finding._replace(is_ordinary=True)
         if evidence := _weigh_likeness(answer, alike + neighbours, is_missing_here, finding.is_ordinary):
             return Finding(evidence)
+        if answer.has_lost_title and not finding.is_ordinary:
+            return Finding(Evidence.UNTITLED)
         again = await self._probes.again(record) if answer.loses_most and not answer.is_deliberate else None
         return Finding(Evidence.UNSTEADY) if again and again.is_harmless else finding
 

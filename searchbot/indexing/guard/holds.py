@@ -1,7 +1,8 @@
 """What the guard holds, in words for the owner."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from searchbot.indexing.guard.answers import Effect, decode_answer
@@ -17,6 +18,7 @@ REASONS = {
     Evidence.LOGIN: "the site answers the same without the login, and no page shows that the login still works",
     Evidence.ALIKE: "different pages have turned into the same one, which looks like an error page",
     Evidence.REFUSAL: "an address in their folder that cannot exist is refused too, which looks like a firewall",
+    Evidence.UNTITLED: "the page has lost its title with its text, which looks like a program's error message",
     Evidence.UNSTEADY: "the page was as before when it was asked for again, which looks like a passing fault",
     Evidence.MANY: "so many pages at once are seldom meant to go",
     Evidence.PARTIAL_RUN: "only a crawl of every page can tell whether the site is well",
@@ -34,12 +36,17 @@ class HeldPage(NamedTuple):
     detail: str
 
 
-class Hold(NamedTuple):
-    """The pages of one site that are held for one reason."""
+@dataclass
+class Hold:
+    """The pages that are held for one reason."""
 
-    pages: int
-    effects: list[Effect]
-    examples: list[HeldPage]
+    effects: Counter[Effect] = field(default_factory=Counter)
+    sites: set[str] = field(default_factory=set)
+    examples: list[HeldPage] = field(default_factory=list)
+
+    @property
+    def pages(self) -> int:
+        return self.effects.total()
 
 
 def held_page(ledger: Ledger, url_id: int) -> HeldPage | None:
@@ -60,14 +67,12 @@ def held_pages(ledger: Ledger) -> Iterator[HeldPage]:
 
 def holds(ledger: Ledger) -> list[Hold]:
     """Largest first."""
-    effects: dict[object, Counter[Effect]] = {}
-    examples: dict[object, list[HeldPage]] = {}
+    found = defaultdict[tuple[Cause, Evidence, str], Hold](Hold)
     for page in held_pages(ledger):
-        key = (page.cause, page.evidence, page.site if page.cause is Cause.SITE else "")
-        effects.setdefault(key, Counter())[page.effect] += 1
-        if len(examples.setdefault(key, [])) < EXAMPLES:
-            examples[key].append(page)
-    found = (
-        Hold(counts.total(), [one for one, _ in counts.most_common()], examples[key]) for key, counts in effects.items()
-    )
-    return sorted(found, key=lambda hold: -hold.pages)
+        # The limit on the number of pages also counts for all sites together.
+        hold = found[page.cause, page.evidence, "" if page.evidence is Evidence.MANY else page.site]
+        hold.effects[page.effect] += 1
+        hold.sites.add(page.site)
+        if len(hold.examples) < EXAMPLES:
+            hold.examples.append(page)
+    return sorted(found.values(), key=lambda hold: -hold.pages)
