@@ -80,6 +80,39 @@ def test_from_a_disk_pages_of_every_language_are_found_and_lead_to_the_copy(copy
     expect(tab).to_have_title("The copy")
 
 
+def test_a_word_finds_longer_words_but_not_the_words_that_begin_it(copy, visit):
+    tab = visit(copy.as_uri())
+
+    assert search(tab, "zucch") == [f"Odd {MARKUP}"]
+    assert search(tab, "cafe") == ["The Budget"]
+    for text in ("cutlery", "staffordshire", "budget cutlery", "amberjack"):
+        assert search(tab, text) == []
+
+
+def test_curly_quotes_make_a_phrase(copy, visit):
+    tab = visit(copy.as_uri())
+
+    assert search(tab, "“budget of NASA”") == ["The Budget"]
+    assert search(tab, "“NASA budget”") == []
+
+
+def test_a_page_past_the_end_shows_the_last(copy, visit):
+    tab = visit(copy.as_uri(), "search/index.html?page=9")
+
+    expect(tab.locator(".pages span")).to_have_text("Page 3 of 3")
+    expect(tab.locator(".hit")).to_have_count(2)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [("{}/", "..", "Write: --relink .*/ ../"), ("{}", "../", "Write: --relink .*/ ../"), ("{}/no/", "../", "No page")],
+)
+def test_a_relink_that_breaks_links_or_does_nothing_is_refused(crawled, site, tmp_path, old, new, complaint):
+    with pytest.raises(UsageError, match=complaint):
+        export_here(crawled, tmp_path, [(old.format(site.url), new)])
+    assert not files_in(tmp_path)
+
+
 def test_addresses_are_shown_decoded_apart_from_direction_marks(crawled, site, visit, tmp_path):
     export_here(crawled, tmp_path, [(f"{site.url}/de", "/Team%20%C3%9C/%E2%80%AE"), (site.url, "/%FF")])
     tab = visit(tmp_path.as_uri(), "index.html")

@@ -3,7 +3,6 @@
 import html
 import shutil
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
@@ -12,6 +11,7 @@ from searchbot.errors import LedgerError
 from searchbot.export.source import Source
 from searchbot.export.static.folder import Folder
 from searchbot.export.static.parts import Parts
+from searchbot.export.static.relinking import Relinks, check_relinks, relinked
 from searchbot.profile.loader import Setup
 
 PAGE = "index.html"
@@ -21,17 +21,18 @@ _OWN_FILES = Path(__file__).with_name("page")
 _SERVED_FILES = Path(__file__).parents[2] / "web" / "static"
 
 
-def build(source: Source, setup: Setup, path: Path, relinks: Sequence[tuple[str, str]]) -> int:
+def build(source: Source, setup: Setup, path: Path, relinks: Relinks) -> int:
     """Returns the number of pages."""
     folder = Folder(path)
     folder.check(PAGE)  # before the slow part
+    check_relinks(relinks, (document.url for document in source))
     with tempfile.TemporaryDirectory(prefix="searchbot-static-") as temporary:
         draft = Path(temporary, "draft")
         assets = draft / ASSETS
         assets.mkdir(parents=True)
         parts = Parts(Path(temporary, "work"), assets, vocabulary_of(setup))
         for document in source:
-            parts.add(document, _relinked(document.url, relinks))
+            parts.add(document, relinked(document.url, relinks))
         parts.finish()
         if not parts.pages:
             raise LedgerError(f"{setup.name} has no documents to search. See: searchbot report {setup.reference}")
@@ -44,11 +45,3 @@ def build(source: Source, setup: Setup, path: Path, relinks: Sequence[tuple[str,
         (draft / PAGE).write_text(page, encoding="utf-8")
         folder.replace_with(draft)
     return parts.pages
-
-
-def _relinked(url: str, relinks: Sequence[tuple[str, str]]) -> str:
-    for old, new in relinks:
-        if url.startswith(old):
-            # Without ./ a path such as Help:Contents would read as a scheme.
-            return (new if new.startswith((".", "/")) or "://" in new else f"./{new}") + url.removeprefix(old)
-    return url

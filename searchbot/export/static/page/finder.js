@@ -32,15 +32,34 @@ const finder = (() => {
   const decode = (text) => decodeURIComponent(text.slice(1));
 
   function termsOf(text) {
-    const spaced = text.replace(new RegExp(UNSPACED, "gu"), " $& ").trim();
+    const spaced = text.replace(/[“”„«»]/g, '"').replace(new RegExp(UNSPACED, "gu"), " $& ").trim();
     return new RegExp(`^${UNSPACED}{2,}$`, "u").test(text) ? `"${spaced}"` : spaced || null;
   }
 
+  const lettersOf = (text) => text.normalize("NFD").replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+
+  // For a word that it lacks, Pagefind takes the longest word that begins it: "man" for "mandelbrot".
+  // In quotes it does not, but then it finds no longer words either.
+  async function hasWord(part, word) {
+    if ((await part.search(`"${word}"`)).results.length) return true;
+    const [first] = (await part.search(word)).results;
+    if (!first) return false;
+    const { content, locations } = await first.data();
+    const words = content.split(/\s+/);
+    return locations.some((location) => lettersOf(words[location] ?? "").includes(lettersOf(word)));
+  }
+
+  async function partsWith(terms) {
+    const words = (terms ?? "").replaceAll('"', " ").split(/\s+/).filter(lettersOf);
+    const checks = await Promise.all(parts.map((part) => Promise.all(words.map((word) => hasWord(part, word)))));
+    return parts.filter((_, number) => checks[number].every(Boolean));
+  }
+
   // Several values of one category mean any of them.
-  function ask(text, selections) {
+  function ask(chosen, terms, selections) {
     const filters = {};
     for (const [name, value] of selections) (filters[`c${encode(name)}`] ??= { any: [] }).any.push(`v${encode(value)}`);
-    return Promise.all(parts.map((part) => part.search(termsOf(text), { filters })));
+    return Promise.all(chosen.map((part) => part.search(terms, { filters })));
   }
 
   function countsOf(answers) {
@@ -64,18 +83,22 @@ const finder = (() => {
     return { title: meta.title, link: decode(anchors[0].id), excerpt: unescaped };
   }
 
-  async function search(text, selections, offset, limit) {
+  async function search(text, selections, wantedPage, pageSize) {
     await Promise.all(parts.map((part) => part.filters()));
-    const answers = await ask(text, selections);
+    const terms = termsOf(text);
+    const chosen = await partsWith(terms);
+    const answers = await ask(chosen, terms, selections);
     const categories = countsOf(answers);
     for (const name of new Set(selections.map(([name]) => name))) {
-      const others = await ask(text, selections.filter(([other]) => other !== name));
+      const others = await ask(chosen, terms, selections.filter(([other]) => other !== name));
       categories.set(name, countsOf(others).get(name) ?? new Map());
     }
     const results = answers.flatMap((answer) => answer.results).sort((a, b) => b.score - a.score);
-    const hits = await Promise.all(results.slice(offset, offset + limit).map(hitOf));
+    const lastPage = Math.max(1, Math.ceil(results.length / pageSize));
+    const page = Math.min(wantedPage, lastPage);
+    const hits = await Promise.all(results.slice((page - 1) * pageSize, page * pageSize).map(hitOf));
     if (missing.length) throw new Error(`${missing[0]} is missing`); // Pagefind would just find less
-    return { total: results.length, hits, categories };
+    return { total: results.length, hits, categories, page, lastPage };
   }
 
   return { search };

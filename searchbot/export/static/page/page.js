@@ -6,7 +6,7 @@
 
   const asked = new URLSearchParams(location.search);
   const text = (asked.get("q") ?? "").trim();
-  const page = Math.max(1, parseInt(asked.get("page")) || 1);
+  const wantedPage = Math.max(1, parseInt(asked.get("page")) || 1);
   const chosenValues = asked.getAll("value");
   const selections = asked.getAll("category").map((name, position) => [name, chosenValues[position] ?? ""]);
   const [form, outcome, heading, filters] = ["form", ".outcome", "h1", ".filters"].map((s) => document.querySelector(s));
@@ -83,26 +83,27 @@
     return element("li", {}, element("a", { className: "chip", href: addressOf(without(name, value)) }, ...label));
   }
 
-  function pager(lastPage) {
+  function pager(page, lastPage) {
     return element(
       "nav",
       { className: "pages", ariaLabel: "Pages" },
-      page > 1 && element("a", { href: addressOf(selections, Math.min(page - 1, lastPage)) }, "Previous"),
+      page > 1 && element("a", { href: addressOf(selections, page - 1) }, "Previous"),
       element("span", {}, `Page ${page} of ${lastPage.toLocaleString("en")}`),
       page < lastPage && element("a", { href: addressOf(selections, page + 1) }, "Next"),
     );
   }
 
-  function show({ total, hits, categories }) {
+  function show({ total, hits, categories, page, lastPage }) {
     heading.textContent = `${total ? total.toLocaleString("en") : "No"} result${total === 1 ? "" : "s"}`;
     if (text) heading.append(" ", element("span", {}, "for “", element("bdi", {}, text), "”"));
     const offered = [...categories].filter(([, counts]) => counts.size).sort((a, b) => a[0].localeCompare(b[0]));
     filters.firstElementChild.append(...offered.map(category));
+    filters.firstElementChild.open = selections.length > 0;
     filters.hidden = !offered.length;
     if (selections.length) outcome.append(element("ul", { className: "chips" }, ...selections.map(chip)));
     if (hits.length) outcome.append(element("ol", { className: "hits" }, ...hits.map(hit)));
     if (!total) outcome.append(element("p", { className: "advice" }, "Try fewer or other words."));
-    if (total > HITS_ON_A_PAGE) outcome.append(pager(Math.ceil(total / HITS_ON_A_PAGE)));
+    if (lastPage > 1) outcome.append(pager(page, lastPage));
   }
 
   function showFailure(error) {
@@ -113,5 +114,5 @@
 
   form.elements.q.value = text;
   form.append(...parametersOf(selections).map(([name, value]) => element("input", { type: "hidden", name, value })));
-  finder.search(text, selections, (page - 1) * HITS_ON_A_PAGE, HITS_ON_A_PAGE).then(show, showFailure);
+  finder.search(text, selections, wantedPage, HITS_ON_A_PAGE).then(show, showFailure);
 })();
