@@ -26,30 +26,28 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--limit", metavar="N", type=_limit, default=10, help="hits to show (default: 10)")
     parser.add_argument("--offset", metavar="N", type=_limit, default=0, help="hits to skip")
     parser.add_argument("--sort", choices=["relevance", "date"], default="relevance", help="date is newest first")
+    parser.add_argument("--exact", action="store_true", help="require every word, and correct nothing")
     parser.add_argument("--json", action="store_true", help="print total, hits and facets as JSON")
 
 
 def run(arguments: Namespace) -> int:
     from searchbot.backends.opening import open_searcher
     from searchbot.profile.loader import load_setup
-    from searchbot.search.merge import search_all
+    from searchbot.search.answers import answer
     from searchbot.search.request import SearchRequest
-    from searchbot.search.suggestions import did_you_mean
 
-    request = SearchRequest(" ".join(arguments.query), tuple(arguments.facet), arguments.index, arguments.sort)
-    search = request.search(arguments.limit, arguments.offset, dict if arguments.json else _shown_part)
+    text, keep = " ".join(arguments.query), dict if arguments.json else _shown_part
+    request = SearchRequest(text, tuple(arguments.facet), arguments.index, arguments.sort, arguments.exact)
     setups = {setup.name: setup for setup in map(load_setup, map(str.strip, arguments.profiles.split(",")))}
     with ExitStack() as stack:
         with _without_optional_http_libraries():
             searchers = [stack.enter_context(closing(open_searcher(setup))) for setup in setups.values()]
-        results = search_all(searchers, search)
-        if not (results.total or arguments.json) and (correction := did_you_mean(searchers, request)):
-            tell(f"Did you mean: {correction}")
+        found = answer(searchers, request, lambda each: each.search(arguments.limit, arguments.offset, keep))
     if arguments.json:
-        print(json.dumps(results.as_json()))
+        print(json.dumps(found.as_json()))
     else:
-        _show_results(results, search.offset)
-    for setup in setups.values() if not results.total else ():
+        _show_results(found.results, found.corrected, arguments.offset)
+    for setup in setups.values() if not found.results.total else ():
         if not (setup.options.ledger or setup.location.state.exists()):
             tell(setup.advice_to_crawl)
     return DONE
@@ -71,12 +69,15 @@ def _shown_part(document: StoredDocument) -> StoredDocument:
     return {name: document.get(name) for name in ("title", "url")}
 
 
-def _show_results(results: Results, offset: int) -> None:
+def _show_results(results: Results, corrected: str | None, offset: int) -> None:
     ranks = f"{offset + 1:,} to {offset + len(results.hits):,}" if offset else f"the first {len(results.hits):,}"
     shown = f", {ranks} shown" if 0 < len(results.hits) < results.total else ""
     show(counted(results.total, "result") + shown)
+    for note in _notes(results, corrected):
+        show(note)
     for rank, hit in enumerate(results.hits, offset + 1):
-        show(f"\n{rank:>2}. {hit.document.get('title')}\n    {hit.document['url']}")
+        section, url = (f" › {hit.section.title}", hit.section.url) if hit.section else ("", hit.document["url"])
+        show(f"\n{rank:>2}. {hit.document.get('title')}{section}\n    {url}")
         if hit.snippet:
             show(textwrap.fill(hit.snippet, 100, initial_indent="    ", subsequent_indent="    "))
     if results.facets:
@@ -85,6 +86,18 @@ def _show_results(results: Results, offset: int) -> None:
         values = [f"{value} ({count:,})" for value, count in counts.items()]
         more = [f"and {len(values) - FACET_VALUES_SHOWN} more"] if len(values) > FACET_VALUES_SHOWN else []
         show(f"{name}: {', '.join(values[:FACET_VALUES_SHOWN] + more)}")
+
+
+def _notes(results: Results, corrected: str | None) -> Iterator[str]:
+    """How the search that ran differs from the one typed."""
+    if corrected:
+        yield f"Showing results for: {corrected}"
+    if results.relaxed and results.total:
+        left_out = f" Left out: {', '.join(results.left_out)}." if results.left_out else ""
+        yield f"A result may lack some of the words.{left_out} --exact requires them all."
+    if results.excluded:
+        excluded = ", ".join(results.excluded)
+        yield f"Pages with these words are excluded: {excluded}. To find them, search for: {results.plain_query}"
 
 
 def _facet(text: str) -> tuple[str, str]:

@@ -1,49 +1,39 @@
-"""Corrections and completions. They come from the text of hits, so they show only what the search itself may find."""
+"""What to offer while a query is being typed: its completions, and the best hits so far."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from difflib import get_close_matches
-from functools import partial
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
 
-from searchbot.document import StoredDocument
 from searchbot.errors import QueryError
 from searchbot.search.analysis import UNSPACED, fold
-from searchbot.search.fields import as_list
+from searchbot.search.answers import Answer, answer
+from searchbot.search.lookups import Lookups, is_wanted
+from searchbot.search.merge import search_all
 from searchbot.search.query.parser import parse_query
 from searchbot.search.query.tokens import Token, tokenize
-from searchbot.search.query.tree import Query, Similar, Word
-from searchbot.search.request import SearchRequest
-from searchbot.search.searcher import Searcher
+from searchbot.search.request import Keep, SearchRequest
+from searchbot.search.searcher import Search, Searcher
 
-_SAMPLE = 20  # documents of each profile
-_MAX_CORRECTIONS = 4
-_CORRECTABLE = range(3, 31)  # letters
-_TWO_EDITS_FROM = 6
+_LONGEST_ENDING = 31
 _TITLE_VOTES = 3
+_LIKELY_COMPLETIONS = 3
 
 
-def did_you_mean(backends: Sequence[Searcher], request: SearchRequest) -> str | None:
-    """The request's text with its unknown words corrected, if that finds something under the request's filters."""
-    text = request.text
-    try:
-        parse_query(text)
-        words = filter(_is_correctable, tokenize(text))
-        unknown = [token for token in words if not _finds(backends, request, Word(token.text))]
-        corrected = text
-        for token in reversed(unknown[:_MAX_CORRECTIONS]):
-            if word := _nearest(backends, request, fold(token.text)):
-                corrected = corrected[: token.end - len(token.text)] + word + corrected[token.end :]
-        return corrected if corrected != text and _finds(backends, request, parse_query(corrected)) else None
-    except QueryError:
-        return None
+class Preview(NamedTuple):
+    """What a search box shows for an unfinished query."""
+
+    completions: list[str]
+    query: str  # the finished query that the first hits are for
+    answer: Answer
 
 
 def complete(backends: Sequence[Searcher], request: SearchRequest, limit: int = 8) -> list[str]:
     """The request's text with its last word completed, best first."""
     text = request.text
-    last = next(reversed(tokenize(text)), None)
-    if not (last and last.end == len(text) and text[-1].isalnum() and _is_wanted_word(last)):
+    if not (last := _unfinished_word(text)):
         return []
     start = fold(last.text)
     pattern = re.compile(r"\w+" if last.text.isalnum() else r"\w+(?:[-.]\w+)*")
@@ -54,77 +44,48 @@ def complete(backends: Sequence[Searcher], request: SearchRequest, limit: int = 
         return {word for word in pattern.findall(pieces) if fold(word).startswith(start)}
 
     try:
-        sample = _sample(backends, request, parse_query(f"{text}*"), completions_in)
+        sample = Lookups(backends, request).sample(parse_query(f"{text}*"), completions_in)
     except QueryError:
         return []
     votes: Counter[str] = Counter()
     for in_title, in_body in sample:
         votes.update(dict.fromkeys(in_title, _TITLE_VOTES))
         votes.update(in_body)
-    words = [word for word in votes if len(word) <= len(start) + _CORRECTABLE.stop and not UNSPACED.search(word)]
+    words = [word for word in votes if len(word) <= len(start) + _LONGEST_ENDING and not UNSPACED.search(word)]
     head = text.removesuffix(last.text)
     return [head + word for word in sorted(words, key=lambda word: (-votes[word], len(word), word))[:limit]]
 
 
-def _is_wanted_word(token: Token) -> bool:
-    return token.kind == "word" and not token.is_negated and (token.name or "title").lower() == "title"
+def preview(backends: Sequence[Searcher], request: SearchRequest, limit: int, keep: Keep) -> Preview:
+    """A prefix hardly ranks its matches. So the likeliest completion's hits come first, and the prefix's fill up."""
 
+    def search_for(each: SearchRequest) -> Search:
+        return each.search(limit, 0, keep)
 
-def _is_correctable(token: Token) -> bool:
-    return (
-        _is_wanted_word(token)
-        and token.text.isalpha()
-        and len(token.text) in _CORRECTABLE
-        and not UNSPACED.search(token.text)
+    completions = complete(backends, request)
+    finished = replace(request, text=_finished(backends, request, completions))
+    found = answer(backends, finished, search_for)
+    hits = found.results.hits
+    if completions and len(hits) < limit:
+        urls = {hit.document["url"] for hit in hits}
+        with suppress(QueryError):
+            others = search_all(backends, search_for(replace(request, text=f"{request.text}*"))).hits
+            hits = [*hits, *(hit for hit in others if hit.document["url"] not in urls)][:limit]
+    return Preview(
+        completions, found.corrected or finished.text, replace(found, results=replace(found.results, hits=hits))
     )
 
 
-def _finds(backends: Sequence[Searcher], request: SearchRequest, query: Query) -> bool:
-    return any(backend.search(request.lookup(query, limit=0)).total for backend in backends)
+def _finished(backends: Sequence[Searcher], request: SearchRequest, completions: list[str]) -> str:
+    text = request.text
+    if not completions and (last := _unfinished_word(text)) and (head := text.removesuffix(last.text)):
+        # No page has all the words of a question, but its last word can still be completed.
+        completions = [head + word for word in complete(backends, replace(request, text=last.text))]
+    is_finished = not completions or fold(text) in map(fold, completions[:_LIKELY_COMPLETIONS])
+    return text.strip() if is_finished else completions[0]
 
 
-def _sample(
-    backends: Sequence[Searcher], request: SearchRequest, query: Query, words_in: Callable[[str], set[str]]
-) -> list[tuple[set[str], set[str]]]:
-    """The words that `words_in` picks from the title and from the other text of the first hits, in lower case."""
-
-    def keep(document: StoredDocument) -> StoredDocument:
-        def words_of(*fields: str) -> set[str]:
-            return words_in(" ".join(text for field in fields for text in as_list(document.get(field))).lower())
-
-        return {"title": words_of("title"), "body": words_of("abstract", "content")}
-
-    search = request.lookup(query, _SAMPLE, keep)
-    return [(hit.document["title"], hit.document["body"]) for each in backends for hit in each.search(search).hits]
-
-
-def _nearest(backends: Sequence[Searcher], request: SearchRequest, typed: str) -> str | None:
-    for edits in (1, 2) if len(typed) >= _TWO_EDITS_FROM else (1,):
-        sample = _sample(backends, request, Similar(typed, edits), partial(_words_near, typed, edits))
-        counts = Counter(word for in_title, in_body in sample for word in in_title | in_body)
-        spellings = {fold(word): word for word, _ in reversed(counts.most_common())}
-        if close := get_close_matches(typed, spellings, 20, 0.5):
-            return max((spellings[word] for word in close), key=counts.__getitem__)
-    return None
-
-
-def _words_near(typed: str, edits: int, text: str) -> set[str]:
-    letters = set(typed)
-
-    def is_near(word: str) -> bool:
-        may_be = abs(len(word) - len(typed)) <= edits and len(letters.difference(word)) <= edits  # quick to tell
-        return may_be and _is_within(typed, word, edits)
-
-    return {word for word in set(re.findall(r"[^\W_]+", " ".join(set(text.split())))) if is_near(fold(word))}
-
-
-def _is_within(one: str, other: str, edits: int) -> bool:
-    """An edit adds, drops or changes a letter, or swaps two."""
-    while one and other and one[0] == other[0]:
-        one, other = one[1:], other[1:]
-    if one == other or not edits:
-        return one == other
-    rests = [(one[1:], other), (one, other[1:]), (one[1:], other[1:])]
-    if one[:2] == other[1::-1]:
-        rests.append((one[2:], other[2:]))
-    return any(_is_within(*rest, edits - 1) for rest in rests)
+def _unfinished_word(text: str) -> Token | None:
+    last = next(reversed(tokenize(text)), None)
+    is_open = last and last.kind == "word" and last.end == len(text) and text[-1].isalnum() and is_wanted(last)
+    return last if is_open else None

@@ -1,16 +1,20 @@
 """The JSON API."""
 
+from functools import partial
+
 import msgspec
 from aiohttp import web
 
+from searchbot.document import StoredDocument
+from searchbot.search.answers import did_you_mean
 from searchbot.search.query.parser import MAX_CHARACTERS
 from searchbot.search.searcher import MAX_HITS
-from searchbot.search.suggestions import complete, did_you_mean
+from searchbot.search.suggestions import complete, preview
 from searchbot.web.finder import Finder
 from searchbot.web.hit_fields import HitFields
-from searchbot.web.openapi import DEFAULT_LIMIT, MAX_LIMIT, description
+from searchbot.web.openapi import DEFAULT_LIMIT, MAX_LIMIT, PREVIEW_HITS, description
 from searchbot.web.problems import ProblemError
-from searchbot.web.state import State, whole_number
+from searchbot.web.state import State, flag, typed_text, whole_number
 
 
 class Api:
@@ -22,6 +26,7 @@ class Api:
     def routes(self) -> list[web.RouteDef]:
         return [
             web.get("/api/search", self._search),
+            web.get("/api/preview", self._preview),
             web.get("/api/complete", self._complete),
             web.get("/api/did-you-mean", self._did_you_mean),
             web.get("/api/openapi.json", self._openapi),
@@ -31,14 +36,20 @@ class Api:
         state = State.of(request, self._finder.profiles)
         limit = whole_number(request, "limit", DEFAULT_LIMIT, range(MAX_LIMIT + 1))
         offset = whole_number(request, "offset", 0, range(MAX_HITS - limit + 1))
-        if (open_facets := request.query.get("open_facets") or "false") not in ("true", "false"):
-            raise ProblemError(400, "open_facets must be true or false.")
-        fields = HitFields.of(request)
-        search = state.search(limit, offset, fields.keep, open_facets=open_facets == "true")
-        results, unavailable = await self._finder.search(state.profiles, search)
-        answer = results.as_json()
-        answer["hits"] = [fields.select(hit) for hit in answer["hits"]]  # the snippet is a field too
+        open_facets, fields = flag(request, "open_facets"), HitFields.of(request)
+        found, unavailable = await self._finder.search(
+            state.profiles, state, lambda each: each.search(limit, offset, fields.keep, open_facets=open_facets)
+        )
+        answer = found.as_json()
+        answer["hits"] = [fields.select(hit) for hit in answer["hits"]]  # the snippet and the section are fields too
         return _json(answer | ({"unavailable": unavailable} if unavailable else {}))
+
+    async def _preview(self, request: web.Request) -> web.Response:
+        state = State.of(request, self._finder.profiles).but(text=_typed(request))
+        suggester = partial(preview, limit=PREVIEW_HITS, keep=_title_and_link)
+        completions, query, found = await self._finder.suggest(state.profiles, suggester, state)
+        answer = {"completions": completions, "query": query, "hits": found.as_json()["hits"]}
+        return _json(answer | ({"corrected": found.corrected} if found.corrected else {}))
 
     async def _complete(self, request: web.Request) -> web.Response:
         state = State.of(request, self._finder.profiles).but(text=_typed(request))
@@ -54,9 +65,13 @@ class Api:
 
 def _typed(request: web.Request) -> str:
     """With any space at its end, which says that the last word is finished."""
-    if len(text := request.query.get("q", "")) > MAX_CHARACTERS:
+    if len(text := typed_text(request)) > MAX_CHARACTERS:
         raise ProblemError(400, f"q must have at most {MAX_CHARACTERS:,} characters.")
     return text
+
+
+def _title_and_link(document: StoredDocument) -> StoredDocument:
+    return {name: document.get(name) for name in ("title", "url")}
 
 
 def _json(value: object) -> web.Response:

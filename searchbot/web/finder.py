@@ -13,7 +13,7 @@ from searchbot.backends.opening import open_searcher
 from searchbot.document import StoredDocument
 from searchbot.errors import BackendError
 from searchbot.profile.loader import Setup
-from searchbot.search.merge import search_all
+from searchbot.search.answers import Answer, answer
 from searchbot.search.request import SearchRequest
 from searchbot.search.searcher import Results, Search, Searcher
 from searchbot.terminal import tell
@@ -30,7 +30,7 @@ SUGGESTIONS_AT_ONCE = 3
 _T = TypeVar("_T")
 
 
-class Answer(NamedTuple, Generic[_T]):
+class Reply(NamedTuple, Generic[_T]):
     """What the working back ends answered, and which profiles were down."""
 
     value: _T
@@ -47,9 +47,11 @@ class Finder:
         self._long_searches = asyncio.Semaphore(LONG_SEARCHES_AT_ONCE)
         self._suggestions = asyncio.Semaphore(SUGGESTIONS_AT_ONCE)
 
-    async def search(self, profiles: Sequence[str], search: Search) -> Answer[Results]:
-        async with self._long_searches if search.limit > SHORT_SEARCH_HITS else nullcontext():
-            return await self._in_thread(profiles, partial(search_all, search=search))
+    async def search(
+        self, profiles: Sequence[str], request: SearchRequest, search_for: Callable[[SearchRequest], Search]
+    ) -> Reply[Answer]:
+        async with self._long_searches if search_for(request).limit > SHORT_SEARCH_HITS else nullcontext():
+            return await self._in_thread(profiles, partial(answer, request=request, search_for=search_for))
 
     async def suggest(
         self,
@@ -60,7 +62,7 @@ class Finder:
         async with self._suggestions:
             return (await self._in_thread(profiles, lambda backends: suggester(backends, request))).value
 
-    async def _in_thread(self, profiles: Sequence[str], question: Callable[[Sequence[Searcher]], _T]) -> Answer[_T]:
+    async def _in_thread(self, profiles: Sequence[str], question: Callable[[Sequence[Searcher]], _T]) -> Reply[_T]:
         """No profiles means all."""
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._threads, self._ask, profiles or self.profiles, question)
@@ -70,12 +72,12 @@ class Finder:
         for backend in self._backends.values():
             backend.close()
 
-    def _ask(self, profiles: Sequence[str], question: Callable[[Sequence[Searcher]], _T]) -> Answer[_T]:
+    def _ask(self, profiles: Sequence[str], question: Callable[[Sequence[Searcher]], _T]) -> Reply[_T]:
         working = [name for name in profiles if self._backends[name].should_try()]
         while working:
             try:
                 value = question([self._backends[name] for name in working])
-                return Answer(value, [name for name in profiles if name not in working])
+                return Reply(value, [name for name in profiles if name not in working])
             except _DownError as down:
                 working.remove(down.args[0])
         raise ProblemError(503, f"The index of {', '.join(profiles)} is not answering. Try again in a moment.")

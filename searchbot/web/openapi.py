@@ -14,6 +14,7 @@ from searchbot.web.state import MAX_SELECTIONS
 
 DEFAULT_LIMIT = 10
 MAX_LIMIT = 100
+PREVIEW_HITS = 5
 
 Schema = dict[str, Any]
 
@@ -30,20 +31,52 @@ _HIT = {
             for name, field in FIELDS.items()
         },
         "snippet": _TEXT | {"description": "The text around the match, or else the abstract."},
+        "snippet_parts": {
+            "type": "array",
+            "description": "The snippet in pieces, in order. Those that match the query have match: true.",
+            "items": {
+                "type": "object",
+                "required": ["text", "match"],
+                "properties": {"text": _TEXT, "match": {"type": "boolean"}},
+            },
+        },
+        "section": {
+            "type": ["object", "null"],
+            "description": "The part of the page that the snippet is from. Null for the top of the page.",
+            "required": ["title", "url"],
+            "properties": {"title": _TEXT, "url": _TEXT},
+        },
     },
 }
+_HITS = {"type": "array", "items": {"$ref": "#/components/schemas/Hit"}}
+_CORRECTED = _TEXT | {"description": "The query that the hits are for. Absent unless a typo was corrected."}
 _RESULTS = {
     "type": "object",
     "required": ["total", "hits", "facets"],
     "properties": {
         "total": _COUNT,
-        "hits": {"type": "array", "items": {"$ref": "#/components/schemas/Hit"}},
+        "hits": _HITS,
         "facets": {
             "type": "object",
             "description": f"For each category, its {MAX_FACET_VALUES} most frequent values with their counts.",
             "additionalProperties": {"type": "object", "additionalProperties": _COUNT},
         },
         "unavailable": _TEXTS | {"description": "Profiles left out because their index is down. Absent if none is."},
+        "corrected": _CORRECTED,
+        "relaxed": {"const": True, "description": "A hit may lack some of the words. Absent if all are required."},
+        "left_out": _TEXTS | {"description": "With relaxed: the words that were not looked for."},
+        "excluded": _TEXTS | {"description": "The words that - or NOT ruled out. Absent if there are none."},
+        "plain_query": _TEXT | {"description": "With excluded: the query that looks for those words instead."},
+    },
+}
+_PREVIEW = {
+    "type": "object",
+    "required": ["completions", "query", "hits"],
+    "properties": {
+        "completions": _TEXTS,
+        "query": _TEXT | {"description": "The completed or corrected query that the first hits are for."},
+        "hits": _HITS | {"maxItems": PREVIEW_HITS, "description": "With title, url, section and the snippet."},
+        "corrected": _CORRECTED,
     },
 }
 
@@ -54,6 +87,7 @@ def description(profiles: Sequence[str]) -> Schema:
         _parameter("profile", _TEXTS | {"items": {"enum": list(profiles)}}, "Where to search. Default: everywhere."),
         _parameter("facet", _TEXTS | {"maxItems": MAX_SELECTIONS}, "NAME=VALUE. Any value of a name, and all names."),
         _parameter("index", _TEXT, "Only documents routed to this index."),
+        _parameter("exact", {"type": "boolean", "default": False}, "Require every word, and correct nothing."),
     ]
     of_search = [
         _parameter("sort", {"enum": ["relevance", "date"], "default": "relevance"}, "By date, the newest is first."),
@@ -68,6 +102,7 @@ def description(profiles: Sequence[str]) -> Schema:
         "servers": [{"url": ".."}],
         "paths": {
             "/api/search": _operation("search", "Find documents.", common + of_search, "Results"),
+            "/api/preview": _operation("preview", "Find the best pages for an unfinished query.", common, "Preview"),
             "/api/complete": _operation("complete", "Complete an unfinished query.", common, "Completions"),
             "/api/did-you-mean": _operation("didYouMean", "Correct a query's spelling.", common, "Suggestion"),
         },
@@ -75,6 +110,7 @@ def description(profiles: Sequence[str]) -> Schema:
             "schemas": {
                 "Hit": _HIT,
                 "Results": _RESULTS,
+                "Preview": _PREVIEW,
                 "Completions": _object_with("completions", _TEXTS),
                 "Suggestion": _object_with("suggestion", _TEXT_OR_NULL),
                 "Problem": _object_with("error", _TEXT),

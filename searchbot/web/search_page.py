@@ -1,17 +1,14 @@
 """The page of results."""
 
-from contextlib import suppress
-
 from aiohttp import web
 
 from searchbot.errors import QueryError
-from searchbot.search.suggestions import did_you_mean
 from searchbot.web.finder import Finder
 from searchbot.web.navigation import MAX_PAGE, PAGE_SIZE, category_tree, last_page, nearby_pages
 from searchbot.web.owner.login import OwnerLogin
 from searchbot.web.problems import ProblemError
 from searchbot.web.snippets import shown_part
-from searchbot.web.state import State, whole_number
+from searchbot.web.state import State, typed_text, whole_number
 from searchbot.web.templating import Templates
 
 
@@ -27,7 +24,7 @@ class SearchPage:
         return [web.get("/", self._show)]
 
     async def _show(self, request: web.Request) -> web.Response:
-        state = State(request.query.get("q", ""))
+        state = State(typed_text(request))
         # A problem is shown under the search box, with what was typed still in it.
         try:
             state = State.of(request, self._finder.profiles)
@@ -39,19 +36,20 @@ class SearchPage:
 
     async def _find(self, state: State, page: int) -> dict[str, object]:
         offset = (page - 1) * PAGE_SIZE
-        search = state.search(PAGE_SIZE, offset, shown_part, open_facets=True)
-        results, unavailable = await self._finder.search(state.profiles, search)
+        found, unavailable = await self._finder.search(
+            state.profiles, state, lambda each: each.search(PAGE_SIZE, offset, shown_part, open_facets=True)
+        )
+        results = found.results
         if page > (last := last_page(results.total)):  # a bookmark from when there were more results
             raise web.HTTPFound(state.link(last))
-        suggestion = None
-        if state.text and not results.total:
-            with suppress(ProblemError):
-                suggestion = await self._finder.suggest(state.profiles, did_you_mean, state)
+        # Links lead on from the corrected query, as a narrower search might correct the typo in another way.
+        searched = state.but(text=found.corrected or state.text)
         return {
             "results": results,
             "unavailable": unavailable,
-            "suggestion": suggestion,
-            "categories": category_tree(state, results.facets),
+            "corrected": found.corrected,
+            "searched": searched,
+            "categories": category_tree(searched, results.facets),
             "offset": offset,
             "page": page,
             "last_page": last,

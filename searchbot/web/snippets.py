@@ -23,8 +23,15 @@ def shown_part(document: StoredDocument) -> StoredDocument:
 
 
 def marked_title(hit: Hit) -> Markup:
+    return _marked_heading(str(hit.document.get("title") or hit.document["url"]), hit)
+
+
+def marked_section(hit: Hit) -> Markup:
+    return _marked_heading(hit.section.title if hit.section else "", hit)
+
+
+def _marked_heading(title: str, hit: Hit) -> Markup:
     """The back ends find matches in the text only, so the same words are marked here."""
-    title = str(hit.document.get("title") or hit.document["url"])
     title = title if len(title) <= MAX_TITLE_LENGTH else f"{title[:MAX_TITLE_LENGTH]}…"
     matched = {
         word.casefold() for start, stop in hit.highlights for word in re.findall(r"\w+", hit.snippet[start:stop])

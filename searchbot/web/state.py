@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Self
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from aiohttp import web
 
@@ -33,8 +33,8 @@ class State(SearchRequest):
             raise ProblemError(400, "sort must be relevance or date.")
         if len(index := query.get("index", "").lower()) > MAX_INDEX_NAME:
             raise ProblemError(400, f"index must have at most {MAX_INDEX_NAME} characters.")
-        text = query.get("q", "").strip()
-        return cls(text, selections, index or None, "date" if sort == "date" else "relevance", profiles)
+        text, exact = typed_text(request).strip(), flag(request, "exact")
+        return cls(text, selections, index or None, "date" if sort == "date" else "relevance", exact, profiles)
 
     def parameters(self) -> list[tuple[str, str]]:
         """All but the text, which a form holds in a field of its own."""
@@ -43,6 +43,7 @@ class State(SearchRequest):
             *(("facet", f"{name}={value}") for name, value in self.selections),
             *([("index", self.index)] if self.index else []),
             *([("sort", self.sort)] if self.sort != "relevance" else []),
+            *([("exact", "true")] if self.exact else []),
         ]
 
     def link(self, page: int = 1) -> str:
@@ -53,6 +54,21 @@ class State(SearchRequest):
 
     def without(self, selection: Selection) -> Self:
         return replace(self, selections=tuple(other for other in self.selections if other != selection))
+
+
+def typed_text(request: web.Request) -> str:
+    """A form sends text in its page's encoding. What is not UTF-8 comes from a Latin-1 page."""
+    try:
+        pairs = parse_qsl(request.rel_url.raw_query_string, errors="strict")
+    except UnicodeDecodeError:
+        pairs = parse_qsl(request.rel_url.raw_query_string, encoding="cp1252")
+    return next((value for name, value in pairs if name == "q"), "")
+
+
+def flag(request: web.Request, name: str) -> bool:
+    if (text := request.query.get(name) or "false") not in ("true", "false"):
+        raise ProblemError(400, f"{name} must be true or false.")
+    return text == "true"
 
 
 def whole_number(request: web.Request, name: str, default: int, allowed: range) -> int:

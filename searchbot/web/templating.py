@@ -10,7 +10,7 @@ from aiohttp import web
 from searchbot.rules.pages.file_types import FILE_TYPES
 from searchbot.terminal import counted, printable
 from searchbot.web.settings import Settings
-from searchbot.web.snippets import marked_snippet, marked_title
+from searchbot.web.snippets import marked_section, marked_snippet, marked_title
 
 _LINKABLE = re.compile(r"(https?|file)://", re.IGNORECASE)
 _FILE_TYPE_NAMES = {kind.media_type: name.upper() for name, kind in FILE_TYPES.items() if name != "html"}
@@ -33,6 +33,7 @@ class Templates:
             counted=counted,
             day=_day,
             file_type=_FILE_TYPE_NAMES.get,
+            marked_section=marked_section,
             marked_snippet=marked_snippet,
             marked_title=marked_title,
             number="{:,}".format,

@@ -7,11 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from searchbot.errors import QueryError
+from searchbot.search.answers import did_you_mean
 from searchbot.search.merge import search_all
 from searchbot.search.query.parser import MAX_DEPTH, MAX_PARTS, parse_query
 from searchbot.search.request import SearchRequest
 from searchbot.search.searcher import Search
-from searchbot.search.suggestions import complete, did_you_mean
+from searchbot.search.suggestions import complete
 from searchbot.search.vocabulary import Vocabulary
 
 SMITH = {"Author": ["Émile Smith"], "Forum": ["Tips"]}

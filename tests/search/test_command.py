@@ -19,16 +19,17 @@ def test_word_lists_and_characters_take_effect_through_apply(serve, any_project)
     assert [hit["title"] for hit in project.search("the tv OR c++")["hits"]] == ["Home"]
     assert project.command("search", "-television", "-html", "--limit", "5", "only").stdout.startswith("1 result\n")
     project.environment["PYTHONPROFILEIMPORTTIME"] = "1"
-    log = project.command("search", "televison").stderr
-    assert "Did you mean: television" in log
-    assert "aiohttp.client" not in log, "importing it takes longer than a search"
+    printed = project.command("search", "televison")
+    assert "Showing results for: television" in printed.stdout
+    assert "aiohttp.client" not in printed.stderr, "importing it takes longer than a search"
 
 
-def test_a_correction_obeys_the_filters(serve, project):
+def test_a_typo_is_corrected_within_the_filters_unless_the_search_is_exact(serve, project):
     project.configure(serve({"/": page("Home", "Television")})).crawl()
-    assert "Did you mean: television" in project.command("search", "televison").stderr
-    for option in (("--facet", "Author=Smith"), ("--index", "other")):
-        assert "Did you mean" not in project.command("search", "televison", *option).stderr
+    assert project.command("search", "televison").stdout.startswith("1 result\nShowing results for: television\n")
+    assert project.search("televison")["corrected"] == "television"
+    for option in (("--facet", "Author=Smith"), ("--index", "other"), ("--exact",)):
+        assert project.command("search", "televison", *option).stdout == "0 results\n"
 
 
 def test_solrs_forms_are_read(tmp_path):

@@ -47,10 +47,36 @@ def test_words_are_completed_and_corrected(server):
     assert server.get("/api/did-you-mean?q=compots").json == {"suggestion": "compost"}
 
 
+def test_a_typo_gets_the_corrected_searchs_answer_unless_the_search_is_exact(server):
+    meant = server.get("/api/search?q=compost&offset=20").json
+    assert server.get("/api/search?q=compots&offset=20").json == meant | {"corrected": "compost"}
+    assert server.get("/api/search?q=compots&exact=true").json == {"total": 0, "hits": [], "facets": {}}
+
+
+def test_a_snippets_matches_are_marked_and_its_text_stays_text(server):
+    (hit,) = server.get("/api/search?q=zucchini").json["hits"]
+    assert "".join(part["text"] for part in hit["snippet_parts"]) == hit["snippet"]
+    assert "<img" in hit["snippet"]
+    assert [part["text"] for part in hit["snippet_parts"] if part["match"]] == ["zucchini"]
+
+
+def test_a_preview_holds_completions_and_the_best_pages(server):
+    preview = server.get("/api/preview?q=rhub").json
+    assert (preview["completions"], preview["query"]) == (["rhubarb"], "rhubarb")
+    assert [hit.keys() for hit in preview["hits"]] == [{"title", "url", "section", "snippet", "snippet_parts"}]
+    assert server.get("/api/preview?q=rhubrab").json["corrected"] == "rhubarb"
+
+
+def test_text_from_a_form_on_a_latin_1_page_keeps_its_accents(server):
+    assert server.get("/?q=caf%E9").texts("//h1") == server.get("/?q=caf%C3%A9").texts("//h1")
+    assert "café" in server.get("/?q=caf%E9").texts("//h1")[0]
+
+
 @pytest.mark.parametrize("narrowing", ["facet=Author=Nobody", "index=other"])
 def test_suggestions_obey_the_filters(server, narrowing):
     assert server.get(f"/api/complete?q=zucc&{narrowing}").json == {"completions": []}
     assert server.get(f"/api/did-you-mean?q=compots&{narrowing}").json == {"suggestion": None}
+    assert server.get(f"/api/preview?q=zucc&{narrowing}").json["hits"] == []
     assert "q=compost" in server.get("/?q=compots").text
     assert "q=compost" not in server.get(f"/?q=compots&{narrowing}").text
 
@@ -78,6 +104,7 @@ def test_the_description_is_valid_and_fits_real_answers(server):
         ("/api/search?offset=" + "9" * 5000, "offset must be"),
         ("/api/search?sort=size", "relevance or date"),
         ("/api/search?open_facets=1", "true or false"),
+        ("/api/search?exact=yes", "true or false"),
         ("/api/search?facet=Author", "NAME=VALUE"),
         ("/api/search?" + "&".join(f"facet=A={n}" for n in range(51)), "at most 50"),
         ("/api/search?profile=../abc", "abc, shed, new"),
@@ -107,6 +134,7 @@ def test_odd_text_never_fails_the_server(server, text):
         "/api/search?q=",
         "/api/search?index=",
         "/api/complete?q=",
+        "/api/preview?q=",
         "/api/did-you-mean?q=",
     ):
         assert server.get(path + text).status in (200, 400), path

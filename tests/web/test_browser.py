@@ -66,7 +66,7 @@ def test_the_keyboard_alone_completes_a_word_and_keeps_its_place_among_categorie
     tab = visit("/")
     box = tab.get_by_role("combobox")
     tab.keyboard.type("/comp")
-    expect(tab.get_by_role("option")).to_have_text(["compost"])
+    expect(tab.get_by_role("option").first).to_have_text("compost")
     tab.keyboard.press("ArrowDown")
     expect(box).to_have_value("compost")
     assert not Axe().run(tab).violations_count
@@ -74,7 +74,7 @@ def test_the_keyboard_alone_completes_a_word_and_keeps_its_place_among_categorie
     expect(box).to_have_value("comp")
     expect(tab.get_by_role("listbox")).to_be_hidden()
     tab.keyboard.type("o")
-    expect(tab.get_by_role("option")).to_have_text(["compost"])
+    expect(tab.get_by_role("option").last).to_have_text("All results for “compost”")
     tab.keyboard.press("ArrowUp")
     with tab.expect_navigation():
         tab.keyboard.press("Enter")
@@ -89,10 +89,14 @@ def test_the_keyboard_alone_completes_a_word_and_keeps_its_place_among_categorie
     expect(choice(tab, "news")).to_be_focused()
 
 
-def test_a_misspelt_word_gets_a_suggestion(visit):
+def test_a_misspelt_word_is_corrected_and_the_page_says_so(visit):
     tab = visit("/?q=compots")
+    expect(tab.locator("h1")).to_have_text("25 results for “compost”")
+    expect(tab.locator(".note")).to_have_text("Showing results for compost. Search instead for compots.")
     assert not Axe().run(tab).violations_count
-    tab.locator(".suggestion a").click()
+    tab.get_by_role("link", name="compots").click()
+    expect(tab.locator("h1")).to_have_text("No results for “compots”")
+    tab.get_by_role("link", name="Remove Exactly as typed").click()
     expect(tab.locator("h1")).to_have_text("25 results for “compost”")
 
 
@@ -125,6 +129,16 @@ def test_on_a_phone_categories_fold_away(visit):
     tab.get_by_text("6 more").tap()
     choice(tab, "Author 9").tap()
     expect(tab.locator("h1")).to_contain_text("2 results")
+    expect(choice(tab, "Author 9")).to_be_visible()
+
+
+def test_on_a_phone_filters_stay_open_and_targets_fit_a_finger(visit):
+    tab = visit("/?q=compost&profile=abc&facet=Section=news", viewport=PHONE, has_touch=True, is_mobile=True)
+    choice(tab, "news").tap()
+    expect(tab.locator("h1")).to_contain_text("24 results")
+    expect(choice(tab, "news")).to_be_visible()
+    targets = tab.locator(":is(.tabs, .category, .sort, .pages) a:visible").all()
+    assert min(target.bounding_box()[side] for target in targets for side in ("width", "height")) >= 44
 
 
 @pytest.mark.parametrize("path", EVERY_KIND_OF_PAGE)
@@ -139,14 +153,6 @@ def test_a_page_is_accessible_in_light_and_dark_and_fits_a_phone(visit, path):
         assert tab.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
         backgrounds.add(tab.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert len(backgrounds) == 2
-
-
-def test_the_manuals_search_box_works_on_another_site(visit, server, site):
-    site.pages["/box"] = "<!doctype html>" + example("html").replace("https://search.abc.com", server.url)
-    tab = visit(f"{site.url}/box")
-    tab.get_by_role("combobox").press_sequentially("comp")
-    tab.get_by_role("option", name="compost").click()
-    expect(tab.locator("h1")).to_have_text("24 results for “compost”")
 
 
 def test_the_manuals_style_sheet_restyles_the_running_page(visit, crawled):

@@ -1,4 +1,4 @@
-// Keyboard comforts on the page of results.
+// Comforts on the page of results.
 "use strict";
 
 addEventListener("keydown", (event) => {
@@ -10,23 +10,21 @@ addEventListener("keydown", (event) => {
   }
 });
 
-// Choosing a category value loads a new page. Whoever did it by keyboard goes on from the same value.
+// Choosing a category value loads a new page. The visitor goes on from the same value, with its folds open.
 {
-  const KEY = "searchbot-choice";
-  const choices = [...document.querySelectorAll(".category a")];
+  const KEY = "searchbot-last-choice";
   const nameOf = (choice) => `${choice.closest(".category").dataset.name}=${choice.querySelector("bdi").textContent}`;
 
-  for (const choice of choices) {
-    choice.addEventListener("click", (event) => {
-      if (event.detail === 0) sessionStorage.setItem(KEY, nameOf(choice));
-    });
-  }
+  addEventListener("click", (event) => {
+    const choice = event.target.closest(".category a");
+    if (choice) sessionStorage.setItem(KEY, JSON.stringify({ name: nameOf(choice), byKeyboard: event.detail === 0 }));
+  });
 
-  const name = sessionStorage.getItem(KEY);
+  const { name, byKeyboard } = JSON.parse(sessionStorage.getItem(KEY)) ?? {};
   sessionStorage.removeItem(KEY);
-  const last = name && choices.find((choice) => nameOf(choice) === name);
+  const last = name && [...document.querySelectorAll(".category a")].find((choice) => nameOf(choice) === name);
   if (last) {
     for (let fold = last; (fold = fold.parentElement.closest("details")); ) fold.open = true;
-    last.focus();
+    if (byKeyboard) last.focus();
   }
 }

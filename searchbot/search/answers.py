@@ -1,0 +1,61 @@
+"""Answer a request as the page, the API and the command line show it: with its typos corrected."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+from searchbot.errors import QueryError
+from searchbot.search.analysis import fold
+from searchbot.search.corrections import corrected
+from searchbot.search.lookups import Lookups
+from searchbot.search.merge import search_all
+from searchbot.search.request import SearchRequest
+from searchbot.search.searcher import Hit, Results, Search, Searcher
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The results of a request, or of its correction."""
+
+    results: Results
+    corrected: str | None = None  # the query that the results are for, if it is not the one typed
+
+    def as_json(self) -> dict[str, Any]:
+        answer = self.results.as_json()
+        for shown, hit in zip(answer["hits"], self.results.hits, strict=True):
+            shown["section"] = hit.section._asdict() if hit.section else None
+            shown["snippet_parts"] = snippet_parts(hit)
+        return answer | ({"corrected": self.corrected} if self.corrected else {})
+
+
+def answer(
+    backends: Sequence[Searcher], request: SearchRequest, search_for: Callable[[SearchRequest], Search]
+) -> Answer:
+    """`search_for` chooses the page of hits. A strict search that finds something has no typo to correct."""
+    results = search_all(backends, search_for(request))
+    if request.exact or (results.total and not results.relaxed):
+        return Answer(results)
+    shown = (hit.snippet[start:end] for hit in results.hits for start, end in hit.highlights)  # these need no look-up
+    spared = set(map(fold, (*results.left_out, *shown)))
+    with suppress(QueryError):  # a look-up or the correction may be too large for the engine
+        text = corrected(request.text, Lookups(backends, request), spared)
+        if text != request.text and (better := search_all(backends, search_for(replace(request, text=text)))).total:
+            return Answer(better, text)
+    return Answer(results)
+
+
+def did_you_mean(backends: Sequence[Searcher], request: SearchRequest) -> str | None:
+    """The correction that `answer` would make."""
+    try:
+        return answer(backends, request, lambda each: replace(each.search(0, 0, dict), is_bare=True)).corrected
+    except QueryError:
+        return None
+
+
+def snippet_parts(hit: Hit) -> list[dict[str, Any]]:
+    """The snippet cut at its matches. Offsets would not do, as JavaScript and Python count characters differently."""
+    cuts = [0, *(cut for span in hit.highlights for cut in span), len(hit.snippet)]
+    parts = (hit.snippet[start:end] for start, end in pairwise(cuts))
+    return [{"text": text, "match": bool(number % 2)} for number, text in enumerate(parts) if text]

@@ -1,0 +1,70 @@
+"""Typos and unfinished queries, on both back ends."""
+
+from searchbot.search.answers import answer
+from searchbot.search.request import SearchRequest
+from searchbot.search.suggestions import preview
+
+MANUAL = {
+    "vacuum": "Run vacuum to reclaim storage. The autovacuum daemon does it for you.",
+    "dump": "Use pg_dump for a backup, and set shared_buffers. It is trivial with autoinc.",
+    "paths": "Call os.path.join on the parts, or sha256 on part A1234.",
+    "keys": "A foreign key needs the privilege to read. The VPD is a dumb thing.",
+    "lions": "A lion, a rye field and a dye.",
+    "more-lions": "The lion eats rye.",
+}
+
+
+def store_manual(abc):
+    abc.store(*(abc.put(key, content=text) for key, text in MANUAL.items()))
+
+
+def names(hits):
+    return [hit.document["url"].rpartition("/")[2] for hit in hits]
+
+
+def ask(abc, text, **options):
+    found = answer([abc.backend], SearchRequest(text, **options), lambda each: each.search(10, 0, dict))
+    return found.corrected, names(found.results.hits)
+
+
+def test_words_identifiers_and_phrases_are_corrected(abc):
+    store_manual(abc)
+    expected = {
+        "vaccum": ("vacuum", ["vacuum"]),
+        "Vaccum?": ("vacuum?", ["vacuum"]),
+        "pg_dupm": ("pg_dump", ["dump"]),
+        "pg_dumb": ("pg_dump", ["dump"]),
+        "shraed_bufers": ("shared_buffers", ["dump"]),
+        "os.path.jion()": ("os.path.join()", ["paths"]),
+        "sah256": ("sha256", ["paths"]),
+        '"foreign kye"': ('"foreign key"', ["keys"]),
+        "“foriegn  key” -lino": ("“foreign key” -lino", ["keys"]),
+        "bakcup NOT vaccum": ("backup NOT vaccum", ["dump"]),
+        "privil": ("privilege", ["keys"]),
+        "autovac": ("autovacuum", ["vacuum"]),
+        "reclaim stroage": ("reclaim storage", ["vacuum"]),
+    }
+    assert {text: ask(abc, text) for text in expected} == expected
+
+
+def test_nonsense_short_words_numbers_and_real_phrases_find_nothing(abc):
+    store_manual(abc)
+    for text in ("xyzzyq", "vpn", "A1235", "sha265", '"foreign dye"', "qq_zzzz", "vaccum*"):
+        assert ask(abc, text) == (None, []), text
+    assert ask(abc, "vaccum", exact=True) == (None, [])
+
+
+def test_a_preview_finishes_the_last_word_and_fills_up_with_its_other_endings(abc):
+    abc.store(
+        abc.put("budget", title="Budget", content="The yearly budget"),
+        abc.put("buds", content="Budding trees in the yearly cycle"),
+    )
+
+    def shown(text):
+        _, query, found = preview([abc.backend], SearchRequest(text), 5, dict)
+        return query, names(found.results.hits)
+
+    assert shown("bud") == ("budget", ["budget", "buds"])
+    assert shown("yearly budd") == ("yearly budding", ["buds"])
+    assert shown("bugdet") == ("budget", ["budget"])
+    assert shown("bud ")[0] == "bud"
