@@ -37,6 +37,18 @@ class Document(TypedDict):
     source_url: NotRequired[Annotated[str, Field("stored", "Where the page was read. Only if url was rewritten.")]]
 
 
+class Section(NamedTuple):
+    """A part of a document's content that a link can point at. Sections nest, and are listed by their start.
+
+    It holds offsets and no text, so it cannot show what was removed from the content.
+    """
+
+    start: int
+    title_end: int  # the title is the text up to here; a page of a PDF has none
+    end: int
+    anchor: str  # what follows the # in a link, not yet percent-encoded
+
+
 # A document after the user's pipelines, which may have added, changed or removed any field.
 StoredDocument = dict[str, Any]
 

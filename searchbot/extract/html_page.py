@@ -56,7 +56,7 @@ def extract_html(body: bytes, content_type: str, url: str, rules: TextRules) -> 
     trimmed = trim(source, document, rules.regions)
     page.matched_regions, page.unclosed_regions = trimmed.matched, trimmed.unclosed
     signals = Signals(trimmed.document)
-    lines, page.headings = _text(trimmed, rules)
+    lines, page.headings, page.sections = _text(trimmed, rules)
     page.content = "\n".join(lines)
     page.emphases, page.link_texts = signals.emphases(page.content), signals.link_texts(page.content, targets.get)
     page.title = page.title or next(iter(page.headings), "")
@@ -83,8 +83,8 @@ def _describe(page: Extracted, document: Document, url: str) -> None:
 
 def _text(trimmed: Trimmed, rules: TextRules) -> PageText:
     included = markers.remove_marked_text(trimmed.document)
-    lines, headings = page_text(trimmed.document, "off" if trimmed.final else rules.boilerplate)
-    return PageText(lines + _missing(included, lines), headings)
+    text = page_text(trimmed.document, "off" if trimmed.final else rules.boilerplate)
+    return text._replace(lines=text.lines + _missing(included, text.lines))
 
 
 def _missing(wanted: Sequence[str], lines: Sequence[str]) -> list[str]:

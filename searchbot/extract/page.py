@@ -14,6 +14,7 @@ from searchbot.rules.urls.roles import LISTS, Role
 
 MAX_TITLE_LENGTH = 500
 MAX_HEADINGS = 1000
+MAX_SECTIONS = 5000
 # Modules of formats/, by name, so that a worker loads only the libraries that it needs.
 _READERS = {
     "pdf": "pdf",
@@ -44,6 +45,7 @@ def extract(
     page.cut = page.cut or len(page.content) > MAX_TEXT_LENGTH
     page.title, page.content = page.title[:MAX_TITLE_LENGTH], page.content[:MAX_TEXT_LENGTH]
     page.headings = [heading[:MAX_TITLE_LENGTH] for heading in page.headings[:MAX_HEADINGS]]
+    page.sections = [section for section in page.sections[:MAX_SECTIONS] if section.title_end < MAX_TEXT_LENGTH]
     return page
 
 

@@ -2,6 +2,8 @@
 
 import msgspec
 
+from searchbot.document import Section
+
 # Raise it whenever the same page and rules give another result, so that stored pages are extracted again.
 EXTRACTOR_VERSION = 3
 
@@ -25,6 +27,7 @@ class Extracted(msgspec.Struct, omit_defaults=True):
     full_title: str = ""  # with the site's name, where that was taken out
     opening: str | None = None  # the text that an abstract may use, if that is not the start of the content
     content: str = ""
+    sections: list[Section] = []
     meta: dict[str, list[str]] = {}
     language: str | None = None
     published: str | None = None

@@ -8,7 +8,7 @@ from turbohtml import Element, Node, Text
 # Some hidden parts do get shown: tabs, folded panels, and what React streams in after the rest of the page.
 INVISIBLE = (
     "head, title, script, style, template, applet, noframes, noembed, iframe, svg, textarea, datalist, rt, rp, "
-    "[hidden]:not([hidden=until-found], [role=tabpanel], [role=region], div[id^='S:'])"
+    "[hidden]:not([hidden=until-found], [role=tabpanel], [role=region], div[id^='S:']), span.mw-editsection"
 )
 BLOCKS = frozenset(
     "address article aside blockquote br button caption center dd details dialog dir div dl dt fieldset figcaption "  # noqa: SIM905

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from searchbot.extract.realignment import realign
 from searchbot.extract.result import Extracted
 from searchbot.indexing.canonicals import join_canonical_group
 from searchbot.indexing.delivery import Delivery
@@ -15,6 +16,7 @@ from searchbot.profile.loader import Profile
 from searchbot.rules.reasons import Kind
 from searchbot.rules.urls.routing import index_name_fault
 from searchbot.rules.urls.traps import MAX_URL_LENGTH
+from searchbot.search.sections import pack_sections
 
 
 class DocumentStore:
@@ -76,6 +78,7 @@ class DocumentStore:
             page.full_title or page.title,
             emphases,
             link_texts,
+            pack_sections(realign(page.sections, page.content, content), content),
         )
 
 

@@ -31,9 +31,12 @@ class Masking:
         self._rewrite("bodies", "url_id", "body", lambda body: _repacked(body, self._mask_body))
         for column in ("etag", "links"):
             self._rewrite("responses", "url_id", column, self._mask)
-        self._rewrite("responses", "url_id", "extract", self._in_packed(msgspec.msgpack))
+        for url_id in self._rewrite("responses", "url_id", "extract", self._in_packed(msgspec.msgpack)):
+            # Its sections have moved in the text, so it is extracted again.
+            self._db.execute("UPDATE responses SET input_digest = '' WHERE url_id = ?", url_id)
         self._rewrite("sources", "url_id", "link_texts", self._in_packed(msgspec.msgpack))
-        self._rewrite("sources", "url_id", "emphasis", self._mask_body)
+        for column in ("emphasis", "sections"):
+            self._rewrite("sources", "url_id", column, self._mask_body)
         for url_id in self._rewrite("sources", "url_id", "source", self._in_packed(msgspec.json)):
             sql = """UPDATE pages SET text_digest = ?, input_digest = '' WHERE url_id = ?
                 RETURNING index_name, duplicate_group"""

@@ -27,7 +27,7 @@ class Pending(IntEnum):
 IS_PENDING = f"pending > {Pending.NO}"
 _TO_SEND = f"{IS_PENDING} AND pending = {Pending.SEND}"
 
-_ENTRIES = """SELECT d.index_name, id, wanted, emphasis, link_text,
+_ENTRIES = """SELECT d.index_name, id, wanted, emphasis, link_text, sections,
         source, coalesce(d.categories, p.categories), indexed_at
     FROM documents d JOIN pages p USING (url_id) JOIN sources USING (url_id)"""
 
@@ -54,6 +54,7 @@ class Outbox:
         self._db = database
         self._pages = pages
         self._profile = profile
+        self._new_sections: set[int] = set()  # URL ids, since the last batch of additions was read
 
     def follow_pages(self) -> None:
         """Gives each changed duplicate group one document, and marks its other documents for deletion."""
@@ -77,6 +78,14 @@ class Outbox:
             ((*duplicate_group, url_id) for duplicate_group, url_id in representatives.items()),
         )
         self._pages.changed_groups.clear()
+        self._send_again(self._pages.changed_sections)
+        self._new_sections |= self._pages.changed_sections
+        self._pages.changed_sections.clear()
+
+    def _send_again(self, url_ids: Iterable[int]) -> None:
+        """A document's digest does not cover its sections."""
+        sql = f"UPDATE documents SET pending = {Pending.SEND} WHERE url_id = ? AND wanted IS NOT NULL"
+        self._db.execute_many(sql, zip(url_ids, strict=True))
 
     def _wanted_documents(self, representatives: dict[DuplicateGroup, int]) -> Iterator[Row]:
         """Also stores the URL id of each group's representative in `representatives`."""
@@ -91,12 +100,13 @@ class Outbox:
     def documents(self) -> Iterator[bytes]:
         """Each as JSON, sorted by URL."""
         rows = self._db.stream(f"{_ENTRIES} WHERE wanted IS NOT NULL ORDER BY d.url")
-        return (_source(row[0], *row[5:]) for row in rows)
+        return (_source(row[0], *row[6:]) for row in rows)
 
     def entries_of(self, index: str) -> Iterator[OutboxEntry]:
         return map(_entry, self._db.stream(f"{_ENTRIES} WHERE wanted IS NOT NULL AND d.index_name = ?", index))
 
     def next_additions(self) -> list[OutboxEntry]:
+        self._new_sections.clear()
         entries, size = [], 0
         sql = f"{_ENTRIES} WHERE {_TO_SEND} AND wanted IS NOT NULL LIMIT ? {NEXT_BATCH}"
         for row in self._db.stream(sql, BATCH_DOCUMENTS):
@@ -126,6 +136,7 @@ class Outbox:
             WHERE index_name = ? AND id = ?""",
             ((entry.digest, entry.digest, entry.index_name, entry.id) for entry in accepted if entry.source),
         )
+        self._send_again(self._new_sections)
         self._db.execute_many(
             "DELETE FROM documents WHERE index_name = ? AND id = ? AND wanted IS NULL",
             (entry[:2] for entry in accepted if not entry.source),
@@ -220,6 +231,7 @@ def _source(index: str, packed: bytes, categories: bytes, indexed_at: str, **sig
 
 
 def _entry(row: Row) -> OutboxEntry:
-    """The ranking signals travel with the document, and are indexed without becoming part of it."""
-    index, document_id, digest, emphasis, link_text, *stored = row
-    return OutboxEntry(index, document_id, digest, _source(index, *stored, emphasis=emphasis, link_text=link_text))
+    """The ranking signals and sections travel with the document, and are indexed without becoming part of it."""
+    index, document_id, digest, emphasis, link_text, sections, *stored = row
+    source = _source(index, *stored, emphasis=emphasis, link_text=link_text, section_anchors=sections)
+    return OutboxEntry(index, document_id, digest, source)

@@ -32,6 +32,7 @@ class Extras(NamedTuple):
     full_title: str = ""
     emphasis: Sequence[str] = ()
     link_texts: Mapping[str, Sequence[str]] = {}
+    sections: str = ""  # packed as the index stores them
 
 
 class PageRow(NamedTuple):
@@ -57,7 +58,7 @@ class PageRow(NamedTuple):
 
 _COLUMNS = ", ".join(PageRow._fields)
 _SAVE_PAGE = upsert("pages", *PageRow._fields, "title", "full_title")
-_SAVE_SOURCE = upsert("sources", "url_id", "emphasis", "link_texts", "source")
+_SAVE_SOURCE = upsert("sources", "url_id", "emphasis", "link_texts", "source", "sections")
 _REPRESENTATIVE = (
     f"SELECT {_COLUMNS} FROM pages WHERE index_name = ?1 AND duplicate_group = ?2 ORDER BY rank, url LIMIT 1"
 )
@@ -73,10 +74,12 @@ class Pages:
     def __init__(self, database: Database) -> None:
         self._db = database
         self.changed_groups: set[DuplicateGroup] = set()
+        self.changed_sections: set[int] = set()  # URL ids of pages that changed in nothing else
         self.texts_changed = False
 
     def forget_changes(self) -> None:
         self.changed_groups.clear()
+        self.changed_sections.clear()
         self.texts_changed = False
 
     def get(self, url_id: int) -> PageRow | None:
@@ -136,6 +139,9 @@ class Pages:
             url_id, url, document["index"], fingerprint, fingerprint, extras.canonical, None, extras.input_digest,
             text_digest, document["indexed_at"], digest_bytes(link_texts), categories,
         )  # fmt: skip
+        sections = msgspec.json.encode(extras.sections) if extras.sections else None
+        if same and sections != self._db.value("SELECT sections FROM sources WHERE url_id = ?", url_id):
+            self.changed_sections.add(url_id)
         self._db.execute(_SAVE_PAGE, *page, extras.title, extras.full_title)
         self._db.execute(
             _SAVE_SOURCE,
@@ -143,6 +149,7 @@ class Pages:
             msgspec.json.encode(extras.emphasis) if extras.emphasis else None,
             compress(link_texts) if extras.link_texts else None,
             compress(msgspec.json.encode(text)),
+            sections,
         )
         self.changed_groups.update((row.index_name, row.duplicate_group) for row in (old, page) if row)
         self.texts_changed |= not old or (old.duplicate_group, old.links_digest) != (

@@ -13,9 +13,10 @@ from searchbot.document import SEARCH_WEIGHTS
 from searchbot.search.analysis import fold
 
 SIGNALS = ("emphasis", "link_text")  # they come with a document, but are no part of it
+SECTIONS = "section_anchors"  # comes with a document too, and is stored beside it
 STATIC_BOOST = "standing"  # the name under which existing indices store it
 # Keys that are sent to Elasticsearch and kept out of `_source`.
-INDEX_ONLY = (*SIGNALS, "stems", "url_words", "line_starts", "filter_labels", "sort_date", STATIC_BOOST)
+INDEX_ONLY = (*SIGNALS, "stems", "url_words", "line_starts", "filter_labels", "sort_date", STATIC_BOOST, SECTIONS)
 
 _URL = re.compile(r"(?:[^:/]*://[^/]*)?(?P<path>[^?#]*?)(?:\.(?P<extension>[A-Za-z]\w{1,4}))?(?P<query>[?#].*)?", re.S)
 _LINE_START = re.compile(r"\n(\w+)")

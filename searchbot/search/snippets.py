@@ -1,128 +1,95 @@
-"""Choose the passage of a document that shows why it matched. Engines cannot, as stems are in another field."""
+"""Make a hit of a document: choose its section, and the passage in it that shows why it matched."""
 
 import re
 import unicodedata
-from bisect import bisect_right
-from collections.abc import Callable, Iterator
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
 
-from searchbot.document import StoredDocument
-from searchbot.search.analysis import ACCENTED, UNSPACED, fold, fold_letter, language_code, root_of, stem, terms_of
-from searchbot.search.fields import as_list
-from searchbot.search.query.tree import Prefix, Query, Text, Word, wanted_texts
+from searchbot.document import Section, StoredDocument
+from searchbot.search.analysis import language_code
+from searchbot.search.fields import SECTIONS, as_list
+from searchbot.search.matches import Match, Matcher
+from searchbot.search.query.tree import Query
 from searchbot.search.searcher import Hit
+from searchbot.search.sections import Part, best_part, link_to, unpack_sections
 from searchbot.search.vocabulary import Vocabulary
 
 SNIPPET_LENGTH = 200
 _LEAD_IN = 60  # characters before the first match, at most
-_CANDIDATES = 30  # places looked at for each word, which bounds the work on a long document
+_WINDOW = SNIPPET_LENGTH - _LEAD_IN - 10  # matches that begin this soon after the first are in the snippet
 _SENTENCE_END = re.compile(r"[.!?]\s|[\n。]")
-_REST_OF_WORD = r"[^\W_]*"
-
-
-class _Match(NamedTuple):
-    start: int
-    end: int
-    needle: int
-
-
-class _Needle(NamedTuple):
-    pattern: re.Pattern[str]  # for folded text
-    word: str | None  # if set, the pattern finds only candidates for other forms of it
 
 
 class Snippets:
-    """Makes hits for one query: picks each document's passage and finds the matches in it."""
+    """Makes hits for one query: picks each document's section and passage, and finds the matches in it."""
 
     def __init__(self, query: Query, vocabulary: Vocabulary) -> None:
-        self._texts = list(dict.fromkeys(leaf for leaf in wanted_texts(query) if leaf.field is None))
-        self._vocabulary = vocabulary
-        self._needles: dict[str, list[_Needle]] = {}
+        self._matcher = Matcher(query, vocabulary.characters)
+        self._default_language = vocabulary.default_language
 
     def hit(self, document: StoredDocument, score: float, keep: Callable[[StoredDocument], StoredDocument]) -> Hit:
-        language = language_code(document.get("language") or self._vocabulary.default_language)
-        content = unicodedata.normalize("NFC", "\n".join(as_list(document.get("content"))))
-        matches = self._matches(content, language)
-        passage = _passage(content, matches) if matches else " ".join(as_list(document.get("abstract")))
+        """Takes the packed sections out of the document."""
+        packed = document.pop(SECTIONS, "")
+        language = language_code(document.get("language") or self._default_language)
+        stored = "\n".join(as_list(document.get("content")))
+        content = unicodedata.normalize("NFC", stored)
+        if matches := self._matcher.matches(content, language):
+            sections = unpack_sections(packed, stored)
+            part, matches = best_part(content, sections if content == stored else _composed(sections, stored), matches)
+            passage, link = _passage(content, part, matches), link_to(part.section, content, document.get("url", ""))
+        else:
+            passage, link = " ".join(as_list(document.get("abstract"))), None
         snippet = " ".join(passage.split())
-        spans: list[tuple[int, int]] = []
-        for start, end, _ in self._matches(snippet, language):
-            if spans and start < spans[-1][1]:
-                start, end = spans[-1][0], max(end, spans.pop()[1])
-            spans.append((start, end))
-        return Hit(keep(document), snippet, score, tuple(spans))
-
-    def _matches(self, text: str, language: str) -> list[_Match]:
-        if language not in self._needles:
-            self._needles[language] = [needle for leaf in self._texts if (needle := self._needle(leaf, language))]
-        if not (needles := self._needles[language]):
-            return []
-        folded = _Folded(text)
-        return sorted(
-            _Match(start, end, number)
-            for number, needle in enumerate(needles)
-            for start, end in islice(_find(needle, text, folded, language), _CANDIDATES)
-        )
-
-    def _needle(self, leaf: Text, language: str) -> _Needle | None:
-        characters = self._vocabulary.characters
-        if not (terms := terms_of(leaf.text, characters)):
-            return None
-        if isinstance(leaf, Word) and terms == [fold(leaf.text)] and not UNSPACED.match(terms[0]):
-            root = root_of(leaf.text, language) or terms[0]
-            starts = re.escape(root) if terms[0].startswith(root) else f"{re.escape(root)}|{terms[0]}"
-            return _Needle(re.compile(f"(?:{starts}){_REST_OF_WORD}"), leaf.text)
-        source = rf"[\W_{re.escape(characters.splitting)}]{{0,9}}".join(terms)
-        for character in characters.joining:
-            source = source.replace(characters.replacements()[character], re.escape(character))
-        ending = "" if UNSPACED.match(terms[-1]) else _REST_OF_WORD if isinstance(leaf, Prefix) else "(?![a-z0-9])"
-        return _Needle(re.compile(source + ending), None)
+        return Hit(keep(document), snippet, score, _joined(self._matcher.matches(snippet, language)), link)
 
 
-class _Folded:
-    """Folded text, and the way back to positions in the original: a ligature folds into two letters."""
-
-    def __init__(self, original: str) -> None:
-        self.text = fold(original)
-        self._ends, self._shifts = [0], [0]
-        for letter in ACCENTED.finditer(original) if len(self.text) != len(original) else ():
-            if growth := len(fold_letter(letter[0])) - 1:
-                self._shifts.append(self._shifts[-1] + growth)
-                self._ends.append(letter.end() + self._shifts[-1])
-
-    def original(self, position: int) -> int:
-        return position - self._shifts[bisect_right(self._ends, position) - 1]
+def _composed(sections: Sequence[Section], stored: str) -> list[Section]:
+    """Their offsets once accents are composed with their letters."""
+    offsets = sorted({0, *(offset for section in sections for offset in section[:3])})
+    lengths = (len(unicodedata.normalize("NFC", stored[start:end])) for start, end in pairwise(offsets))
+    moved = dict(zip(offsets, accumulate(lengths, initial=0), strict=True))
+    return [Section(moved[start], moved[title_end], moved[end], anchor) for start, title_end, end, anchor in sections]
 
 
-def _find(needle: _Needle, text: str, folded: _Folded, language: str) -> Iterator[tuple[int, int]]:
-    plain, wanted_stem = (fold(needle.word), stem(needle.word, language)) if needle.word else ("", "")
-    for found in needle.pattern.finditer(folded.text):
-        start, end = found.span()
-        before = folded.text[start - 1 : start]
-        if before.isalnum() and not (UNSPACED.match(before) or UNSPACED.match(found[0])):
-            continue
-        if needle.word and (unspaced := UNSPACED.search(found[0])):
-            end = start + unspaced.start()
-        span = folded.original(start), folded.original(end)
-        if not needle.word or folded.text[start:end] == plain or stem(text[span[0] : span[1]], language) == wanted_stem:
-            yield span
-
-
-def _passage(content: str, matches: list[_Match]) -> str:
-    """The first stretch with the most different words, from the start of its sentence if that is near."""
-
-    def variety(position: int) -> int:
-        reach = bisect_right(matches, (matches[position].start + SNIPPET_LENGTH - _LEAD_IN - 10,))
-        return len({match.needle for match in matches[position:reach]})
-
-    first = matches[max(range(len(matches)), key=variety)]
-    start = max(0, first.start - _LEAD_IN)
+def _passage(content: str, part: Part, matches: Sequence[Match]) -> str:
+    """The first stretch with the most of the query in it, from the start of its sentence if that is near."""
+    first = _densest(matches)
+    start = max(part.start, first.start - _LEAD_IN)
     if breaks := [found.end() for found in _SENTENCE_END.finditer(content, start, first.start)]:
         start = breaks[-1]
-    elif start:
+    elif start > part.start:
         start = content.find(" ", start, first.start) + 1 or start
-    end = max(start + SNIPPET_LENGTH, min(first.end, start + 2 * SNIPPET_LENGTH))
-    if end < len(content) and (space := content.rfind(" ", max(first.end, end - 30), end + 1)) > 0:
+    # A heading that is followed at once by a subsection would be a snippet by itself.
+    limit = part.section.end if part.section else part.end
+    end = max(min(start + SNIPPET_LENGTH, limit), min(first.end, start + 2 * SNIPPET_LENGTH))
+    if end < limit and (space := content.rfind(" ", max(first.end, end - 30), end + 1)) > 0:
         end = space
     return content[start:end]
+
+
+def _densest(matches: Sequence[Match]) -> Match:
+    """The match that begins the window whose different terms are longest together."""
+    lengths = {match.term: match.end - match.start for match in matches}
+    counts = dict.fromkeys(lengths, 0)
+    best, most, current, stop = matches[0], 0, 0, 0
+    for match in matches:
+        while stop < len(matches) and matches[stop].start < match.start + _WINDOW:
+            term = matches[stop].term
+            current += 0 if counts[term] else lengths[term]
+            counts[term] += 1
+            stop += 1
+        if current > most:
+            best, most = match, current
+        counts[match.term] -= 1
+        current -= 0 if counts[match.term] else lengths[match.term]
+    return best
+
+
+def _joined(matches: Sequence[Match]) -> tuple[tuple[int, int], ...]:
+    """Their spans, with those that overlap made one."""
+    spans: list[tuple[int, int]] = []
+    for start, end, _ in matches:
+        if spans and start < spans[-1][1]:
+            start, end = spans[-1][0], max(end, spans.pop()[1])
+        spans.append((start, end))
+    return tuple(spans)

@@ -99,7 +99,7 @@ def test_a_page_with_visible_text_is_never_empty(mode):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_a_page_without_visible_text_has_no_lines(mode):
-    assert text_of("<title>T</title><script>x</script><p> </p>", mode) == ([], [])
+    assert text_of("<title>T</title><script>x</script><p> </p>", mode) == ([], [], [])
 
 
 def test_off_keeps_all_visible_text():
@@ -126,7 +126,7 @@ def test_words_are_neither_glued_nor_split(html, lines):
 def test_permalink_marks_are_left_out(mode, mark):
     texts = paragraphs(count=4)
     html = f'<article><h2>C# notes<a href="#notes">{mark}</a></h2>{tagged("p", texts)}</article>'
-    assert text_of(html, mode) == (["C# notes", *texts], ["C# notes"])
+    assert text_of(html, mode)[:2] == (["C# notes", *texts], ["C# notes"])
 
 
 def test_headings_are_those_of_the_kept_text():
@@ -135,7 +135,7 @@ def test_headings_are_those_of_the_kept_text():
 
 
 def test_the_h1_is_a_heading_even_when_its_text_is_dropped():
-    assert text_of('<header><h1><a href="/">Acme</a></h1></header><h2>Part</h2>') == (["Part"], ["Acme", "Part"])
+    assert text_of('<header><h1><a href="/">Acme</a></h1></header><h2>Part</h2>')[:2] == (["Part"], ["Acme", "Part"])
 
 
 @pytest.mark.parametrize("language", SENTENCES)

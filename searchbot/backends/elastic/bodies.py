@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from searchbot.backends.elastic.clauses import Clause, ElasticClauses, by_static_boost, rescoring
-from searchbot.search.fields import INDEX_ONLY
+from searchbot.document import StoredDocument
+from searchbot.search.fields import INDEX_ONLY, SECTIONS, with_empty_fields
 from searchbot.search.query.tree import Query, leaves
 from searchbot.search.relevance import STEM_WEIGHTS, Relevance
 from searchbot.search.searcher import MAX_FACET_VALUES, UNDATED, Hit, Results, Search, page_of, top_facets
@@ -15,6 +16,8 @@ SOURCES_PER_ANSWER = 10  # documents, of up to a few megabytes each
 _VALUES_PER_SHARD = 10_000  # counts over several shards are exact up to this many values of a category
 _MAX_CLAUSES = 1024  # OpenSearch's default, and the least that Elasticsearch allows
 _UNSTEMMED_CLAUSES = 12  # for each word
+# Sections are a stored field, or part of `_source` where the user's mappings do not name them.
+_DOCUMENTS = {"_source": {"excludes": [key for key in INDEX_ONLY if key != SECTIONS]}, "stored_fields": [SECTIONS]}
 _NEWEST_FIRST = [{"sort_date": {"order": "desc", "missing": "_last", "unmapped_type": "date"}}]
 
 
@@ -37,7 +40,7 @@ def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layo
     filters = [profile, *(() if late else chosen.values())]
     query: Clause = {"bool": {"must": relevance.matching(rewritten), "filter": filters}}
     body: Clause = {"from": page.start, "size": len(page), "track_total_hits": True, "query": query}
-    body["_source"] = {"excludes": INDEX_ONLY} if search.keep and len(page) <= SOURCES_PER_ANSWER else False
+    body |= _DOCUMENTS if search.keep and len(page) <= SOURCES_PER_ANSWER else {"_source": False}
     if search.sort == "date":
         body["sort"] = _NEWEST_FIRST
     elif page:
@@ -58,7 +61,13 @@ def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layo
 def sources_body(hits: list[dict[str, Any]], profile: Clause) -> Clause:
     """Asks for the documents of hits that came without them. An id may stand in two indices while its page moves."""
     query = {"bool": {"filter": [profile, {"ids": {"values": [hit["_id"] for hit in hits]}}]}}
-    return {"query": query, "size": 2 * len(hits), "_source": {"excludes": INDEX_ONLY}}
+    return {"query": query, "size": 2 * len(hits), **_DOCUMENTS}
+
+
+def document_of(hit: dict[str, Any]) -> StoredDocument:
+    """With its packed sections."""
+    stored = {name: values[0] for name, values in hit.get("fields", {}).items() if name == SECTIONS}
+    return with_empty_fields(hit["_source"] | stored)
 
 
 def score_of(hit: dict[str, Any], search: Search) -> float:

@@ -10,6 +10,7 @@ from elasticsearch import ApiError, NotFoundError, TransportError
 from searchbot.backends.elastic.bodies import (
     SOURCES_PER_ANSWER,
     Layout,
+    document_of,
     read_results,
     request_body,
     score_of,
@@ -20,7 +21,6 @@ from searchbot.backends.elastic.cluster import Cluster, PartialAnswerError
 from searchbot.backends.elastic.reading import is_whole
 from searchbot.document import StoredDocument
 from searchbot.errors import QueryError
-from searchbot.search.fields import with_empty_fields
 from searchbot.search.query.tree import MATCH_ALL
 from searchbot.search.rewriting import Rewriter
 from searchbot.search.searcher import Hit, Results, Search
@@ -89,8 +89,8 @@ class ElasticSearcher:
         if not search.keep:
             return read_results(answer, layout, [Hit({}, "", score_of(hit, search)) for hit in found])
         snippets = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary)
-        sources = ((hit, hit["_source"]) for hit in found) if body["_source"] else self._fetch_sources(found, ask)
-        hits = [snippets.hit(with_empty_fields(source), score_of(hit, search), search.keep) for hit, source in sources]
+        sources = ((hit, document_of(hit)) for hit in found) if body["_source"] else self._fetch_sources(found, ask)
+        hits = [snippets.hit(source, score_of(hit, search), search.keep) for hit, source in sources]
         return read_results(answer, layout, hits)
 
     def _fetch_sources(
@@ -101,7 +101,7 @@ class ElasticSearcher:
             batch = hits[start : start + SOURCES_PER_ANSWER]
             copies: dict[str, dict[str, StoredDocument]] = {}
             for copy in ask(sources_body(batch, self._catalog.profile_filter))["hits"]["hits"]:
-                copies.setdefault(copy["_id"], {})[copy["_index"]] = copy["_source"]
+                copies.setdefault(copy["_id"], {})[copy["_index"]] = document_of(copy)
             for hit in batch:
                 if by_index := copies.get(hit["_id"]):  # after a rebuild, under another index's name
                     yield hit, by_index.get(hit["_index"]) or next(iter(by_index.values()))

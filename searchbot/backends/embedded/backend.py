@@ -16,6 +16,7 @@ from searchbot.backends.embedded.schema import stored_changes
 from searchbot.backends.embedded.searching import Snapshot
 from searchbot.document import StoredDocument
 from searchbot.errors import BackendError, QueryError
+from searchbot.search.fields import SECTIONS
 from searchbot.search.rewriting import Rewriter
 from searchbot.search.searcher import Results, Search
 from searchbot.search.vocabulary import PLAIN, Vocabulary
@@ -62,7 +63,9 @@ class EmbeddedBackend:
         with self._explaining_failures():
             if live := self._open_live():
                 for change in stored_changes(live[1]):
-                    yield change.id, json.loads(change.source or b"")
+                    document = json.loads(change.source or b"")
+                    document.pop(SECTIONS, None)
+                    yield change.id, document
 
     def outdated(self) -> list[str]:
         with self._explaining_failures():

@@ -1,9 +1,11 @@
 """What a reader is given, and what it fills in."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
+from searchbot.document import Section
 from searchbot.extract.dates import timestamp
 from searchbot.extract.links import mail_links
 from searchbot.extract.result import MAX_TEXT_LENGTH, Extracted
@@ -46,6 +48,7 @@ class Draft:
         self.why_empty = "the file holds none"
         self._lines: list[str] = []
         self._headings: list[str] = []
+        self._sections: list[Section] = []
         self._length = 0
 
     @property
@@ -60,6 +63,14 @@ class Draft:
             if line := _clean(match[0]):
                 self._lines.append(line)
                 self._length += len(line) + 1
+
+    @contextmanager
+    def section(self, anchor: str) -> Iterator[None]:
+        """Makes a section without a title of the text that is added meanwhile."""
+        start = self._length
+        yield
+        if self._length > start:
+            self._sections.append(Section(start, start, self._length - 1, anchor))
 
     def add_heading(self, text: str) -> None:
         if heading := _clean(text):
@@ -92,6 +103,7 @@ class Draft:
             untitled=not title,
             headings=self._headings,
             content="\n".join(self._lines),
+            sections=self._sections,
             meta={name: values for name, values in self.meta.items() if values},
             language=language[0] if language and language[0] not in ("und", "zxx") else None,
             published=self._date("date") or self._date("created"),

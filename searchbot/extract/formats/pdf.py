@@ -1,4 +1,4 @@
-"""The text, bookmarks and links of a PDF."""
+"""The text, pages, bookmarks and links of a PDF."""
 
 import ctypes
 from collections.abc import Callable, Iterator, Sequence
@@ -27,7 +27,7 @@ def read(file: File, draft: Draft) -> None:
         for number in range(len(document)):
             if draft.full:
                 break
-            with closing(document[number]) as page:
+            with closing(document[number]) as page, draft.section(f"page={number + 1}"):
                 _add_page(page, draft, file.rules.ocr_languages)
 
 

@@ -1,11 +1,14 @@
-"""Chooses the method for a page, and turns the chosen blocks into lines and headings."""
+"""Chooses the method for a page, and turns the chosen blocks into lines, headings and sections."""
 
 from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
 
 from turbohtml import Document
 
+from searchbot.document import Section
 from searchbot.extract.main_text.landmarks import outside_landmarks
+from searchbot.extract.realignment import realign, with_lost_titles
+from searchbot.extract.sections import find_sections
 from searchbot.extract.visible_text import HEADINGS, INVISIBLE, Outline, one_line, split_lines
 from searchbot.rules.pages.regions import Boilerplate
 
@@ -20,10 +23,11 @@ _MAX_SUMMARY_LENGTH = 1000
 
 
 class PageText(NamedTuple):
-    """The text of a page that is indexed, and the headings in it."""
+    """The text of a page that is indexed, and the headings and sections in it."""
 
     lines: list[str]
     headings: list[str]
+    sections: list[Section]
 
 
 def page_text(document: Document, boilerplate: Boilerplate, model: "Model | None" = None) -> PageText:
@@ -36,11 +40,15 @@ def page_text(document: Document, boilerplate: Boilerplate, model: "Model | None
     if boilerplate == "trafilatura":
         from searchbot.extract.main_text.by_trafilatura import trafilatura_lines
 
+        sections = find_sections(outline, [True] * len(outline.blocks))
         for link in outline.permalinks:
             link.clear()
         if lines := trafilatura_lines(document):
-            found = set(lines)
-            return PageText(lines, _headings(outline, [block in found for block in outline.blocks]))
+            whole = "\n".join(outline.blocks)
+            text = with_lost_titles(sections, whole, "\n".join(lines))
+            found = set(lines := text.split("\n"))
+            headings = _headings(outline, [block in found for block in outline.blocks])
+            return PageText(lines, headings, realign(sections, whole, text))
     kept = outside_landmarks(outline)
     if boilerplate == "auto" and _needs_model(outline, kept):
         from searchbot.extract.main_text.learned import content_blocks
@@ -65,7 +73,7 @@ def _needs_model(outline: Outline, kept: list[bool]) -> bool:
 
 def _text_of(outline: Outline, kept: list[bool]) -> PageText:
     text = "\n".join(compress(outline.blocks, kept))
-    return PageText(split_lines(text) if text else [], _headings(outline, kept))
+    return PageText(split_lines(text) if text else [], _headings(outline, kept), find_sections(outline, kept))
 
 
 def _headings(outline: Outline, kept: list[bool]) -> list[str]:

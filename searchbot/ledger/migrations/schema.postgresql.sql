@@ -88,7 +88,8 @@ CREATE TABLE sources (
     url_id BIGINT PRIMARY KEY,
     emphasis BYTEA,
     link_texts BYTEA,
-    source BYTEA NOT NULL
+    source BYTEA NOT NULL,
+    sections BYTEA
 );
 
 CREATE TABLE documents (

@@ -95,7 +95,8 @@ CREATE TABLE sources (
     url_id INTEGER PRIMARY KEY,
     emphasis BLOB,
     link_texts BLOB,                        -- of its links, by their targets
-    source BLOB NOT NULL                    -- the document without index, categories and indexed_at
+    source BLOB NOT NULL,                   -- the document without index, categories and indexed_at
+    sections BLOB                           -- where they are in its content, and their anchors
 );
 
 -- The outbox: one document for each duplicate group of an index.

@@ -1,0 +1,66 @@
+import unicodedata
+
+import pytest
+
+from searchbot.extract.page import extract
+from searchbot.rules.pages.regions import TextRules
+from searchbot.search.fields import SECTIONS
+from searchbot.search.query.parser import parse_query
+from searchbot.search.sections import pack_sections
+from searchbot.search.snippets import Snippets
+from searchbot.search.vocabulary import PLAIN
+
+URL = "https://www.abc.com/guide"
+
+
+def hit(query, html, **changes):
+    page = extract(html.encode(), "text/html; charset=utf-8", URL, TextRules())
+    document = {"url": URL, "content": page.content, SECTIONS: pack_sections(page.sections, page.content), **changes}
+    return Snippets(parse_query(query), PLAIN).hit(document, 1.0, dict)
+
+
+def marked(found):
+    return [found.snippet[start:end] for start, end in found.highlights]
+
+
+def test_the_section_of_that_name_is_found_after_hundreds_of_mentions_of_one_word():
+    before = "<h1>Data</h1><h2 id=more>More on lists</h2>" + "<p>A list has methods, as any list does.</p>" * 200
+    found = hit("list comprehension", f"{before}<h2 id=lc>List Comprehensions</h2><p>They are concise.</p><h2>End</h2>")
+    assert found.section == ("List Comprehensions", f"{URL}#lc")
+    assert found.snippet == "List Comprehensions They are concise."
+    assert marked(found) == ["List", "Comprehensions"]
+    assert SECTIONS not in found.document
+
+
+def test_a_definition_wins_over_mentions_and_text_after_it_belongs_to_the_heading():
+    html = """<h1>Settings</h1><h2 id=memory>Memory</h2><dl><dt id=hash>hash_mem</dt><dd>Twice work_mem, or work_mem.
+        <dt id=work>work_mem (integer)</dt><dd>For sorting.</dl><p>Restart afterwards.</p>"""
+    assert hit("work_mem", html).section == ("work_mem (integer)", f"{URL}#work")
+    assert hit("restart", html).section == ("Memory", f"{URL}#memory")
+
+
+@pytest.mark.parametrize("heading", ["<h1>", "<h1 id=top>"])
+def test_the_title_of_the_page_leads_to_its_top(heading):
+    html = f"{heading}Vacuum</h1><p>Frees space.</p><h2 id=a>When to vacuum by hand</h2><p>Vacuum at night.</p>"
+    assert hit("vacuum", html).section is None
+
+
+@pytest.mark.parametrize(("query", "title"), [("数据库", "备份"), ("バックアップ", "保存")])
+def test_matches_are_marked_in_chinese_and_japanese(query, title):
+    found = hit(
+        query, "<h1>😀</h1><h2 id=备份>备份</h2>😀请先关闭数据库再复制。<h2 id=保存>保存</h2>毎日バックアップします。"
+    )
+    assert (found.section.title, marked(found)) == (title, [query])
+
+
+def test_an_anchor_is_encoded_and_separate_accents_do_not_shift_the_sections():
+    text = unicodedata.normalize("NFD", "<h1>Été</h1>" + "é" * 50 + "<h2 id=x>Crème brûlée</h2><p>Sucre</p>")
+    found = hit("sucre", text.replace("id=x", "id='é \"<50%>(a)'"))
+    assert found.section == ("Crème brûlée", f"{URL}#%C3%A9%20%22%3C50%25%3E(a)")
+
+
+@pytest.mark.parametrize("changes", [{"url": f"{URL}#/route"}, {"content": "Changed by the cluster: sugar"}])
+def test_no_section_is_named_where_its_link_would_be_wrong(changes):
+    html = "<h1>Food</h1><h2 id=x>Sweets</h2><p>Sugar</p>"
+    assert hit("sugar", html).section
+    assert hit("sugar", html, **changes).section is None
