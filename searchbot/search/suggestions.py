@@ -12,7 +12,7 @@ from searchbot.search.analysis import UNSPACED, fold
 from searchbot.search.answers import Answer, answer
 from searchbot.search.lookups import Lookups, is_wanted
 from searchbot.search.merge import search_all
-from searchbot.search.query.parser import parse_query
+from searchbot.search.query.parser import SHORTEST_PREFIX, parse_query
 from searchbot.search.query.tokens import Token, tokenize
 from searchbot.search.request import Keep, SearchRequest
 from searchbot.search.searcher import Search, Searcher
@@ -43,8 +43,11 @@ def complete(backends: Sequence[Searcher], request: SearchRequest, limit: int = 
         pieces = " ".join(piece for piece in set(part.split()) if start in fold(piece))
         return {word for word in pattern.findall(pieces) if fold(word).startswith(start)}
 
+    head = text.removesuffix(last.text)
+    # One letter is too short for a prefix, but the words before it can choose the documents.
+    is_initial = len(start) < SHORTEST_PREFIX and head.strip() and not last.name
     try:
-        sample = Lookups(backends, request).sample(parse_query(f"{text}*"), completions_in)
+        sample = Lookups(backends, request).sample(parse_query(head if is_initial else f"{text}*"), completions_in)
     except QueryError:
         return []
     votes: Counter[str] = Counter()
@@ -52,7 +55,6 @@ def complete(backends: Sequence[Searcher], request: SearchRequest, limit: int = 
         votes.update(dict.fromkeys(in_title, _TITLE_VOTES))
         votes.update(in_body)
     words = [word for word in votes if len(word) <= len(start) + _LONGEST_ENDING and not UNSPACED.search(word)]
-    head = text.removesuffix(last.text)
     return [head + word for word in sorted(words, key=lambda word: (-votes[word], len(word), word))[:limit]]
 
 

@@ -66,5 +66,6 @@ def test_a_preview_finishes_the_last_word_and_fills_up_with_its_other_endings(ab
 
     assert shown("bud") == ("budget", ["budget", "buds"])
     assert shown("yearly budd") == ("yearly budding", ["buds"])
+    assert shown("yearly c") == ("yearly cycle", ["buds"])
     assert shown("bugdet") == ("budget", ["budget"])
     assert shown("bud ")[0] == "bud"

@@ -2,6 +2,7 @@
 const finder = (() => {
   const { src, dataset } = document.currentScript;
   const UNSPACED = "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}ー]"; // as in parts.py
+  const PAGES_TO_CHECK = 10; // the first may match only another form: "configure" for "configurat"
   const missing = [];
 
   // Pagefind's fetch(). Each file of the index is a script, since a page on a disk may load nothing else.
@@ -42,11 +43,12 @@ const finder = (() => {
   // In quotes it does not, but then it finds no longer words either.
   async function hasWord(part, word) {
     if ((await part.search(`"${word}"`)).results.length) return true;
-    const [first] = (await part.search(word)).results;
-    if (!first) return false;
-    const { content, locations } = await first.data();
-    const words = content.split(/\s+/);
-    return locations.some((location) => lettersOf(words[location] ?? "").includes(lettersOf(word)));
+    for (const result of (await part.search(word)).results.slice(0, PAGES_TO_CHECK)) {
+      const { content, locations } = await result.data();
+      const words = content.split(/\s+/);
+      if (locations.some((location) => lettersOf(words[location] ?? "").includes(lettersOf(word)))) return true;
+    }
+    return false;
   }
 
   async function partsWith(terms) {
