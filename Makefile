@@ -8,7 +8,11 @@ TEST_PACKAGES = chromium chromium-headless-shell curl mariadb-server tesseract-o
 	$(if $(shell command -v java),,default-jre-headless)
 # What only the benchmarks need.
 BENCHMARK_PACKAGES = apache2-doc openjdk-17-doc python-django-doc python3.11-doc \
-	$(if $(filter formats,$(BENCHMARK)),libreoffice-writer libreoffice-calc libreoffice-impress)
+	$(if $(filter formats,$(BENCHMARK)),libreoffice-writer libreoffice-calc libreoffice-impress) \
+	$(if $(filter real_software,$(BENCHMARK)),$(REAL_SOFTWARE_PACKAGES))
+# With php-cgi and nginx-light there, apt adds neither Apache nor php-fpm, which would run as services.
+REAL_SOFTWARE_PACKAGES = php-cgi php-cli php-apcu php-mysql php-sqlite3 mediawiki dokuwiki wordpress \
+	wordpress-theme-twentytwentyone $(if $(shell command -v npm),,npm)
 
 .PHONY: demo test lint benchmark debian-packages benchmark-packages
 

@@ -1,0 +1,1 @@
+"""Crawl real wikis, blogs and apps with a new user's profile, and score what is indexed."""
