@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol
 from weakref import WeakValueDictionary
 
-from searchbot.crawl.cut_series import CutSeries
 from searchbot.crawl.distributed.partition import Handover, HostPartition
 from searchbot.crawl.links import (
     LinkFinder,
@@ -19,7 +18,7 @@ from searchbot.crawl.links import (
     refusal,
 )
 from searchbot.crawl.problems import Problems
-from searchbot.crawl.unlinked import UnlinkedDuplicates
+from searchbot.crawl.unreached import CutSeries, UnlinkedDuplicates
 from searchbot.extract.result import Extracted
 from searchbot.indexing.documents import decode_extract
 from searchbot.indexing.verdicts import Verdict, judge
@@ -86,23 +85,26 @@ class Frontier:
         self.lists_are_read = all(start.priority != Priority.LISTS for start in starts)
         self._add_links(starts)
 
-    def seed_by_time(self, due_by: float) -> None:
+    def seed_due(self, due_by: float) -> None:
         self._ledger.urls.make_due_by(due_by, self._run)
-        self.go_on_after_lists()
+        self.end_list_phase()
 
-    def go_on_after_lists(self) -> bool:
-        """Once lists and databases are read. Returns whether anything was waiting for that."""
+    def end_list_phase(self) -> bool:
+        """Lets other URLs be leased, now that lists and databases are read. Returns whether any were waiting."""
         return self.note_lists_read() and self._wake_due_sites()
 
     def note_lists_read(self) -> bool:
-        """Returns whether that is news. Another worker or an earlier run may have read them."""
-        if is_news := not self.lists_are_read:
+        """Returns False if that was known already. Another worker or an earlier run may have read the lists."""
+        if is_new := not self.lists_are_read:
             self.lists_are_read = True
             self._finder.widen_scope_by_stored_lists()
-        return is_news
+        return is_new
 
     def wake(self, site: str) -> None:
-        self._queues.wake(site) if site in self._partition else self._partition.note_work(site)
+        if site in self._partition:
+            self._queues.wake(site)
+        else:
+            self._partition.note_work(site)
 
     def receive(self, site: str, handover: Handover) -> None:
         self._add_links(handover.links)
@@ -142,7 +144,7 @@ class Frontier:
         self._add_links([self._finder.of_redirect(record, target)])
 
     def reach_sitemaps(self, urls: Iterable[str]) -> None:
-        """Those of a robots.txt. They have no parent that could cut them off, and with them all pages they list."""
+        """Adds the sitemaps of a robots.txt. They get no parent, so excluding a page never cuts off what they list."""
         self._add_links([discovered_link(url, Role.SITEMAP, NO_PARENT, 0) for url in urls])
 
     def reach_rows(self, database: UrlRecord, urls: Sequence[str]) -> list[UrlRecord]:
@@ -194,23 +196,23 @@ class Frontier:
 
         It first goes on with series that were cut too soon, and then with known URLs that nothing links to any more.
         """
-        if links := self._cut_series.worth_going_on():
+        if links := self._cut_series.links_to_resume():
             self._add_links(links)
             return True
         found = False
         for batch in self._ledger.urls.orphans(self._run):
             orphans = {record.id: self._as_orphan(record, parent_depth) for record, parent_depth in batch}
             # A page that waits for the guard may have lost its links only for now.
-            unlinked = [key for key, link in orphans.items() if not (self._skip(link) or self._waits(link.parent))]
+            unlinked = [key for key, link in orphans.items() if not (self._skip(link) or self._is_held(link.parent))]
             forgotten = self._unlinked.forget_among(unlinked)
             self._add_links([link for url_id, link in orphans.items() if url_id not in forgotten])
             found = True
         return found
 
-    def _waits(self, url_id: int | None) -> bool:
+    def _is_held(self, url_id: int | None) -> bool:
         return url_id is not None and self._ledger.suspects.get(url_id) is not None
 
-    def look_again(self, since: int) -> bool:
+    def queue_second_look(self, since: int) -> bool:
         """At the end of a resumed crawl, asks again for the pages that the interrupted ones fetched."""
         recent = self._ledger.runs.first_since(now(days_ago=RECENT_HOURS / 24))
         self._ledger.urls.make_due_for_second_look(since, recent, self._run)
@@ -244,7 +246,7 @@ class Frontier:
             links = self._keep_own(links)
             reached = self._ledger.urls.reached([link.url for link in links], self._run)
             better: dict[str, DiscoveredLink] = {}
-            onward: list[DiscoveredLink] = []
+            descendants: list[DiscoveredLink] = []
             for link in sorted(links, key=lambda link: link.depth):
                 earlier = reached.get(link.url)
                 if link.url in better:
@@ -253,12 +255,12 @@ class Frontier:
                     better[link.url] = link._replace(skip=self._skip(link))
                 elif _improves(link, earlier):
                     better[link.url] = link = self._take_better_path(earlier, link)
-                    onward += self._stored_links(self._leased.get(earlier.id, earlier))
+                    descendants += self._stored_links(self._leased.get(earlier.id, earlier))
                 self._remember(better.get(link.url) or earlier or link)
             self._ledger.urls.add_links(better.values(), self._run)
             for site in {link.site for link in better.values() if not link.skip}:
                 self.wake(site)
-            links = onward
+            links = descendants
 
     def _keep_own(self, links: Sequence[DiscoveredLink]) -> Sequence[DiscoveredLink]:
         if len(own := self._partition.keep_own(links)) < len(links):
@@ -268,7 +270,10 @@ class Frontier:
         return own
 
     def _remember(self, path: DiscoveredLink | UrlRecord) -> None:
-        """Later links to the URL at this depth or more are dropped unseen, unless one could still improve on this."""
+        """Caches the URL's depth, so that links which are no shorter are dropped without a query.
+
+        It is not cached if such a link could still change the URL's state, for example by linking an orphan again.
+        """
         if not (path.orphan or (path.skip and path.suspicion) or (path.role == Role.SINGLE and not path.named)):
             self._depths[path.url] = path.depth
 
@@ -284,9 +289,8 @@ class Frontier:
         """A shorter path to a page is also a shorter path to all that it links to."""
         if not (self._admission.depth_limit or record.closed or record.redirects):
             return []
-        if (
-            record.due == Due.YES and not record.is_followed
-        ):  # it is still to be fetched, and its links may have changed
+        # The page is still to be fetched, and its links may have changed.
+        if record.due == Due.YES and not record.is_followed:
             return []
         if record.target:
             return [self._finder.of_redirect(record, record.target)]
@@ -306,11 +310,12 @@ class Frontier:
 
 
 def _improves(link: DiscoveredLink, earlier: UrlRecord) -> bool:
+    """Whether the link should replace the path by which this run has reached the URL before."""
     if link.named and (not earlier.named or (link.role, earlier.role) == (Role.PAGE, Role.SINGLE)):
         return True
     if earlier.named or earlier.role == Role.ROW:
         return False
-    if Role.SINGLE in (link.role, earlier.role):  # where a single page redirects to is still a page of the crawl
+    if Role.SINGLE in (link.role, earlier.role):  # a single page's redirect target may be an ordinary page too
         return link.role == Role.PAGE or bool(earlier.skip and earlier.role == Role.PAGE)
     if earlier.skip and (link.suspicion < earlier.suspicion or link.role == Role.SITEMAP != earlier.role):
         return True

@@ -1,7 +1,7 @@
 """Whether failing requests are the fault of their URLs or of the whole site.
 
 After a few failures, a URL that is known to be healthy is asked for again as a probe. If it answers, the site is well
-and the failures do not slow it down. If not, only probes are sent until one is answered or the site is left.
+and the failures do not slow it down. If not, only probes are sent until one is answered or the site is abandoned.
 """
 
 import re
@@ -24,26 +24,26 @@ class Health:
 
     def __init__(self) -> None:
         self.failures = 0  # in a row, not counting probes
-        self.site_failures = 0  # those of them that no probe has put down to their URLs
+        self.site_failures = 0  # those of them that count against the site, as no probe showed it to be well
         self.failed_probes = 0  # in a row
         self.is_well = False  # a probe was answered, though the requests around it fail
         self._failed_retries = 0
         self._unprobed_failures = 0
         self._unprobed_seconds = 0.0
-        self._reluctance = 1  # a site that fails its probes gets fewer
+        self._probe_backoff = 1  # a site that fails its probes gets fewer
         self._first_healthy: UrlRecord | None = None
         self._last_healthy: UrlRecord | None = None
         self._sections: dict[str, int] = {}  # their failures in a row
 
     @property
     def wants_probe(self) -> bool:
-        failures = FAILURES_BETWEEN_PROBES if self.is_well else FAILURES_BEFORE_PROBE * self._reluctance
-        is_costly = self._unprobed_seconds > SECONDS_BEFORE_PROBE * self._reluctance
+        failures = FAILURES_BETWEEN_PROBES if self.is_well else FAILURES_BEFORE_PROBE * self._probe_backoff
+        is_costly = self._unprobed_seconds > SECONDS_BEFORE_PROBE * self._probe_backoff
         return bool(self.failed_probes) or self._unprobed_failures >= failures or is_costly
 
     @property
     def healthy_url(self) -> UrlRecord | None:
-        """The latest goes first, as it shares the load of those that fail. It may have died with them, though."""
+        """The URL to probe. The latest is most like those that fail, but may be broken too, so the first alternates."""
         return self._first_healthy if self.failed_probes % 2 else self._last_healthy
 
     @property
@@ -80,9 +80,9 @@ class Health:
         """An answer after a failed probe shows only that waiting helped."""
         self.is_well = answered and not self.failed_probes
         if self.is_well:
-            self.site_failures, self._reluctance = 0, 1
+            self.site_failures, self._probe_backoff = 0, 1
         elif not self.failed_probes:
-            self._reluctance *= 2
+            self._probe_backoff *= 2
         if answered:
             self._last_healthy = record
         self.failed_probes = 0 if answered else self.failed_probes + 1

@@ -38,7 +38,7 @@ class Milestones(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Lifecycle:
-    """The steps that one process takes for the whole run: `seed`, `advance` until that returns False, and `finish`."""
+    """The steps that one process takes for the whole run: `seed`, `advance` until it returns False, and `finish`."""
 
     plan: RunPlan
     resources: Resources
@@ -56,9 +56,9 @@ class Lifecycle:
             self.frontier.seed()
         elif plan.due_by:
             ledger.suspects.make_due(plan.full_run)
-            self.frontier.seed_by_time(plan.due_by)
+            self.frontier.seed_due(plan.due_by)
         else:
-            self.frontier.go_on_after_lists()
+            self.frontier.end_list_phase()
 
     @property
     def may_only_relabel(self) -> bool:
@@ -67,25 +67,25 @@ class Lifecycle:
     async def relabel(self) -> None:
         """In place of `seed`, for an apply after an edit to routes or categories."""
         self.resources.ledger.urls.carry_over(self.plan.earlier_full_run, self.plan.run)
-        self.frontier.go_on_after_lists()
+        self.frontier.end_list_phase()
         await relabel(self.resources.ledger, self.resources.profile, self.delivery)
 
     async def advance(self) -> bool:
-        """Called when nothing is due. Returns whether that may have changed."""
+        """Starts the next phase when the queue is empty. Returns False if there is none, and the run is over."""
         frontier, resumes = self.frontier, self.plan.resumes
-        # The links of new pages go before those that pages used to have.
-        if frontier.go_on_after_lists() or await self._review(only_new_pages=True):
+        # New pages are reviewed first, so that their links are followed before any URL counts as an orphan.
+        if frontier.end_list_phase() or await self._review(only_new_pages=True):
             return True
         if not self.plan.is_incremental and frontier.reach_orphans():
             return True
         first_time, self.milestones.is_complete = not self.milestones.is_complete, True
-        return (first_time and resumes is not None and frontier.look_again(resumes)) or await self._review()
+        return (first_time and resumes is not None and frontier.queue_second_look(resumes)) or await self._review()
 
     async def finish(self) -> None:
         ledger = self.resources.ledger
         await self.delivery.stop()
         if self.milestones.is_complete and not self.problems.has_failed:
-            if not self.milestones.is_settled:  # or a worker that has since gone has done it
+            if not self.milestones.is_settled:  # an earlier leader of the workers may have done it
                 self._settle()
             if ledger.pages_changed and not self.plan.is_incremental:
                 self._compare_pages()
@@ -102,6 +102,7 @@ class Lifecycle:
         return await self.review.decide(only_new_pages=only_new_pages)
 
     def _settle(self) -> None:
+        """Deletes the pages that the rules now keep out, and notes what the next run may build on."""
         plan, ledger, profile = self.plan, self.resources.ledger, self.resources.profile
         if not plan.is_incremental:
             if not self.problems.runaways:
@@ -125,7 +126,7 @@ class Lifecycle:
     def _prepare_next_due_run(self) -> None:
         plan, ledger = self.plan, self.resources.ledger
         before = Continuity.read(ledger)
-        is_put_off = any(suspect.evidence == Evidence.PARTIAL_RUN for suspect in ledger.suspects.held())
+        has_deferred_deletions = any(suspect.evidence == Evidence.PARTIAL_RUN for suspect in ledger.suspects.held())
         if not self.resources.options.urls:
             Continuity(
                 run=plan.run,
@@ -135,15 +136,15 @@ class Lifecycle:
                 due_by=plan.due_by or plan.started_at,
                 deleted=before.deleted + self.review.deleted if before and plan.due_by else 0,
                 # Failed start URLs are not due again for a while, which is too long to leave an index empty.
-                needs_whole_crawl=is_put_off or not ledger.outbox.count_by_index(delivered=False),
+                needs_whole_crawl=has_deferred_deletions or not ledger.outbox.count_by_index(delivered=False),
             ).write(ledger)
         elif before:
             before.run = plan.run if plan.same_profile else before.run
-            before.needs_whole_crawl |= is_put_off
+            before.needs_whole_crawl |= has_deferred_deletions
             before.write(ledger)
 
     def _compare_pages(self) -> None:
-        """What pages say of each other is known only once all of them are in."""
+        """Works out site names and link texts, which depend on all pages."""
         ledger = self.resources.ledger
         self.titles.learn()
         ledger.outbox.follow_pages()

@@ -22,7 +22,7 @@ DATABASES = "databases"  # the site of rows, whatever their URLs
 class Priority(IntEnum):
     """A site's URLs are fetched in this order."""
 
-    LISTS = 0  # and databases; they decide what other URLs are, so every site waits for them
+    LISTS = 0  # and databases. They widen the scope and set roles, so every site waits for them.
     SITEMAPS = 1
     PAGES = 2
     IN_FAILING_SECTION = 3
@@ -35,7 +35,7 @@ _PRIORITIES: dict[str, Priority] = {
     **dict.fromkeys((*LISTS, Role.DATABASE, Role.ROW), Priority.LISTS),
     Role.SITEMAP: Priority.SITEMAPS,
 }
-_MAX_SITE_LENGTH = 300  # no longer name can be looked up
+_MAX_SITE_LENGTH = 300  # DNS allows no name of this length
 
 
 def priority_of(role: str) -> int:
@@ -57,6 +57,7 @@ def depth_of_unknown_path(admission: Admission) -> int:
 
 
 def path_to_requested(ledger: Ledger, admission: Admission, url: str, full_run: int) -> DiscoveredLink:
+    """The parent and depth for a URL that --url names: those that the ledger knows, or else an orphan's."""
     record = ledger.urls.find(url)
     if record and record.run == full_run:
         return record.path._replace(skip=None)
@@ -80,11 +81,11 @@ class LinkFinder:
     """Turns what a response points to into links with their role and depth."""
 
     def __init__(
-        self, ledger: Ledger, admission: Admission, is_news: Callable[[str, int], bool] = lambda *_: True
+        self, ledger: Ledger, admission: Admission, may_be_shorter: Callable[[str, int], bool] = lambda *_: True
     ) -> None:
         self._ledger = ledger
         self._admission = admission
-        self._is_news = is_news
+        self._may_be_shorter = may_be_shorter
 
     def of_redirect(self, record: UrlRecord, target: str) -> DiscoveredLink:
         named = bool(record.named) and (record.role == Role.SITEMAP or same_place(record.url, target))
@@ -95,9 +96,11 @@ class LinkFinder:
     def of_page(self, record: UrlRecord, page: Extracted) -> list[DiscoveredLink]:
         if record.role in LISTS:
             return list(self._of_list(record, page))
-        depth, is_news = record.depth + 1, self._is_news
+        depth, may_be_shorter = record.depth + 1, self._may_be_shorter
         urls = map(self._admission.identify, page.links) if self._admission.case_insensitive else page.links
-        links = [discovered_link(url, self._role_of(url), record.id, depth) for url in urls if is_news(url, depth)]
+        links = [
+            discovered_link(url, self._role_of(url), record.id, depth) for url in urls if may_be_shorter(url, depth)
+        ]
         if links and not page.is_listing and record.depth >= FIRST_SUSPECT_DEPTH:
             suspicion = cache(lambda: self._suspicion(record, page))
             links = [

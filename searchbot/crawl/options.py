@@ -24,7 +24,7 @@ class RunOptions(NamedTuple):
 
     @property
     def crawls(self) -> bool:
-        """Otherwise the stored pages stand in for the site."""
+        """False for `apply` and its dry run, which read the stored pages instead."""
         return self.mode is Mode.CRAWL
 
     @property
@@ -34,9 +34,10 @@ class RunOptions(NamedTuple):
 
     @property
     def fetches(self) -> bool:
-        """An apply asks the site for held pages before it lets them go."""
+        """Whether it may send requests. `apply --allow-deletions` fetches held pages again before it deletes them."""
         return self.crawls or (self.allows_deletions and not self.is_dry_run)
 
     @property
     def kind(self) -> str:
+        """The run's name in the ledger and in reports."""
         return "crawl" if self.crawls else "apply"

@@ -24,9 +24,9 @@ EXPIRY_DAYS = 30  # of a URL that nothing links to, that gave no page and that h
 class RunPlan(msgspec.Struct, frozen=True):
     """What a run will do. A full run follows all links from the start URLs; an incremental one builds on the last."""
 
-    run: int
+    run: int  # the run's id in the ledger
     full_run: int  # this one, unless it is incremental
-    earlier_full_run: int
+    earlier_full_run: int  # the last one before this run
     started_at: float
     crawls: bool
     resumes: int | None  # the first of the interrupted crawls before it
@@ -100,7 +100,10 @@ def _prepare_index(ledger: Ledger, backend: Backend, profile: Profile, options: 
 
 
 def _allowance(options: RunOptions, documents: int, continued: Continuity | None) -> int | None:
-    """Runs with --due share one allowance until a crawl has asked for every page."""
+    """How many documents a run with --url or --due may delete. None for other runs.
+
+    The deletions of successive runs with --due add up, until a crawl has asked for every page.
+    """
     if options.urls:
         return max(allowance_of_partial_runs(documents), len(options.urls))
     return allowance_of_partial_runs(documents) - continued.deleted if continued else None

@@ -23,11 +23,14 @@ class PageBudget:
         return self.spent >= self.limit
 
     def has_room(self, downloads: int) -> bool:
-        """Any download may turn out to be a page."""
+        """Downloads in progress count, since each may give a page."""
         return self.spent + downloads < self.ceiling
 
     def reserve(self, downloads: int, held_by_others: int, workers: int) -> int:
-        """Takes a fair part of what nobody holds, or none for 0 workers. Returns all that this worker now holds."""
+        """Reserves an equal share of the unreserved pages, and returns this worker's total.
+
+        A worker without sites passes 0 for `workers`, and reserves only its downloads.
+        """
         free = max(0, self.limit - self.spent - held_by_others - downloads)
         held = downloads + (math.ceil(free / workers) if workers else 0)
         self.ceiling = self.spent + held
@@ -68,7 +71,7 @@ class FetchPolicy:
         return budget.is_spent
 
     def is_answered_by_sitemap(self, record: UrlRecord) -> bool:
-        """Not when its own time has come, or the user asked for it."""
+        """Whether a sitemap says that the page is unchanged. That does not count with --due or --url."""
         is_vouched_for = not (self._plan.due_by or record.is_requested) and self.freshness.is_vouched_for(record)
         self.budget.spent += is_vouched_for
         return is_vouched_for

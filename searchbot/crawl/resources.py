@@ -22,7 +22,7 @@ from searchbot.profile.loader import Profile, Setup
 from searchbot.terminal import tell
 
 _PAUSE = 0.2
-_TRIES_WITHOUT_SIGN_OF_LIFE = 5  # a run shows itself just after it has taken the ledger
+_TRIES_WITHOUT_HEARTBEAT = 5  # a run writes its first heartbeat just after it has locked the ledger
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Resources:
     def open(cls, profile: Profile, options: RunOptions, stack: ExitStack, *, retry_timeout: float) -> "Resources":
         """Raises before any request if the run cannot work."""
         digests = RuleDigests.of(profile, options.users_pipelines)
-        sinks = Sinks(profile, rehearsal=options.is_dry_run)
+        sinks = Sinks(profile, is_dry_run=options.is_dry_run)
         backend = stack.enter_context(closing(open_backend(profile, retry_timeout)))
         check_backend(backend, profile)
         ledger = stack.enter_context(closing(_wait_for_ledger(profile, options)))
@@ -73,7 +73,7 @@ def _wait_for_ledger(setup: Setup, options: RunOptions) -> Ledger:
                     raise HandedOverError(f"The running crawl of {setup.name} fetches that next.") from None
                 kinds = {worker.kind for worker in live.workers()}
             unexplained = 0 if kinds else unexplained + 1
-            if not options.urls and (kinds - {REFRESH} or unexplained > _TRIES_WITHOUT_SIGN_OF_LIFE):
+            if not options.urls and (kinds - {REFRESH} or unexplained > _TRIES_WITHOUT_HEARTBEAT):
                 raise
         if (tries := tries + 1) == 10:
             tell(f"Waiting for another run of {setup.name}.")
@@ -81,7 +81,7 @@ def _wait_for_ledger(setup: Setup, options: RunOptions) -> Ledger:
 
 
 def _pause() -> None:
-    """Scrapy's own handlers wait for the event loop, which stands still meanwhile."""
+    """Sleeps so that Ctrl-C still works. Scrapy's signal handlers need the event loop, which is blocked here."""
     handlers = {number: signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGTERM)}
     time.sleep(_PAUSE)
     for number, handler in handlers.items():

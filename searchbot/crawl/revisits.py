@@ -11,21 +11,21 @@ from searchbot.profile.loader import Setup
 from searchbot.profile.revisits import read_revisits
 from searchbot.rules.schedule.revisit import is_in_future, next_interval
 
-FULL_RUN_SECONDS = 86400  # between walks, which find what is cut off and what pages say of each other
+FULL_RUN_SECONDS = 86400  # the longest time between full runs, which alone find cut-off pages and link texts
 
 _CONTINUITY = "continuous crawl"
 _DEAD = (Outcome.FAILED, Outcome.BROKEN, Outcome.DELETED)
 
 
 class Continuity(msgspec.Struct, rename={"full_run": "walk", "full_run_at": "walked_at"}):
-    """What the last complete crawl or refresh leaves for the next one with --due."""
+    """What the last complete crawl stores for the next one with --due. Two fields are stored under other names."""
 
     run: int
     rules: dict[str, str]
     full_run: int
     full_run_at: float
-    due_by: float  # all that was due by then had its turn
-    deleted: int  # since every page was last asked for
+    due_by: float  # every URL that was due by then has been visited
+    deleted: int  # documents, since the last crawl that asked for every page
     needs_whole_crawl: bool
 
     @classmethod
@@ -66,7 +66,7 @@ class VisitTimes:
         record.next_visit = self._next_visit(record)
 
     def is_due(self, record: UrlRecord, moment: float) -> bool:
-        """Under today's bounds."""
+        """First works out the next visit again, since the profile's bounds may have been edited."""
         self._ledger.urls.set_next_visit(record, self._next_visit(record))
         return record.next_visit <= moment
 

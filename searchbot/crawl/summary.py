@@ -164,7 +164,7 @@ class CrawlSummary(Summary):
         yield from (f"{count:>9,}  {index}" for index, count in sorted(self.documents.items()))
         others = [tally for tally in self.tallies if tally.kind not in _NO_PROBLEM]
         yield from _section("Skipped", [tally for tally in others if tally.kind not in _FAILURES])
-        yield from _section("Failed", [tally for tally in others if tally.kind in _FAILURES])
+        yield from _section("Failed", [tally for tally in others if tally.kind in _FAILURES], with_examples=True)
         if others:
             yield f"Details: searchbot report {self._profile}"
         yield from self._closing_lines()
@@ -203,8 +203,8 @@ class CrawlSummary(Summary):
 
     def _hints(self) -> Iterator[str]:
         """What the user should know, though the job was done."""
-        if put_off := sum(hold.pages for hold in self._holds if hold.examples[0].evidence is Evidence.PARTIAL_RUN):
-            yield f"The deletion of {counted(put_off, 'document')} waits for a crawl of every page."
+        if deferred := sum(hold.pages for hold in self._holds if hold.examples[0].evidence is Evidence.PARTIAL_RUN):
+            yield f"The deletion of {counted(deferred, 'document')} waits for a crawl of every page."
         if self._budget.is_spent and any(tally.kind == Kind.NOT_FETCHED for tally in self.tallies):
             line = self._resources.profile.file.line("max_pages")
             yield f"The crawl stopped at {line.place} ({line.text}). Raise the limit to fetch the rest."
@@ -217,11 +217,11 @@ class CrawlSummary(Summary):
             yield f"No link was followed. {counted(rejected[0].urls, 'link')}: {rejected[0].fate}"
 
 
-def _section(title: str, tallies: Sequence[Tally]) -> Iterator[str]:
+def _section(title: str, tallies: Sequence[Tally], *, with_examples: bool = False) -> Iterator[str]:
     if tallies:
         yield f"{title} {counted(sum(tally.urls for tally in tallies), 'URL')}"
     for tally in tallies[:MAX_REASONS]:
-        yield f"{tally.urls:>9,}  {tally.fate}{f', such as {tally.example}' if title == 'Failed' else ''}"
+        yield f"{tally.urls:>9,}  {tally.fate}{f', such as {tally.example}' if with_examples else ''}"
     if rest := tallies[MAX_REASONS:]:
         yield f"{sum(tally.urls for tally in rest):>9,}  for {counted(len(rest), 'other reason')}"
 

@@ -9,17 +9,17 @@ MAX_PAUSE = 300.0  # a site that asks for more is left for the next crawl
 
 
 class Throttle:
-    """Times are seconds on any steady clock."""
+    """Limits the concurrency and rate of one site's requests. Times are seconds on any steady clock."""
 
     def __init__(self, concurrency: int, delay: float | None) -> None:
         """No delay means auto: requests are spread over the time that the site takes to answer."""
         self.active = 0
-        self.strain = 0.0  # the time between requests that signs of overload call for
+        self.backoff = 0.0  # the time between requests that signs of overload call for
         self._crawl_delay = 0.0
         self._concurrency = concurrency
         self._delay = delay
         self._latency = 0.0
-        self._relief = 0.5  # what each answer leaves of the strain
+        self._backoff_decay = 0.5  # each good answer multiplies the backoff by this
         self._last_start = self._last_sent = float("-inf")
         self._paused_until = self._held_until = float("-inf")
 
@@ -42,7 +42,7 @@ class Throttle:
         return max(self._paused_until - now, self._held_until - now, 0)
 
     def seconds_to_wait(self, now: float) -> float:
-        auto = min(max(self._latency / self._concurrency, self.strain), MAX_AUTO_DELAY) if self._delay is None else 0
+        auto = min(max(self._latency / self._concurrency, self.backoff), MAX_AUTO_DELAY) if self._delay is None else 0
         return max(self._last_start + max(auto, self.gap) - now, self.seconds_until_sending(now))
 
     def seconds_until_sending(self, now: float) -> float:
@@ -65,11 +65,13 @@ class Throttle:
         self.active -= 1
         if latency is not None:
             self._latency += (latency - self._latency) / 4
-        self.strain = min(max(self.strain * 1.5, 0.05), MAX_AUTO_DELAY) if overloaded else self.strain * self._relief
+        self.backoff = (
+            min(max(self.backoff * 1.5, 0.05), MAX_AUTO_DELAY) if overloaded else self.backoff * self._backoff_decay
+        )
 
     def recover_slowly(self) -> None:
         """For a site that has failed as a whole."""
-        self._relief = 0.95
+        self._backoff_decay = 0.95
 
     def keep_crawl_delay(self, now: float, seconds: float) -> None:
         self._crawl_delay = max(self._crawl_delay, seconds)
@@ -83,7 +85,7 @@ class Throttle:
         self._held_until = max(self._held_until, now + min(seconds, MAX_PAUSE))
 
     def forget_failures(self) -> None:
-        self.strain, self._held_until = 0.0, float("-inf")
+        self.backoff, self._held_until = 0.0, float("-inf")
 
 
 def retry_after_seconds(header: str) -> float | None:

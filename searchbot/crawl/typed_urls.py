@@ -1,17 +1,42 @@
-"""From what an owner types to the URL that the ledger knows a page by."""
+"""From an address that an owner types, for --url or explain, to the URL that the ledger knows the page by."""
 
+from contextlib import closing
 from pathlib import Path
 
+from searchbot.crawl.links import LinkFinder, path_to_requested, refusal
 from searchbot.errors import UsageError
 from searchbot.ledger import Ledger
+from searchbot.ledger.opening import open_ledger
 from searchbot.profile.loader import Profile
-from searchbot.rules.reasons import Kind
+from searchbot.rules.reasons import Kind, Reason
 from searchbot.rules.urls.addresses import file_path, file_url, normalize
+from searchbot.rules.urls.roles import DOCUMENT_ROLES
 from searchbot.rules.urls.shown_url import rewrite_steps
+from searchbot.terminal import tell
+
+
+def read_requested_urls(profile: Profile, typed: list[str]) -> tuple[str, ...]:
+    """The URLs of --url that the rules admit. Raises only if there is none, as a publishing hook names every page."""
+    with closing(open_ledger(profile)) as ledger:
+        LinkFinder(ledger, profile.admission).widen_scope_by_stored_lists()
+        urls = dict.fromkeys(crawled_url(address, profile, ledger) for address in typed)
+        refusals = {url: f"{url} is not fetched ({why})." for url in urls if (why := _refusal(profile, ledger, url))}
+    if len(refusals) == len(urls):
+        raise UsageError("\n".join(refusals.values()))
+    for message in refusals.values():
+        tell(message)
+    return tuple(url for url in urls if url not in refusals)
+
+
+def _refusal(profile: Profile, ledger: Ledger, url: str) -> Reason | str | None:
+    path = path_to_requested(ledger, profile.admission, url, ledger.runs.last_full_run())
+    if path.role not in DOCUMENT_ROLES:
+        return f"it is a {path.role}, which only a crawl reads"
+    return refusal(profile, path)
 
 
 def crawled_url(typed: str, profile: Profile, ledger: Ledger) -> str:
-    """It may be a URL, a path on the first site, a file's path, or the link that a result shows."""
+    """`typed` may be a URL, a path on the first site, a file's path, or the link that a result shows."""
     admission, typed = profile.admission, profile.secrets.mask(typed)
     if ledger.urls.find(typed):
         return typed

@@ -41,7 +41,7 @@ def judge_canonical(ledger: Ledger, page: PageRow) -> PageRow | str:
 
 
 def _preference(page: PageRow) -> tuple[bool, int, str]:
-    """As the ledger ranks duplicates that all have a canonical link."""
+    """The ledger's order for choosing a representative among pages that all have a canonical link."""
     return page.url.startswith("http:"), len(page.url), page.url
 
 
@@ -76,6 +76,6 @@ def _page_at(ledger: Ledger, url: str) -> PageRow | None:
 
 
 def _text(ledger: Ledger, page: PageRow) -> str:
-    """With the page's own title: overriding that of one page must not part it from its variants."""
+    """Title and text. It takes the extracted title, so that an override does not split a duplicate group."""
     document, extract = ledger.pages.source(page.url_id), stored_extract(ledger, page.url_id)
     return f"{extract.title if extract else document.get('title')} {document.get('content') or ''}"

@@ -1,4 +1,4 @@
-"""Blocking calls on a thread that cannot keep the process from ending, as one of concurrent.futures' can."""
+"""A thread for blocking calls. Python waits at exit for those of concurrent.futures, even if a call hangs."""
 
 import asyncio
 import threading

@@ -1,4 +1,4 @@
-"""From the outbox to the index, beside the crawl."""
+"""From the outbox to the index, while the crawl runs."""
 
 import asyncio
 import logging
@@ -9,7 +9,7 @@ from typing import Any
 
 from searchbot.backends.contract import Backend, Change
 from searchbot.errors import BackendError
-from searchbot.indexing.writers import sign_writes
+from searchbot.indexing.writers import label_writes
 from searchbot.ledger import Ledger
 from searchbot.ledger.outbox import BATCH_DOCUMENTS, OutboxEntry
 
@@ -31,10 +31,10 @@ class Delivery:
     """Sends the outbox to the back end in batches, and notes what it acknowledges."""
 
     def __init__(self, ledger: Ledger, backend: Backend, *, is_embedded: bool, hold_seconds: float) -> None:
-        """Beside a site that answers at once, nothing is sent for the first `hold_seconds`."""
+        """If indexing competes with the crawl for the CPU, nothing is sent for the first `hold_seconds`."""
         self._hold_seconds = hold_seconds
         self.failure: BackendError | None = None
-        self.competes_with_crawl = False  # for the cores, since a site answers at once
+        self.competes_with_crawl = False  # set by the fetcher when a site answers at once
         self._worth_sending = WORTH_EMBEDDING if is_embedded else WORTH_SENDING
         self._ledger = ledger
         self._backend = backend
@@ -99,7 +99,7 @@ class Delivery:
             # Whatever the index may come to hold is on disk first, so that it can always be deleted again.
             self._ledger.commit()
             version = self._ledger.sharing.version() if self._ledger.sharing else None
-            sign_writes(self._ledger, self._backend)
+            label_writes(self._ledger, self._backend)
             entries = next_entries()
             try:
                 rejections = await asyncio.to_thread(self._write, entries, version) if entries else {}

@@ -15,14 +15,14 @@ SHARE_OF_A_COPY = 0.5  # of the words of a hidden page, in one that names it as 
 
 
 def own_fingerprint(url: str, page: Extracted) -> str:
-    """The one that the ledger gives a page which nothing overrides."""
+    """The fingerprint that the page would have without overrides."""
     return fingerprint_of(page.full_title or page.title or readable_name(url), page.content)
 
 
 def indexed_duplicates(profile: Profile, ledger: Ledger, hidden: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Each of the URLs whose text is still indexed, with the URL that it is indexed under.
 
-    A twin is told of and not hidden, since hiding a mirror must not cost the original.
+    Such a duplicate is only reported. Hiding it too would remove the original when an owner hides a mirror.
     """
     without_copy = set()
     for url in hidden:

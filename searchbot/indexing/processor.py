@@ -40,7 +40,7 @@ class ReadPage(NamedTuple):
 
 
 class PageProcessor:
-    """Extracts, judges and builds. It writes nothing. Each step raises if a pattern runs away."""
+    """Extracts, judges and builds. It writes nothing. Each step raises if a pattern takes too long."""
 
     def __init__(self, profile: Profile, ledger: Ledger, extractors: ExtractorPool) -> None:
         self.titles = Titles(ledger, profile.overrides)

@@ -20,9 +20,9 @@ _GENERATIONS = "index generations"
 
 def reconcile(ledger: Ledger, backend: Backend, admission: Admission) -> None:
     """Costs two counts an index, unless the index is new, was emptied, or was written by another ledger."""
-    holdings = backend.index_stats()
-    counts = {index: holding.documents for index, holding in holdings.items()}
-    generations = {index: holding.generation for index, holding in holdings.items()}
+    all_stats = backend.index_stats()
+    counts = {index: stats.documents for index, stats in all_stats.items()}
+    generations = {index: stats.generation for index, stats in all_stats.items()}
     known_generations = ledger.runs.fact(_GENERATIONS) or {}
     replaced = {index for index in generations if generations[index] != known_generations.get(index)}
     is_tracked = labels_its_writes(ledger)
@@ -68,7 +68,7 @@ def _is_filtered(admission: Admission, url: str) -> bool:
 
 def remember_generations(ledger: Ledger, backend: Backend) -> None:
     """Adds the indices that the run created. One that was replaced meanwhile is left for the next run to notice."""
-    current = {index: holding.generation for index, holding in backend.index_stats().items()}
+    current = {index: stats.generation for index, stats in backend.index_stats().items()}
     before = ledger.runs.fact(_GENERATIONS) or {}
     ledger.runs.set_fact(_GENERATIONS, {index: before.get(index, generation) for index, generation in current.items()})
     end_writing(ledger, backend)

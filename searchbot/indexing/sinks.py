@@ -27,11 +27,11 @@ def destination_of(section: SinkSection) -> str:
 class Sinks:
     """Sends each of the profile's sinks what it lacks."""
 
-    def __init__(self, profile: Profile, *, rehearsal: bool) -> None:
-        """Raises if a class cannot be used. A rehearsal runs none of the user's code."""
+    def __init__(self, profile: Profile, *, is_dry_run: bool) -> None:
+        """Raises if a class cannot be used. A dry run runs none of the user's code."""
         self.results: list[str] = []
         self._profile = profile
-        self._classes = [] if rehearsal else load_sink_classes(profile)
+        self._classes = [] if is_dry_run else load_sink_classes(profile)
 
     async def feed(self, ledger: Ledger, report: Callable[[str], None]) -> None:
         failed = []

@@ -9,7 +9,7 @@ from searchbot.terminal import counted
 
 
 class TextEdits:
-    """Adds up, over the pages that a run reads."""
+    """Counts lost words and unused selectors over the pages that a run reads, for the summary of `apply`."""
 
     def __init__(self, rules: TextRules) -> None:
         self._rules = rules
@@ -20,7 +20,7 @@ class TextEdits:
         self._example = (0, "", "")  # lost words, URL, passage
 
     def note_matches(self, url: str, page: Extracted) -> None:
-        """Of a page that was extracted under today's rules."""
+        """Notes which selectors matched a page that was extracted under today's rules."""
         self._has_read = True
         if self._idle_regions and page.matched_regions:
             regions = self._rules.for_url(url).regions

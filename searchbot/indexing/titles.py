@@ -19,11 +19,11 @@ class Titles:
         self._names = {site: SiteName(*name) for site, name in (ledger.runs.fact(_FACT) or {}).items()}
 
     def shorten(self, site: str, title: str) -> str:
-        """By what the last complete run found."""
+        """Removes the site's name, as the last complete run found it."""
         return self._names[site].strip(title) if site in self._names else title
 
     def learn(self) -> None:
-        """Once all pages are in."""
+        """Finds the names anew once all pages are read, and corrects the titles that this changes."""
         pages = self._ledger.pages
         found = {
             site: find_site_name(title for _, title in rows)

@@ -15,11 +15,11 @@ from searchbot.rules.urls.roles import Role
 
 
 class Verdict(NamedTuple):
-    """What the rules and the page's own wishes make of a page."""
+    """What the rules and the page's robots directives make of a page."""
 
     dropped: Reason | None  # why it gives no document
-    closed: str | None  # the user's rule against its links
-    nofollow: bool  # its own wish
+    closed: str | None  # the user's rule that forbids following its links
+    nofollow: bool  # the page's robots directives forbid it
 
     def drops_as(self, kind: Kind) -> bool:
         return self.dropped is not None and self.dropped.kind is kind

@@ -23,7 +23,7 @@ def begin_writing(ledger: Ledger, backend: Backend) -> set[str]:
     ledger.runs.set_fact(_WRITER, f"writer:{secrets.token_hex(8)}")
     ledger.runs.set_fact(_LATEST, {index: revision.latest for index, revision in revisions.items()})
     ledger.runs.set_fact(_CHECKSUMS, None)
-    sign_writes(ledger, backend)
+    label_writes(ledger, backend)
     return {
         index
         for index, revision in revisions.items()
@@ -36,7 +36,7 @@ def labels_its_writes(ledger: Ledger) -> bool:
     return bool(ledger.runs.fact(_WRITER))
 
 
-def sign_writes(ledger: Ledger, backend: Backend) -> None:
+def label_writes(ledger: Ledger, backend: Backend) -> None:
     if writer := ledger.runs.fact(_WRITER):
         backend.label_writes([writer])
 

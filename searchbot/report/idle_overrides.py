@@ -46,7 +46,7 @@ def find_idle_overrides(profile: Profile, ledger: Ledger, run: int) -> dict[Line
 
 
 def undone_by_duplicates(ledger: Ledger, url: str, override: Override) -> Iterator[tuple[Line, str]]:
-    """A family's one document is that of the page which speaks for it, with the categories of all."""
+    """Overrides without effect: a duplicate group's document is its representative's, with the categories of all."""
     record = ledger.urls.find(url)
     if (page := ledger.pages.get(record.id) if record else None) is None:
         return

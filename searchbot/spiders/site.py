@@ -16,9 +16,9 @@ from searchbot.crawl.distributed.lease import LeaseKeeper
 from searchbot.crawl.distributed.partition import HostPartition, SharedHostPartition
 from searchbot.crawl.options import Mode, RunOptions
 from searchbot.crawl.problems import Problems
-from searchbot.crawl.requested_urls import read_requested_urls
 from searchbot.crawl.resources import Resources, is_shared
 from searchbot.crawl.summary import Summary
+from searchbot.crawl.typed_urls import read_requested_urls
 from searchbot.errors import ExpectedError, LedgerError, UsageError
 from searchbot.extract.pool.extractors import ExtractorPool
 from searchbot.fetch.scheduling.coordinator import Coordinator
@@ -43,7 +43,7 @@ class SiteSpider(Spider):
     name = "site"
     mode = Mode.CRAWL
     runs_users_pipelines = True
-    summing_up = object()  # a signal
+    summing_up = object()  # a signal, sent before the summary is printed
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -106,6 +106,7 @@ class SiteSpider(Spider):
         )
 
     def adapt(self, profile: Profile) -> Profile:
+        """Lets a subclass change the profile before the run opens."""
         return profile
 
     def say(self, text: str) -> None:
@@ -127,7 +128,7 @@ class SiteSpider(Spider):
         self.say(f"{self.coordinator.opening}. Documents go to {self._resources.backend.location}.")
 
     def _idle(self) -> None:
-        if not self.problems.has_failed and self.coordinator.goes_on():
+        if not self.problems.has_failed and self.coordinator.keeps_running():
             raise DontCloseSpider
 
     def _headers_received(self, headers: Headers, request: Request) -> None:

@@ -27,7 +27,7 @@ class TrialSpider(site.SiteSpider):
         return replace(profile, admission=admission, location=location, cluster=None, options=options)
 
     def say(self, text: str) -> None:
-        """The explanation says it all."""
+        """Prints nothing, since `explain` prints its own result."""
 
 
 class _OnePage(Admission):

@@ -48,7 +48,7 @@ class Wiring:
     started: float = field(default_factory=time.monotonic)
 
     def wire(self, plan: RunPlan) -> WiredRun:
-        """From the ledger's last commit."""
+        """A worker that rejoins calls this again, so that no component keeps state which was not committed."""
         problems, resources = self.problems, self.resources
         profile, options, ledger = resources.profile, resources.options, resources.ledger
 

@@ -1,4 +1,4 @@
-"""A process's sign of life in the ledger. Among many workers it is also the lease on its sites."""
+"""A process's heartbeat in the ledger. Among many workers it is also the lease on its sites."""
 
 from collections.abc import Callable
 

@@ -30,7 +30,7 @@ class HostPartition:
         return True
 
     def keep_own(self, links: Sequence[DiscoveredLink]) -> Sequence[DiscoveredLink]:
-        """The others go to their sites' workers."""
+        """Returns the links to this partition's sites, and queues the others for their workers."""
         return links
 
     def handover_for(self, site: str) -> Handover:
@@ -70,7 +70,7 @@ class SharedHostPartition(HostPartition):
         self._waiting_links = 0
 
     def announce(self) -> None:
-        """During a sync."""
+        """Tells the other workers which sites have new work. Called during a sync."""
         self._sharing.announce(self._given_work)
         self._given_work.clear()
 

@@ -42,7 +42,7 @@ class SharedCrawl(msgspec.Struct):
         return latest.id == self.plan.run and not latest.finished_at
 
     def exchange(self, milestones: Milestones, problems: Problems) -> None:
-        """Each of these only ever moves one way, so the order of the workers' syncs does not matter."""
+        """Merges this worker's state with the shared one. Values only grow, so the order of syncs does not matter."""
         self.milestones.add(milestones)
         milestones.add(self.milestones)
         self.has_runaways |= bool(problems.runaways)

@@ -1,4 +1,4 @@
-"""One origin's login through a crawl: made, doubted, renewed or given up."""
+"""Logs in to one origin, logs in again when the session expires, and gives up if that does not help."""
 
 import asyncio
 from collections import Counter
@@ -10,8 +10,8 @@ from scrapy.http import Response
 from searchbot.fetch.access.cookies import SESSION, Session
 from searchbot.fetch.access.credentials import Credentials
 from searchbot.fetch.access.form import LoginForm
+from searchbot.fetch.access.login_check import LoginCheck, LoginState
 from searchbot.fetch.access.login_request import LoginError, LoginRequest
-from searchbot.fetch.access.proof import Proof, Verdict
 from searchbot.fetch.access.signs import Signs
 from searchbot.fetch.context import context_of
 from searchbot.rules.urls.addresses import path_of, site_of
@@ -32,14 +32,14 @@ class Login:
         self._crawler = crawler
         self._context = context = context_of(crawler)
         self._credentials = credentials
-        self._proof = Proof(crawler, credentials.origin, self.signs, context.ledger.runs)
+        self._login_check = LoginCheck(crawler, credentials.origin, self.signs, context.ledger.runs)
         url, scope = credentials.form_url, context.profile.admission.scope
         self._form = LoginForm(crawler, url, credentials, self.signs, scope) if url else None
         self._session = Session(credentials.origin, credentials.cookies)
         self._needs_form = self._form is not None
-        self._lock = asyncio.Lock()  # while a refusal is looked into, no other request sets out
+        self._lock = asyncio.Lock()  # no other request is sent while a refusal is being checked
         self._failure: str | None = None
-        self._doubt: str | None = None
+        self._doubt: str | None = None  # a refusal after which no page has shown that the login works
         self._unproven_logins = self._unproven_401s = 0
         self._logouts = Counter[str]()
 
@@ -51,37 +51,37 @@ class Login:
             return self._session
 
     async def note_opened(self, url: str) -> None:
-        self._proof.note_opened(url)
+        self._login_check.note_opened(url)
         if self._doubt:
             async with self._lock:
                 if self._doubt and not self._failure:
                     await self._check()
 
-    async def look_into(self, request: Request, response: Response) -> Response:
-        """The page itself after a new login, or a refusal that is shown to be the page's own."""
+    async def handle_refusal(self, request: Request, response: Response) -> Response:
+        """Returns the page after a new login, or the refusal if the login works. Otherwise raises `LoginError`."""
         async with self._lock:
             self._refuse_if_futile(request.url)
             if request.meta[SESSION] is not self._session:
                 response = await self._repeat(request)
                 if not self.signs.refusal(response):
                     return response
-            verdict = await self._check()
-            may_try = verdict is Verdict.UNKNOWN and self._unproven_logins < MAX_UNPROVEN_LOGINS
-            if self._form and (verdict is Verdict.LOST or may_try):
+            state = await self._check()
+            may_try = state is LoginState.UNKNOWN and self._unproven_logins < MAX_UNPROVEN_LOGINS
+            if self._form and (state is LoginState.LOST or may_try):
                 await self._log_in()
                 before = await self._check()
                 response = await self._repeat(request)
                 if not self.signs.refusal(response):
                     self._note_proven()
                     return response
-                verdict = await self._check()
-                if before is Verdict.WORKS and verdict is Verdict.LOST:
+                state = await self._check()
+                if before is LoginState.WORKS and state is LoginState.LOST:
                     self._logouts[path_of(request.url)] += 1
                     await self._log_in()
                     raise LoginError(ENDS_LOGIN)
-            if verdict is Verdict.WORKS:
+            if state is LoginState.WORKS:
                 return response
-            raise self._unexplained(response, verdict)
+            raise self._unexplained(response, state)
 
     def report_doubt(self) -> None:
         if self._doubt and not self._failure:
@@ -112,21 +112,21 @@ class Login:
         response.request = request
         return response
 
-    async def _check(self) -> Verdict:
-        verdict = await self._proof.check(self._session)
-        if verdict is Verdict.WORKS:
+    async def _check(self) -> LoginState:
+        state = await self._login_check.check(self._session)
+        if state is LoginState.WORKS:
             self._note_proven()
-        return verdict
+        return state
 
     def _note_proven(self) -> None:
         self._doubt = None
         self._unproven_logins = self._unproven_401s = 0
 
-    def _unexplained(self, response: Response, verdict: Verdict) -> LoginError:
+    def _unexplained(self, response: Response, state: LoginState) -> LoginError:
         refusal = self.signs.refusal(response)
         cause = f"the login was refused or has expired ({refusal})"
         self._unproven_401s += response.status == 401
-        if verdict is Verdict.LOST or self._unproven_401s >= MAX_UNPROVEN_401S:
+        if state is LoginState.LOST or self._unproven_401s >= MAX_UNPROVEN_401S:
             return self._give_up(cause)
         if response.status == 200 and self.signs.is_login_address(response.url) and not self._starts_at(response.url):
             return LoginError("it is the login page")

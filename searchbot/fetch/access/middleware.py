@@ -11,12 +11,13 @@ from searchbot.fetch.access.credentials import read_credentials
 from searchbot.fetch.access.login import Login
 from searchbot.fetch.access.login_request import LoginRequest
 from searchbot.fetch.context import context_of
+from searchbot.fetch.scheduling.site import FETCH
 from searchbot.rules.urls.addresses import origin_of, path_of
 from searchbot.rules.urls.logout import is_logout
 
 
 class LoginMiddleware:
-    """Adds credentials to requests, and has each refusal looked into by its origin's `Login`."""
+    """Adds credentials to requests, and passes each refusal to its origin's `Login`."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._credentials = read_credentials(context_of(crawler).profile)
@@ -37,7 +38,7 @@ class LoginMiddleware:
         if origin not in self._credentials or (isinstance(request, LoginRequest) and request.is_anonymous):
             return None
         if not isinstance(request, LoginRequest) and (login := self._logins.get(origin)):
-            if "fetch" not in request.meta and is_logout(request.url):  # the crawl's own are skipped by rule
+            if FETCH not in request.meta and is_logout(request.url):  # the frontier has skipped the crawl's own
                 return _not_to_be_indexed(request)
             request.meta[SESSION] = await login.session_for(request.url)
         request.headers.update(self._credentials[origin].headers)
@@ -49,7 +50,7 @@ class LoginMiddleware:
         if not login or isinstance(request, LoginRequest) or SESSION not in request.meta or _is_robots_txt(request):
             return response
         if login.signs.refusal(response):
-            response = await login.look_into(request, response)
+            response = await login.handle_refusal(request, response)
             if login.signs.refusal(response):
                 return _not_to_be_indexed(request) if login.signs.is_login_page(response) else response
         if response.status in (200, 304) and request.method == "GET" and "download_stopped" not in response.flags:

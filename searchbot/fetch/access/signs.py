@@ -1,4 +1,4 @@
-"""How a site shows that it wants a login, or offers to end one."""
+"""How a site shows that it wants a login."""
 
 import re
 from collections.abc import Collection
@@ -57,7 +57,7 @@ class Signs:
         """How the response refuses access, if it does. Only a second request can tell whether the login expired."""
         if response.status in (401, 403):
             return f"HTTP {response.status}"
-        if (target := redirect_target(response)) and self._leads_to_login(response.url, target):
+        if (target := redirect_target(response)) and self._redirects_to_login(response.url, target):
             return "a redirect to the login page"
         return "the login form" if self._page_with_form(response) else None
 
@@ -69,13 +69,13 @@ class Signs:
         document = self._page_with_form(response)
         return document is not None and (self.is_login_address(response.url) or title_of(document) == self._login_title)
 
-    def _leads_to_login(self, url: str, target: str) -> bool:
+    def _redirects_to_login(self, url: str, target: str) -> bool:
         here, there = urlsplit(url), urlsplit(target)
         if (here.netloc, here.path.rstrip("/")) == (there.netloc, there.path.rstrip("/")):
             return bool(_LOGIN_WORD.search(there.query))
-        way_back = {url, here.path, f"{here.path}?{here.query}"} & {value for _, value in parse_qsl(there.query)}
+        return_url = {url, here.path, f"{here.path}?{here.query}"} & {value for _, value in parse_qsl(there.query)}
         login_host = here.netloc != there.netloc and _LOGIN_WORD.search(there.netloc)
-        return bool(self.is_login_address(target) or way_back or login_host)
+        return bool(self.is_login_address(target) or return_url or login_host)
 
     def _page_with_form(self, response: Response) -> Document | None:
         if response.status != 200 or not isinstance(response, TextResponse) or not _PASSWORD_TYPE.search(response.body):

@@ -1,4 +1,4 @@
-"""What the two ways to run have in common: alone, or as one of many workers."""
+"""What the local and the distributed coordinator have in common."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -50,8 +50,8 @@ class Coordinator(ABC):
     async def begin(self) -> None: ...
 
     @abstractmethod
-    def goes_on(self) -> bool:
-        """Asked whenever Scrapy has nothing left to do."""
+    def keeps_running(self) -> bool:
+        """Asked whenever Scrapy is idle. False closes the spider."""
 
     @abstractmethod
     async def end(self, *, at_users_limit: bool) -> Summary | None:

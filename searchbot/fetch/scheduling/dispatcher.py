@@ -72,10 +72,10 @@ class Dispatcher:
             self.problems.fail(error)
         return None
 
-    def under_way(self) -> dict[str, list[int]]:
+    def in_progress(self) -> dict[str, list[int]]:
         """The sites that are being asked or whose pages are being read, with those URLs' ids."""
         ids: dict[str, list[int]] = {name: [] for name in (*self.robots.loading.values(), *self._probes.values())}
-        for record in (*self._pages_under_way(), *self._streams.values()):
+        for record in (*self._pages_in_progress(), *self._streams.values()):
             ids.setdefault(record.site, []).append(record.id)
         return ids
 
@@ -85,7 +85,7 @@ class Dispatcher:
         for task in (*self._streams, *self.robots.loading):
             task.cancel()
         self._streams.clear()
-        while self.sites.is_running and self.under_way():
+        while self.sites.is_running and self.in_progress():
             await asyncio.sleep(0.05)
         for name in list(self.sites.by_name):
             self.sites.give_up(name)
@@ -96,7 +96,7 @@ class Dispatcher:
         if self.replays.active:
             await asyncio.wait(self.replays.active)
 
-    def _pages_under_way(self) -> list[UrlRecord]:
+    def _pages_in_progress(self) -> list[UrlRecord]:
         read = [request.meta[FETCH] for request in requests_in_scraper(self.crawler) if FETCH in request.meta]
         return [*(fetch.record for fetch in (*self.sites.downloads, *read)), *self.replays.active.values()]
 
@@ -104,6 +104,7 @@ class Dispatcher:
         return len(self.replays.active) + len(requests_in_scraper(self.crawler)) >= MAX_PAGES_IN_PIPELINES
 
     def _step(self, name: str, site: Site) -> Request | None:
+        """Handles the site's next URL. Returns None if that needs no request, or has to wait."""
         if site.is_winding_down or not (site.queue or self._refill(name, site)):
             return None
         fetch, request = site.queue[0], None
@@ -117,7 +118,7 @@ class Dispatcher:
         elif (robots := site.abandoned or self._robots_for(fetch)) is None:
             return None
         elif isinstance(robots, str):
-            self._fail_unasked(site, record, fetch.cause or robots)
+            self._fail_without_request(site, record, fetch.cause or robots)
         elif not robots.allows(fetch.url):
             outcome = Outcome.REDIRECT if fetch.cookie_redirect else Outcome.DISALLOWED
             self.recorder.record(record, outcome, fetch.cookie_redirect or "disallowed")
@@ -160,7 +161,7 @@ class Dispatcher:
 
     def _expects_links(self, name: str) -> bool:
         """Whether pages are under way whose links would go before the postponed URLs."""
-        return any(record.site == name and record.priority <= Priority.PAGES for record in self._pages_under_way())
+        return any(record.site == name and record.priority <= Priority.PAGES for record in self._pages_in_progress())
 
     def _read_database(self, rows: "Rows", record: UrlRecord) -> None:
         if record.role == Role.DATABASE:
@@ -173,7 +174,7 @@ class Dispatcher:
             self.replays.replay(record)
 
     def _stream_ended(self, stream: asyncio.Task[None]) -> None:
-        if not stream.cancelled():  # or it is left for the next worker
+        if not stream.cancelled():  # a cancelled query stays listed, so that the next worker repeats it
             self._streams.pop(stream, None)
         self.sites.wake_engine()
 
@@ -186,7 +187,7 @@ class Dispatcher:
             return True
         now, health = time.monotonic(), site.health
         healthy = self._url_to_probe(site, record) if health.wants_probe else None
-        is_urgent = healthy and not health.failed_probes  # it has to meet the same load as the failures
+        is_urgent = healthy and not health.failed_probes  # the first probe must meet the same load as the failures
         seconds = site.throttle.seconds_until_probing(now) if is_urgent else site.throttle.seconds_to_wait(now)
         if seconds > 0:
             self.sites.wake_later(name, seconds)
@@ -207,7 +208,7 @@ class Dispatcher:
         exempt = is_file(fetch.url) or fetch.record.role in LISTS
         return NO_RULES if exempt else self.robots.for_url(fetch.url, fetch.record.site)
 
-    def _fail_unasked(self, site: Site, record: UrlRecord, cause: str) -> None:
+    def _fail_without_request(self, site: Site, record: UrlRecord, cause: str) -> None:
         """A link to a dead site is only a broken link; a site that was wanted makes the job incomplete."""
         if not site.abandoned and (record.named or self.pages.get(record.id)):
             self.problems.report(f"{origin_of(record.url)} was not crawled: {cause}. Its documents stay as they are.")
@@ -219,7 +220,7 @@ class Dispatcher:
 
 
 def _lower_priority(site: Site, fetch: Fetch) -> int | None:
-    """For a URL that is likely to fail."""
+    """The priority to postpone a URL to, if it is likely to fail."""
     if fetch.record.priority != Priority.PAGES or not fetch.can_wait:
         return None
     if fetch.record.outcome == Outcome.FAILED:

@@ -1,6 +1,6 @@
-"""A run as one of many workers: joining, leading, leaving, and coming back after a lost lease.
+"""A run as one of many workers: it joins the crawl, may become its leader, and joins again after a lost lease.
 
-Before each commit a worker syncs: under one lock it exchanges news with the others, and claims or gives up sites.
+Before each commit a worker syncs: under one lock it exchanges state with the others, and claims or gives up sites.
 """
 
 import asyncio
@@ -53,7 +53,7 @@ class DistributedCoordinator(Coordinator):
         self._summary: Summary | None = None
         self._last_run: int | None = None  # that this worker took part in
         self._counted_pages = 0
-        self._is_leaving = self._has_ended = False
+        self._is_stopping = self._has_ended = False
         if not self._ledger.runs.recent(1) and (old := resources.profile.location.state / FILE_NAME).exists():
             tell(f"The ledger in PostgreSQL is new. It lacks what {old} holds, which searchbot migrate would move.")
         self._join()
@@ -67,12 +67,12 @@ class DistributedCoordinator(Coordinator):
         self._task = self._problems.spawn(self._work())
         self._task.add_done_callback(lambda _: self._sites.wake_engine())
 
-    def goes_on(self) -> bool:
+    def keeps_running(self) -> bool:
         return not (self._task and self._task.done())
 
     async def end(self, *, at_users_limit: bool) -> Summary | None:
         ledger, problems = self._ledger, self._problems
-        self._is_leaving = True
+        self._is_stopping = True
         if self._task:
             await asyncio.wait([self._task])
         if self.run:
@@ -100,11 +100,11 @@ class DistributedCoordinator(Coordinator):
         self._lease.take("crawl", self._sites.progress)
         ledger.join_workers(self._sync)
         workers = self._sharing.lock_for_sync()
-        self._sharing.free_sites_of_the_gone()  # whose rows a run with the ledger to itself has cleared
+        self._sharing.free_sites_of_the_gone()  # a local run may have removed their workers' rows
         self._has_ended = self._last_run_is_over()
         crawl = SharedCrawl.read(ledger)
         if not self._has_ended:
-            if not (crawl and self._may_go_on_with(crawl, workers)):
+            if not (crawl and self._may_join(crawl, workers)):
                 crawl = SharedCrawl(self._resources.digests.by_name, self._resources.options.only_due)
             crawl.members.append(ledger.database.session)
             crawl.write(ledger)
@@ -113,7 +113,7 @@ class DistributedCoordinator(Coordinator):
     def _last_run_is_over(self) -> bool:
         return bool(self._last_run and self._ledger.runs.get(self._last_run).finished_at)
 
-    def _may_go_on_with(self, crawl: SharedCrawl, workers: list[str]) -> bool:
+    def _may_join(self, crawl: SharedCrawl, workers: list[str]) -> bool:
         if not crawl.is_open(self._ledger):
             return False
         name, digests = self._resources.profile.name, self._resources.digests.by_name
@@ -130,17 +130,17 @@ class DistributedCoordinator(Coordinator):
         return True
 
     async def _work(self) -> None:
-        while not (self._has_ended or self._is_leaving or self._problems.has_failed):
+        while not (self._has_ended or self._is_stopping or self._problems.has_failed):
             try:
                 await self._step()
             except LedgerLostError as error:
                 if not self._problems.has_failed:
-                    await self._come_back(error)
+                    await self._rejoin(error)
 
     async def _step(self) -> None:
         is_leader = self._crawl.leader == self._ledger.database.session
         if self.run is None and self._crawl.plan:
-            self._follow(self._crawl.plan)
+            self._adopt_plan(self._crawl.plan)
         elif self.run is None and is_leader:
             self._make_plan()
         elif self.run:
@@ -154,14 +154,14 @@ class DistributedCoordinator(Coordinator):
             await asyncio.sleep(SYNC_SECONDS)
         self._ledger.commit()
 
-    def _follow(self, plan: RunPlan) -> WiredRun:
+    def _adopt_plan(self, plan: RunPlan) -> WiredRun:
         self.run, self._last_run, self._counted_pages = self._wire(plan), plan.run, 0
         self._host_leases = HostLeases(self._ledger.urls, self.run.dispatcher, self._sharing, self._partition)
         return self.run
 
     def _make_plan(self) -> None:
         self._ledger.lead_workers()
-        run = self._follow(self._resources.plan_run(only_due=self._crawl.only_due))
+        run = self._adopt_plan(self._resources.plan_run(only_due=self._crawl.only_due))
         self._sharing.lock_for_sync()
         self._sharing.clear()
         run.lifecycle.seed()
@@ -178,7 +178,7 @@ class DistributedCoordinator(Coordinator):
         all_is_done = self._host_leases.all_are_idle and self._sites.is_running and not requests
         if ledger.follow_other_workers() or not all_is_done or await lifecycle.advance():
             return False
-        if not (self._sites.is_running and self._lease.may_send()):  # the guard's questions were cut short
+        if not (self._sites.is_running and self._lease.may_send()):  # the guard's probes were cut short
             return False
         await lifecycle.finish()
         self._summary, self._has_ended = self._sum_up(run), True
@@ -217,7 +217,7 @@ class DistributedCoordinator(Coordinator):
             frontier.note_lists_read()
         crawl.exchange(run.lifecycle.milestones, self._problems)
         self._partition.announce()
-        self._host_leases.release(everything=self._is_leaving and not self._sites.is_running)
+        self._host_leases.release(everything=self._is_stopping and not self._sites.is_running)
         if self._sites.is_running:
             self._host_leases.take_fair_share(len(crawl.members))
         if self._resources.profile.options.max_pages:
@@ -234,8 +234,8 @@ class DistributedCoordinator(Coordinator):
         held = budget.reserve(len(self._sites.downloads), sum(others.values()), sharers)
         crawl.reserved_pages = others | {session: held}
 
-    async def _come_back(self, error: LedgerError) -> None:
-        """All that this worker holds in memory may rest on what was not committed, so it starts as a new one."""
+    async def _rejoin(self, error: LedgerError) -> None:
+        """Starts again as a new worker, because its state in memory may depend on changes that were not committed."""
         logger.warning("%s Its unfinished work is dropped, and it joins the crawl again.", error)
         ledger = self._ledger
         ledger.database.failure = ledger.database.failure or error
@@ -246,7 +246,7 @@ class DistributedCoordinator(Coordinator):
         self.run = self._host_leases = None
         self._partition.clear()
         sessions, deadline = [ledger.database.session], time.monotonic() + self._reconnect_timeout
-        while not self._is_leaving:
+        while not self._is_stopping:
             self._lease.end()
             try:
                 ledger.reconnect()

@@ -27,7 +27,7 @@ from searchbot.rules.urls.admission import Admission
 from searchbot.rules.urls.roles import DOCUMENT_ROLES, LISTS, Role
 from searchbot.rules.urls.traps import MAX_REDIRECTS
 
-INSTANT_SECONDS = 0.02  # a site that answers sooner leaves the cores no idle time
+INSTANT_SECONDS = 0.02  # with faster answers the crawl is CPU-bound, and indexing would slow it down
 
 _PAGE_STATUSES = (200, 203)
 
@@ -65,12 +65,12 @@ class Fetcher:
         return files.refusal_by_header(record.url, content_type) if record.role in DOCUMENT_ROLES else None
 
     def on_response(self, response: Response) -> Page | None:
-        return self._hand_on(self._read(response))
+        return self._divert_sitemap(self._read(response))
 
     def on_error(self, failure: Failure) -> Page | None:
-        return self._hand_on(self._read_error(failure))
+        return self._divert_sitemap(self._read_error(failure))
 
-    def _hand_on(self, page: Page | None) -> Page | None:
+    def _divert_sitemap(self, page: Page | None) -> Page | None:
         if page is None or page.record.role != Role.SITEMAP:
             return page
         self.replays.send(page)
@@ -104,7 +104,7 @@ class Fetcher:
             self.recorder.record(record, Outcome.REDIRECT, fetch.cookie_redirect, status=HTTPStatus.FOUND)
         elif status == 404 and is_file(record.url) and record.orphan:
             self.recorder.record(record, Outcome.DELETED, "the file is gone")
-        # A list or a named sitemap that is gone is a fault to mend, not a wish to drop all that it named.
+        # A missing list or named sitemap counts as a failure, so that the pages it lists are not deleted.
         elif (
             status in responses.GONE and record.role not in LISTS and not (record.role == Role.SITEMAP and record.named)
         ):
@@ -168,9 +168,9 @@ class Fetcher:
             self.sites.fetch_again(Fetch(record, record.url, is_counted=True, has_tried_for_cookie=True), 0)
         # A list stays the same list wherever it is kept.
         elif target != record.url and record.role not in LISTS:
-            is_news = target != record.target
+            is_new_target = target != record.target
             self.recorder.record(record, Outcome.REDIRECT, target, status=status)
-            self.frontier.revisit_if_sent_back(record, target, may_be_for_cookie=is_doubtful and is_news)
+            self.frontier.revisit_if_sent_back(record, target, may_be_for_cookie=is_doubtful and is_new_target)
         elif fetch.redirects < MAX_REDIRECTS:
             self.sites.fetch_again(onward, 0)
         else:

@@ -26,9 +26,9 @@ class HostLeases:
 
     def release(self, *, everything: bool) -> None:
         """Notes what a successor would need of each site, and gives up those that are finished or wound down."""
-        sites, under_way = self._sites, self._dispatcher.under_way()
-        states = {name: self._state_of(name, under_way.get(name, [])) for name in self._held}
-        quiet = [name for name in self._held if name not in under_way]
+        sites, in_progress = self._sites, self._dispatcher.in_progress()
+        states = {name: self._state_of(name, in_progress.get(name, [])) for name in self._held}
+        quiet = [name for name in self._held if name not in in_progress]
         finished = [name for name in quiet if not (sites[name].retries or sites.may_have_work(name))]
         unwanted = list(self._held) if everything else [n for n in quiet if sites[n].is_winding_down]
         now = time.monotonic()
@@ -48,19 +48,19 @@ class HostLeases:
         share, sites = math.ceil(with_work / workers), self._sites
         if len(self._held) < share:
             for name, state in self._sharing.claim(share - len(self._held)).items():
-                self._take_on(name, state)
+                self._take_over(name, state)
         for name in [name for name in self._held if not sites[name].is_winding_down][share:]:
             sites[name].is_winding_down = name != DATABASES  # a query cannot be handed on
 
-    def _state_of(self, name: str, under_way: list[int]) -> SiteState:
+    def _state_of(self, name: str, in_progress: list[int]) -> SiteState:
         site = self._sites[name]
         waiting = [fetch.record for fetch in (*site.queue, *site.retries)]
         requested = [record.url for record in waiting if record.is_requested]
-        leased = [*under_way, *(record.id for record in waiting if not record.is_requested)]
+        leased = [*in_progress, *(record.id for record in waiting if not record.is_requested)]
         pause = site.throttle.seconds_paused(time.monotonic())
         return SiteState(Leftovers(leased, requested, site.abandoned), site.throttle.gap, pause)
 
-    def _take_on(self, name: str, state: SiteState) -> None:
+    def _take_over(self, name: str, state: SiteState) -> None:
         left = state.leftovers
         self._held[name] = None
         self._noted[name] = state

@@ -53,7 +53,7 @@ class LocalCoordinator(Coordinator):
             lifecycle.seed()
             self._take_requests(*self._resources.options.urls)
 
-    def goes_on(self) -> bool:
+    def keeps_running(self) -> bool:
         if not self._is_over and (self._advancing is None or self._advancing.done()):
             self._advancing = self._problems.spawn(self._advance())
         return not self._is_over

@@ -24,7 +24,7 @@ class Replays:
         self._problems = problems
 
     def replay(self, record: UrlRecord) -> None:
-        """What the site last answered."""
+        """Handles the stored answer as if the site had just given it."""
         if record.target:
             self._frontier.follow_redirect(record, record.target)
         elif record.outcome in (Outcome.PAGE, Outcome.FAILED):
@@ -36,7 +36,10 @@ class Replays:
         def done(task: asyncio.Task[None]) -> None:
             del self.active[task]
             site.replays -= 1
-            self._sites.wake(name) if site.reads_sitemaps else self._sites.wake_engine()
+            if site.reads_sitemaps:
+                self._sites.wake(name)
+            else:
+                self._sites.wake_engine()
 
         site.replays += 1
         task = self._problems.spawn(send_through_pipelines(self._crawler, page))

@@ -1,4 +1,4 @@
-"""What follows a request that failed but may succeed later: a retry, a probe of the site, or leaving the site."""
+"""What follows a request that failed but may succeed later: a retry, a probe of the site, or abandoning the site."""
 
 import asyncio
 import time
@@ -24,7 +24,7 @@ _LONG_PAUSE = f"the site asks for a pause of more than {MAX_PAUSE:g} s"
 
 
 class Retries:
-    """Keeps failing URLs from holding up healthy ones, and a failing site from being pressed."""
+    """Keeps failing URLs from holding up healthy ones, and a failing site from being overloaded."""
 
     def __init__(self, crawler: Crawler, sites: Sites, urls: Urls, freshness: Freshness) -> None:
         self._crawler = crawler
@@ -44,7 +44,7 @@ class Retries:
         if response:
             site.heed(response, fetch.attempts)
         if not (is_limited or health.is_well):
-            health.note_cost(site.throttle.strain + (seconds if response and "Retry-After" in response.headers else 0))
+            health.note_cost(site.throttle.backoff + (seconds if response and "Retry-After" in response.headers else 0))
         if seconds > MAX_PAUSE and (is_limited or not self.find_healthy_url(site, fetch.record)):
             self._sites.abandon(name, _LONG_PAUSE)
         elif health.site_failures >= MAX_SITE_FAILURES * (self._times + 1) or health.failures >= MAX_FAILURES:
@@ -55,10 +55,10 @@ class Retries:
         would_hold_up = response is None or (not is_limited and health.is_in_failing_section(fetch.url))
         self._sites.fetch_again(fetch, seconds, at_back=would_hold_up and fetch.can_wait)
         if health.is_well and seconds > SECONDS_BEFORE_PROBE:
-            self._leave_closed_sections(site)
+            self._give_up_unavailable_sections(site)
         return True
 
-    def _leave_closed_sections(self, site: Site) -> None:
+    def _give_up_unavailable_sections(self, site: Site) -> None:
         """The crawl does not wait for a whole section that asks for a long pause."""
         soon = asyncio.get_running_loop().time() + SECONDS_BEFORE_PROBE
         for fetch, timer in list(site.retries.items()):
@@ -66,7 +66,7 @@ class Retries:
                 self._sites.cancel_retry(fetch)
 
     def find_healthy_url(self, site: Site, failing: UrlRecord) -> UrlRecord | None:
-        """If this process has had no page from the site yet, one that led to the failing URL."""
+        """A URL to probe: a page that this process has fetched, or else an ancestor of the failing URL."""
         if site.health.healthy_url is None:
             ancestors = [failing]
             while len(ancestors) < _MAX_ANCESTORS and (parent := self._urls.get(ancestors[-1].parent)):
@@ -77,7 +77,7 @@ class Retries:
         return None if is_file(failing.url) else site.health.healthy_url
 
     async def probe(self, site: Site, record: UrlRecord) -> None:
-        """Only the answer's status counts: the page has its own turn."""
+        """Asks for a healthy URL to see whether the site is up. Only the status is used, and nothing is stored."""
         meta = {"verbatim_url": True, "download_slot": record.site, SITE: ProbedSite(site)}
         request = Request(record.url, headers=self._freshness.conditions(record), meta=meta)
         response = None
@@ -92,7 +92,7 @@ class Retries:
         if site.health.is_well:
             site.throttle.forget_failures()
             site.closed_for = 0
-            self._leave_closed_sections(site)
+            self._give_up_unavailable_sections(site)
         elif cause:
             site.throttle.recover_slowly()
             site.probe_interval = responses.seconds_before_retry(response, site.health.failed_probes)

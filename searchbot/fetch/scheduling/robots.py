@@ -1,4 +1,7 @@
-"""Each origin's robots.txt. Scrapy's own middleware allows everything when it cannot be had; RFC 9309 nothing."""
+"""Each origin's robots.txt.
+
+Scrapy's middleware is not used: if the file is unreachable it allows every URL, where RFC 9309 allows none.
+"""
 
 import asyncio
 import logging
@@ -43,7 +46,7 @@ class Robots:
         self._by_origin: dict[str, RobotsTxt | str | None] = {}
 
     def for_url(self, url: str, site: str) -> RobotsTxt | str | None:
-        """The rules, why they cannot be had, or None while they are on their way."""
+        """The rules, or the reason why they could not be fetched, or None while they are loading."""
         if (origin := origin_of(url)) not in self._by_origin:
             self._by_origin[origin] = None
             self.loading[task := self._problems.spawn(self._load(origin, site))] = site

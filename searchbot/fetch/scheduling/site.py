@@ -30,7 +30,7 @@ class TooEarlyError(IgnoreRequest):
 
 @dataclass(eq=False)
 class Fetch:
-    """One URL on its way through requests, retries and redirects to itself."""
+    """The state of one URL across its requests, retries and redirects to itself."""
 
     record: UrlRecord
     url: str  # as requested; a site may redirect a page to its own address plus a session id
@@ -71,7 +71,7 @@ class Site:
     timer: asyncio.TimerHandle | None = None
 
     def let_request_out(self) -> None:
-        """At the last moment: since the request was built, the site may have asked for a pause or changed hands."""
+        """Called just before sending. Raises if the site has since asked for a pause, or gone to another worker."""
         now = time.monotonic()
         if self.throttle.seconds_until_sending(now) > 0 or not self.may_send():
             raise TooEarlyError
@@ -86,7 +86,7 @@ class Site:
             self.throttle.hold(time.monotonic(), self.closed_for)
 
     def note_end(self, fetch: Fetch, response: Response | None) -> None:
-        """Of a request that was sent."""
+        """Updates health and throttle after a request that was sent."""
         status, latency = (response.status, response.meta.get("download_latency")) if response else (None, None)
         if status is not None and not responses.is_transient(status):
             self.health.note_answer(fetch.url)

@@ -110,7 +110,7 @@ class Sites:
         self._free_slot(fetch)
 
     def take_back(self, fetch: Fetch) -> None:
-        """Its request was not sent."""
+        """Puts a URL whose request was not sent back at the head of its queue."""
         site = self.by_name[fetch.record.site]
         site.throttle.cancel()
         site.queue.appendleft(fetch)
@@ -140,7 +140,7 @@ class Sites:
             self._problems.report(f"{name} was not crawled to the end: {reason}. Its documents stay as they are.")
 
     def give_up(self, name: str) -> None:
-        """Forgets what waits, for another worker to do. How fast the site may be asked is worth keeping."""
+        """Drops the site's queue, which another worker takes over. Its throttle is kept in case it comes back."""
         site = self.by_name[name]
         self._retries -= len(site.retries)
         site.forget_work()

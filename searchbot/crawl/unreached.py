@@ -1,6 +1,6 @@
-"""Series that were cut as endless, though their last pages still link to new documents.
+"""Which of the URLs that a run has not reached are still worth a request.
 
-They are judged when nothing else is due. All those documents have been read by then, in a crawl and in `apply` alike.
+The frontier asks once its queue is empty. All linked pages have been read by then, in a crawl and in `apply` alike.
 """
 
 from collections.abc import Iterator
@@ -17,25 +17,31 @@ from searchbot.rules.urls.endless_series import ENDLESS_SERIES, SeenDocuments, d
 from searchbot.rules.urls.traps import MAX_REDIRECTS
 
 PAGES_JUDGED = 25  # before the cut
-PAGES_COMPARED = 25  # before those, so that a yearly event in a monthly calendar is no news
+PAGES_COMPARED = 25  # before those, so that a yearly event in a monthly calendar does not count as new
 LINKS_READ = 30  # of each page
+
+UNLINKED_DUPLICATE = str(Reason(Kind.DUPLICATE, "nothing links to it any more"))
 
 
 class CutSeries:
-    """Finds the URLs at which such series should go on."""
+    """Finds series of pages that were cut off as endless, though their last pages still link to new documents."""
 
     def __init__(self, ledger: Ledger, admission: Admission, run: int) -> None:
         self._ledger = ledger
         self._admission = admission
         self._run = run
-        self._leads_to_news = lru_cache(maxsize=100_000)(self._judge)
+        self._links_to_new_documents = lru_cache(maxsize=100_000)(self._judge)
 
-    def worth_going_on(self) -> list[DiscoveredLink]:
+    def links_to_resume(self) -> list[DiscoveredLink]:
         cut = self._ledger.urls.skipped_as(str(Reason(Kind.TRAP, ENDLESS_SERIES)), self._run)
-        return [record.path._replace(suspicion=0, skip=None) for record in cut if self._leads_to_news(record.parent)]
+        return [
+            record.path._replace(suspicion=0, skip=None)
+            for record in cut
+            if self._links_to_new_documents(record.parent)
+        ]
 
     def _judge(self, last_page: int | None) -> bool:
-        pages = list(islice(self._back_from(last_page), PAGES_JUDGED + PAGES_COMPARED))
+        pages = list(islice(self._ancestors_from(last_page), PAGES_JUDGED + PAGES_COMPARED))
         # What came before the suspicion was last cleared has been counted already.
         judged = min(next((n + 1 for n, record in enumerate(pages) if not record.suspicion), len(pages)), PAGES_JUDGED)
         seen, links_seen = SeenDocuments(), set[str]()
@@ -50,7 +56,7 @@ class CutSeries:
                     return True
         return False
 
-    def _back_from(self, url_id: int | None) -> Iterator[UrlRecord]:
+    def _ancestors_from(self, url_id: int | None) -> Iterator[UrlRecord]:
         while record := self._ledger.urls.get(url_id):
             yield record
             url_id = record.parent
@@ -69,3 +75,29 @@ class CutSeries:
 
 def _text(page: Extracted) -> str:
     return f"{page.title}\n{page.content}"
+
+
+class UnlinkedDuplicates:
+    """Forgets duplicates that nothing links to any more, such as the URLs of an earlier build of a site.
+
+    No crawl asks for them again. Their text stays indexed under another URL.
+    """
+
+    def __init__(self, ledger: Ledger, run: int) -> None:
+        self._ledger = ledger
+        self._run = run
+        self._kept_texts: set[tuple[str, str]] = set()  # of orphans that are the first with their text
+
+    def forget_among(self, orphans: list[int]) -> set[int]:
+        """Returns the ids of those that were forgotten."""
+        ledger, forgotten = self._ledger, []
+        texts = ledger.urls.duplicates_of_reached(orphans, self._run) if orphans else {}
+        for url_id, text in sorted(texts.items()):
+            if text is None or text in self._kept_texts:
+                forgotten.append(url_id)
+                ledger.pages.set_pending_deletion(url_id, UNLINKED_DUPLICATE)
+                ledger.responses.discard(url_id)
+            else:
+                self._kept_texts.add(text)
+        ledger.urls.detach(forgotten)
+        return set(forgotten)
