@@ -3,7 +3,7 @@
 import pytest
 
 from searchbot.rules.urls.logout import changes_state, is_logout
-from tests.access.portal import FORM, Portal
+from tests.fetch.access.portal import FORM, Portal
 from tests.support.site import page
 
 LOGOUTS = """

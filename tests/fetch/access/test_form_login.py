@@ -1,7 +1,7 @@
 """A form login: made first, renewed once, and never at the cost of a document."""
 
-from tests.access.portal import FORM, REFUSALS, Portal, login_page
-from tests.access.secrets_kept import assert_unseen
+from tests.fetch.access.portal import FORM, REFUSALS, Portal, login_page
+from tests.fetch.access.secrets_kept import assert_unseen
 from tests.support.site import Reply, hub_and_leaves, page, redirect
 
 

@@ -13,7 +13,7 @@ import pytest
 
 from searchbot.fetch.access.addresses import is_private, leads_to_private
 from searchbot.fetch.access.tls import trust_public_authorities
-from tests.access.secrets_kept import assert_unseen
+from tests.fetch.access.secrets_kept import assert_unseen
 from tests.support.site import page
 from tests.support.tls import private_tls
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from searchbot.ledger.encoding import decompress
 from searchbot.rules.urls.url_secrets import UrlSecret, UrlSecrets
-from tests.access.secrets_kept import assert_unseen
+from tests.fetch.access.secrets_kept import assert_unseen
 from tests.support.site import Reply, page, redirect
 
 TOKEN, ROTATED = "k7Qx2mVw9ZpL", "Rn4Tb8cYe1Hs"

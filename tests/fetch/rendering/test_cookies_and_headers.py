@@ -1,6 +1,6 @@
 """What a rendered page keeps of HTTP."""
 
-from tests.rendering.apps import app, starting_at
+from tests.fetch.rendering.apps import app, starting_at
 from tests.support.site import Reply, page
 
 

@@ -13,7 +13,7 @@ from scrapy.settings import Settings
 
 from searchbot.fetch.rendering.chromium import Chromium
 from searchbot.fetch.rendering.executables import installed_browser
-from tests.rendering.apps import app, data_app, failures, starting_at
+from tests.fetch.rendering.apps import app, data_app, failures, starting_at
 from tests.support.project import wait_until
 from tests.support.site import Reply
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from searchbot.rules.pages.header_links import links_as_html, refresh_target
 from searchbot.rules.pages.header_text import header_text, original_bytes
-from tests.access.test_connections import raw_server
+from tests.fetch.access.test_connections import raw_server
+from tests.fetch.rendering.apps import failures
 from tests.formats.files import read, sample
-from tests.rendering.apps import failures
 from tests.support.site import Reply, page, redirect
 
 

@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from searchbot.fetch.rendering.executables import installed_browser
-from tests.rendering.apps import app, data_app, failures, script, starting_at
+from tests.fetch.rendering.apps import app, data_app, failures, script, starting_at
 from tests.support.site import Reply, redirect
 
 WAYS_OUT = """

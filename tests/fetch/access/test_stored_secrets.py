@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.access.test_url_secrets import ROTATED, TITLES, TOKEN, assert_kept, configure, guarded_pages, titles
+from tests.fetch.access.test_url_secrets import ROTATED, TITLES, TOKEN, assert_kept, configure, guarded_pages, titles
 
 
 @pytest.mark.parametrize(

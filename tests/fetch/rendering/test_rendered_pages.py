@@ -2,7 +2,7 @@
 
 import time
 
-from tests.rendering.apps import app, data_app, failures, script, starting_at
+from tests.fetch.rendering.apps import app, data_app, failures, script, starting_at
 from tests.support.site import Reply, page, redirect
 
 COMPONENT = """customElements.define('x-card', class extends HTMLElement { connectedCallback() {

@@ -8,8 +8,8 @@ from searchbot.errors import ProfileError
 from searchbot.fetch.access.credentials import read_credentials
 from searchbot.fetch.access.setup import check_access
 from searchbot.profile.loader import load_profile
-from tests.access.portal import login_page
-from tests.access.secrets_kept import assert_unseen
+from tests.fetch.access.portal import login_page
+from tests.fetch.access.secrets_kept import assert_unseen
 from tests.support.site import Reply, hub_and_leaves, page, redirect
 
 BASIC = b64encode("ann:hunter2é".encode()).decode()

@@ -2,7 +2,7 @@
 
 import ssl
 
-from tests.access.test_connections import raw_server
+from tests.fetch.access.test_connections import raw_server
 from tests.support.site import page
 from tests.support.tls import private_tls
 
