@@ -1,6 +1,7 @@
 """How a document's sections are stored beside it in an index, and which of them answers a search best."""
 
 import math
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,7 @@ MAX_TITLE_LENGTH = 150
 
 _SATURATION, _LENGTH_EFFECT = 1.2, 0.75  # k1 and b of BM25
 _TITLE_WEIGHT = 2.0
+_PARAMETERS = re.compile(r"(?<=\w)\(")  # of a signature, which are not part of its name
 
 
 class Part(NamedTuple):
@@ -78,6 +80,8 @@ def _score(content: str, part: Part, matches: list[Match], worth: dict[int, floa
     score += sum(worth[term] for term in {term for start, _, term in matches if content[start - 1 : start] in "\n"})
     # The first line of a page is usually its heading, with or without an anchor.
     title_end = part.section.title_end if part.section else content.find("\n")
+    if parameters := _PARAMETERS.search(content, part.start, title_end):
+        title_end = parameters.start()
     if in_title := {term: end - start for start, end, term in matches if start < title_end}:
         share = sum(in_title.values()) / (title_end - part.start)
         score += _TITLE_WEIGHT * math.sqrt(share) * sum(worth[term] for term in in_title)

@@ -39,6 +39,12 @@ def test_a_definition_wins_over_mentions_and_text_after_it_belongs_to_the_headin
     assert hit("restart", html).section == ("Memory", f"{URL}#memory")
 
 
+def test_a_long_signature_wins_over_a_longer_name():
+    html = """<h1>Statistics</h1><dl><dt id=low>stats.median_low(x)<dd>The lower one.
+        <dt id=median>stats.median(data, weights=None, method="linear", keep_dimensions=False)<dd>The middle.</dl>"""
+    assert hit("stats.median", html).section.url == f"{URL}#median"
+
+
 @pytest.mark.parametrize("heading", ["<h1>", "<h1 id=top>"])
 def test_the_title_of_the_page_leads_to_its_top(heading):
     html = f"{heading}Vacuum</h1><p>Frees space.</p><h2 id=a>When to vacuum by hand</h2><p>Vacuum at night.</p>"
