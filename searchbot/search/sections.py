@@ -15,7 +15,7 @@ from searchbot.search.searcher import SectionLink
 MAX_TITLE_LENGTH = 150
 
 _SATURATION, _LENGTH_EFFECT = 1.2, 0.75  # k1 and b of BM25
-_TITLE_WEIGHT = 2.0
+_TITLE_WEIGHT = 3.0
 _PARAMETERS = re.compile(r"(?<=\w)\(")  # of a signature, which are not part of its name
 
 
@@ -84,7 +84,7 @@ def _score(content: str, part: Part, matches: list[Match], worth: dict[int, floa
         title_end = parameters.start()
     if in_title := {term: end - start for start, end, term in matches if start < title_end}:
         share = sum(in_title.values()) / (title_end - part.start)
-        score += _TITLE_WEIGHT * math.sqrt(share) * sum(worth[term] for term in in_title)
+        score += _TITLE_WEIGHT * share * sum(worth[term] for term in in_title)
     return score
 
 
