@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from benchmarks.generated_text import SEED
-from searchbot.crawl.links import LAST, discovered_link
+from searchbot.crawl.links import Priority, discovered_link
 from searchbot.fetch.scheduling.dispatcher import LEASE_SIZE
 from searchbot.fetch.scheduling.host_leases import MAX_SITES
 from searchbot.ledger import Ledger
@@ -24,7 +24,7 @@ HUGE_HOST = site_of(ADDRESS.format(0, 0, 0))
 
 # Even numbers are on the huge host, and odd ones take turns on the others. The first tenth has been fetched.
 LOAD = f"""INSERT INTO urls (url, site, run, priority, parent, depth, due)
-    SELECT format(?1, host, n % 10, n), format(?2, host), {RUN}, {LAST}, n / {LINKS}, length(CAST(n AS text)),
+    SELECT format(?1, host, n % 10, n), format(?2, host), {RUN}, {Priority.PAGES}, n / {LINKS}, length(CAST(n AS text)),
         CAST(n >= ?3 / 10 AS int)
     FROM generate_series(0, ?3 - 1) AS n, LATERAL (SELECT n % 2 * (1 + n / 2 % ?4) AS host) AS hosts"""
 
@@ -77,7 +77,7 @@ class LoadedLedger:
         return site
 
     def _lease(self, site: str) -> None:
-        fresh = {record.id for record in self._ledger.urls.lease(site, LEASE_SIZE, LAST)} - self._leased
+        fresh = {record.id for record in self._ledger.urls.lease(site, LEASE_SIZE, Priority.PAGES)} - self._leased
         self._ledger.commit()
         self._leased |= fresh
         if len(fresh) != LEASE_SIZE:

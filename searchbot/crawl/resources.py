@@ -64,7 +64,7 @@ def _wait_for_ledger(setup: Setup, options: RunOptions) -> Ledger:
     tries = unexplained = 0
     while True:
         try:
-            return open_ledger(setup, "share" if is_shared(setup, options) else "write", rehearsal=options.is_dry_run)
+            return open_ledger(setup, "share" if is_shared(setup, options) else "write", is_dry_run=options.is_dry_run)
         except LedgerBusyError:
             with closing(Live(open_database(place_of_ledger(setup), setup.name, "side"))) as live:
                 if options.urls and not tries:

@@ -23,8 +23,8 @@ _PAGES_CHANGED = "pages changed"
 class Ledger:
     """The tables of one profile, in one transaction from each commit to the next."""
 
-    def __init__(self, place: Path | str, profile: str, access: Access = "read", *, rehearsal: bool = False) -> None:
-        """The place is a folder or a PostgreSQL URL. A rehearsal writes like any run, but never commits."""
+    def __init__(self, place: Path | str, profile: str, access: Access = "read", *, is_dry_run: bool = False) -> None:
+        """The place is a folder or a PostgreSQL URL. A dry run writes like any run, but never commits."""
         self._place, self._profile = place, profile
         self.database = open_database(place, profile, access)
         self.runs = Runs(self.database)
@@ -37,7 +37,7 @@ class Ledger:
         self.sharing = Sharing(self.database) if self.database.can_be_shared else None
         self._writes_documents = True
         self._sync: Callable[[], None] | None = None
-        self._rehearsal = rehearsal
+        self._is_dry_run = is_dry_run
 
     @cached_property
     def live(self) -> Live:
@@ -62,7 +62,7 @@ class Ledger:
             self.note_changed_pages()
         if self._sync:
             self._sync()
-        if not self._rehearsal:
+        if not self._is_dry_run:
             self.database.commit()
 
     def follow_other_workers(self) -> bool:

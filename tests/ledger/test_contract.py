@@ -88,11 +88,11 @@ def test_only_what_is_committed_lasts_and_readers_keep_their_snapshot(open_ledge
     assert [bool(open_ledger().urls.find(url)) for url in "abc"] == [True, True, False]
 
 
-def test_a_rehearsal_leaves_nothing_behind(open_ledger):
-    rehearsal = open_ledger("write", rehearsal=True)
-    rehearsal.runs.begin("apply")
-    save(rehearsal, "a", "one")
-    rehearsal.close()
+def test_a_dry_run_leaves_nothing_behind(open_ledger):
+    dry_run = open_ledger("write", is_dry_run=True)
+    dry_run.runs.begin("apply")
+    save(dry_run, "a", "one")
+    dry_run.close()
     ledger = open_ledger("write")
 
     assert (ledger.urls.find("a"), ledger.runs.begin("crawl")) == (None, 1)

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from searchbot.crawl.links import LAST, discovered_link
+from searchbot.crawl.links import Priority, discovered_link
 from searchbot.ledger import Ledger, sinks
 from searchbot.ledger.pages import Extras
 from searchbot.ledger.responses import Head, Stored
@@ -25,7 +25,7 @@ def test_no_step_reads_the_ledger_again_for_each_batch(postgresql_url, monkeypat
                 urls = [f"http://abc.com/{number}", "http://abc.com/0"]
                 known = ledger.urls.reached(urls, 1)
                 ledger.urls.add_links([discovered_link(url, "page", None, 1) for url in urls if url not in known], 1)
-            while records := ledger.urls.lease("abc.com", 10, LAST):
+            while records := ledger.urls.lease("abc.com", 10, Priority.PAGES):
                 for record in records:
                     ledger.responses.save(record.id, Stored(Head("", 1, "", "", None, None, None), "", b""))
                     ledger.pages.save(record.id, record.url, {"index": "abc", "content": record.url}, Extras())
