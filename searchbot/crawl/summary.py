@@ -15,7 +15,7 @@ from searchbot.indexing.duplicates import indexed_duplicates
 from searchbot.indexing.guard.evidence import Evidence
 from searchbot.indexing.guard.holds import REASONS, Hold, holds
 from searchbot.indexing.text_edits import TextEdits
-from searchbot.ledger.findings import Change, Tally
+from searchbot.ledger.findings import Change, ChangeKind, Tally
 from searchbot.ledger.suspects import Cause
 from searchbot.ledger.urls import Outcome
 from searchbot.rules.reasons import Kind
@@ -27,8 +27,7 @@ MANY_FAILURES = 10
 MAX_HIDDEN_CHECKED = 1000
 
 _FAILURES = (Outcome.FAILED, Outcome.BROKEN)
-_CHANGES = ("added", "changed", "moved", "removed")
-_VERBS = {"added": "added to", "changed": "changed in", "removed": "removed from"}
+_VERBS = {ChangeKind.ADDED: "added to", ChangeKind.CHANGED: "changed in", ChangeKind.REMOVED: "removed from"}
 _NO_PROBLEM = (Kind.INDEXED, Kind.LISTING, Kind.HELD)
 
 
@@ -61,7 +60,9 @@ class Summary(ABC):
 
     @property
     def counts(self) -> dict[str, int]:
-        counts = dict.fromkeys([*_CHANGES, *_FAILURES, "skipped"], 0) | {"documents": sum(self.documents.values())}
+        counts: dict[str, int] = dict.fromkeys([*ChangeKind, *_FAILURES, "skipped"], 0) | {
+            "documents": sum(self.documents.values())
+        }
         for change, count in self.changes.items():
             counts[change.kind] += count
         for tally in self.tallies:
@@ -72,7 +73,7 @@ class Summary(ABC):
     @property
     def headline(self) -> str:
         counts = self.counts
-        changes = ", ".join(f"{counts[kind]:,} {kind}" for kind in _CHANGES if counts[kind]) or "no change"
+        changes = ", ".join(f"{counts[kind]:,} {kind}" for kind in ChangeKind if counts[kind]) or "no change"
         return f"{counted(counts['documents'], 'document')} ({changes})"
 
     def shortfalls(self) -> Iterator[str]:
@@ -132,7 +133,7 @@ class ApplySummary(Summary):
         for index in self._resources.backend.outdated() if self._is_dry_run else ():
             yield f"  {index} is rebuilt with today's mappings"
         for change, count in self.changes.most_common():
-            if change.kind == "moved":
+            if change.kind is ChangeKind.MOVED:
                 what = f"{'moves' if count == 1 else 'move'} from {change.source} to {change.target}"
             else:
                 what = f"{'is' if count == 1 else 'are'} {_VERBS[change.kind]} {change.target or change.source}"
@@ -188,9 +189,7 @@ class CrawlSummary(Summary):
     def _start_url_shortfalls(self) -> Iterator[str]:
         starts = self._ledger.findings.fates_of_start_urls(self._plan.run)
         # A gone page in a long list is only a broken link.
-        in_profile = {
-            url for url, start in self._resources.profile.admission.starts.items() if start.line.text == "start_urls"
-        }
+        in_profile = {url for url, start in self._resources.profile.admission.starts.items() if start.is_start_url}
         failed = [f for f in starts if f.kind == Outcome.FAILED or (f.kind == Outcome.BROKEN and f.url in in_profile)]
         if not failed and not any(fate.is_page for fate in starts):
             failed = starts

@@ -1,6 +1,7 @@
 """Whether the page that another names as canonical can stand for it. Sites often get these links wrong."""
 
 import re
+from enum import StrEnum
 
 from searchbot.indexing.documents import stored_extract
 from searchbot.ledger import Ledger
@@ -12,9 +13,20 @@ from searchbot.rules.urls.traps import MAX_REDIRECTS
 MAX_VARIANTS = 10
 
 
+class Ignored(StrEnum):
+    """Why a canonical link does not count."""
+
+    NOT_INDEXED = "it is not indexed"
+    OTHER_INDEX = "it goes to another index"
+    HOME_PAGE = "it is the home page"
+    NAMED_BY_MANY = "too many different pages name it"
+    OTHER_TEXT = "it has other text"
+    NAMES_ANOTHER = "it names yet another page"
+
+
 def join_canonical_group(ledger: Ledger, page: PageRow) -> PageRow:
     verdict = judge_canonical(ledger, page)
-    return ledger.pages.set_duplicate_group(page, (page if isinstance(verdict, str) else verdict).fingerprint)
+    return ledger.pages.set_duplicate_group(page, (page if isinstance(verdict, Ignored) else verdict).fingerprint)
 
 
 def rejoin_canonical_groups(ledger: Ledger) -> None:
@@ -23,20 +35,20 @@ def rejoin_canonical_groups(ledger: Ledger) -> None:
         join_canonical_group(ledger, page)
 
 
-def judge_canonical(ledger: Ledger, page: PageRow) -> PageRow | str:
+def judge_canonical(ledger: Ledger, page: PageRow) -> PageRow | Ignored:
     """The page at the end of the canonical links that count, or why this page's link is of no use."""
     chain = [page]
     while chain[-1].canonical and len(chain) <= MAX_REDIRECTS:
         target = _judge_link(ledger, chain[-1])
-        if isinstance(target, str) and len(chain) == 1:
+        if isinstance(target, Ignored) and len(chain) == 1:
             return target
-        if isinstance(target, str) or any(target.url_id == passed.url_id for passed in chain):
+        if isinstance(target, Ignored) or any(target.url_id == passed.url_id for passed in chain):
             break
         chain.append(target)
     end = chain[-1]
     # The document would then be this page's, and could lack words of the other.
     if end.canonical and end.fingerprint != page.fingerprint and _preference(page) < _preference(end):
-        return "it names yet another page"
+        return Ignored.NAMES_ANOTHER
     return end
 
 
@@ -45,21 +57,21 @@ def _preference(page: PageRow) -> tuple[bool, int, str]:
     return page.url.startswith("http:"), len(page.url), page.url
 
 
-def _judge_link(ledger: Ledger, page: PageRow) -> PageRow | str:
+def _judge_link(ledger: Ledger, page: PageRow) -> PageRow | Ignored:
     target = _page_at(ledger, page.canonical or "")
     if target is None or target.pending_deletion:
-        return "it is not indexed"
+        return Ignored.NOT_INDEXED
     if target.fingerprint == page.fingerprint:
         return target
     if target.index_name != page.index_name:
-        return "it goes to another index"
+        return Ignored.OTHER_INDEX
     if path_of(target.url) != path_of(page.url):
         record = ledger.urls.get(target.url_id)
         if path_of(target.url) == "/" or (record and record.depth == 0):
-            return "it is the home page"
+            return Ignored.HOME_PAGE
         if ledger.pages.count_other_texts_naming(page.canonical or "", MAX_VARIANTS + 1) > MAX_VARIANTS:
-            return "too many different pages name it"
-    return target if words_of(_text(ledger, page)) <= words_of(_text(ledger, target)) else "it has other text"
+            return Ignored.NAMED_BY_MANY
+    return target if words_of(_text(ledger, page)) <= words_of(_text(ledger, target)) else Ignored.OTHER_TEXT
 
 
 def words_of(text: str) -> set[str]:

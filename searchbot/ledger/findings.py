@@ -1,6 +1,7 @@
 """Questions about a run, for summaries and reports."""
 
 from collections.abc import Iterator
+from enum import StrEnum
 from typing import NamedTuple
 
 from searchbot.ledger.database import Database
@@ -65,10 +66,19 @@ class Tally(NamedTuple):
         return kind_of(self.fate)
 
 
+class ChangeKind(StrEnum):
+    """What a run can do to a document."""
+
+    ADDED = "added"
+    CHANGED = "changed"
+    MOVED = "moved"
+    REMOVED = "removed"
+
+
 class Change(NamedTuple):
     """What a run did to one document."""
 
-    kind: str
+    kind: ChangeKind
     url: str
     source: str | None
     target: str | None
@@ -108,7 +118,8 @@ class Findings:
 
     def changes(self, run: int) -> Iterator[Change]:
         """Since the baseline."""
-        return (Change(*row) for row in self._db.stream(f"SELECT * FROM ({_CHANGES}) AS changes ORDER BY url", run))
+        rows = self._db.stream(f"SELECT * FROM ({_CHANGES}) AS changes ORDER BY url", run)
+        return (Change(ChangeKind(kind), *rest) for kind, *rest in rows)
 
     def duplicates(self) -> Iterator[tuple[str, str]]:
         """Each page without a document of its own, and the URL of the document that stands for it."""

@@ -6,6 +6,7 @@ Scrapy's middleware is not used: if the file is unreachable it allows every URL,
 import asyncio
 import logging
 import time
+from typing import NamedTuple
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -30,6 +31,12 @@ MAX_ROBOTS_REDIRECTS = 5
 MAX_ROBOTS_DOWNLOAD = 50_000_000
 
 
+class Unavailable(NamedTuple):
+    """Stands for a robots.txt that could not be fetched."""
+
+    cause: str
+
+
 class Robots:
     """Loads each robots.txt once, and passes its sitemaps and its Crawl-delay on."""
 
@@ -43,9 +50,9 @@ class Robots:
         self._sites = sites
         self._frontier = frontier
         self._problems = problems
-        self._by_origin: dict[str, RobotsTxt | str | None] = {}
+        self._by_origin: dict[str, RobotsTxt | Unavailable | None] = {}
 
-    def for_url(self, url: str, site: str) -> RobotsTxt | str | None:
+    def for_url(self, url: str, site: str) -> RobotsTxt | Unavailable | None:
         """The rules, or the reason why they could not be fetched, or None while they are loading."""
         if (origin := origin_of(url)) not in self._by_origin:
             self._by_origin[origin] = None
@@ -76,7 +83,7 @@ class Robots:
                 logger.warning("%s will be slow: %s.", name, asks)
             self._sites[name].throttle.keep_crawl_delay(time.monotonic(), seconds)
 
-    async def _fetch(self, url: str, name: str) -> RobotsTxt | str:
+    async def _fetch(self, url: str, name: str) -> RobotsTxt | Unavailable:
         attempts = redirects = 0
         site = self._sites[name]
         while True:
@@ -93,7 +100,7 @@ class Robots:
                     logger.warning("A robots.txt redirects to %s, which is not fetched, and counts as empty.", url)
                     return NO_RULES
                 if isinstance(error, responses.FetchError):
-                    return str(error)
+                    return Unavailable(str(error))
                 failure = responses.describe_error(error)
             else:
                 target = resolve(responses.header(response, "Location"), url)
@@ -106,5 +113,5 @@ class Robots:
             attempts += 1
             seconds = responses.seconds_before_retry(response, attempts)
             if attempts > self._crawler.settings.getint("RETRY_TIMES") or seconds > MAX_PAUSE:
-                return f"{failure} (for robots.txt)"
+                return Unavailable(f"{failure} (for robots.txt)")
             await asyncio.sleep(seconds)

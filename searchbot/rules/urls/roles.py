@@ -29,3 +29,8 @@ class Start(NamedTuple):
     role: Role
     line: Line
     prefix: str | None = None  # for a list's short entries
+
+    @property
+    def is_start_url(self) -> bool:
+        """Written under that key of profile.yml, and not taken from a list."""
+        return self.line.text == "start_urls"
