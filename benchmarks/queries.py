@@ -105,7 +105,10 @@ def _fill(profile: Path, cluster: str | None, count: int) -> Path:
 
 def _row(name: str, profile: Path, cluster: str | None, texts: Sequence[str]) -> str:
     times, beyond = [], []
-    with _serving(profile) as page, closing(open_client(Connection(cluster))) if cluster else nullcontext() as engine:
+    with (
+        serving_searches(profile) as page,
+        closing(open_client(Connection(cluster))) if cluster else nullcontext() as engine,
+    ):
         for number, text in enumerate(texts):
             before = _engine_milliseconds(engine) if engine else 0
             elapsed = _milliseconds(page, text)
@@ -118,7 +121,7 @@ def _row(name: str, profile: Path, cluster: str | None, texts: Sequence[str]) ->
 
 
 @contextmanager
-def _serving(profile: Path) -> Iterator[http.client.HTTPConnection]:
+def serving_searches(profile: Path) -> Iterator[http.client.HTTPConnection]:
     with subprocess.Popen([SEARCHBOT, "serve", profile, "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
         try:
             assert server.stderr

@@ -82,7 +82,7 @@ def crawl(folder: Path, site: str, cluster: str | None) -> Path:
     options = {"start_urls": [site], "concurrency": CONCURRENCY, "delay": 0}
     folder.mkdir()
     (folder / "profile.yml").write_text(json.dumps(options | ({"elasticsearch": {"url": cluster}} if cluster else {})))
-    (folder / "regex-urlfilter.txt").write_text(f"+{PAGE_LINK}\n+{NO_INDEX_PAGE}\n")
+    (folder / "regex-urlfilter.txt").write_text(f"+^{re.escape(site)}\n+{PAGE_LINK}\n+{NO_INDEX_PAGE}\n")
     (folder / "index-name-mapping.txt").write_text(f".*->{folder.name}\n")
     measure(SEARCHBOT, "crawl", folder)
     return folder
