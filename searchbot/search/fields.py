@@ -10,13 +10,15 @@ from urllib.parse import unquote
 import msgspec
 
 from searchbot.document import SEARCH_WEIGHTS
-from searchbot.search.analysis import fold
+from searchbot.search.analysis import fold, language_code
+from searchbot.search.names import joined_words, names_of
 
 SIGNALS = ("emphasis", "link_text")  # they come with a document, but are no part of it
 SECTIONS = "section_anchors"  # comes with a document too, and is stored beside it
 STATIC_BOOST = "standing"  # the name under which existing indices store it
 # Keys that are sent to Elasticsearch and kept out of `_source`.
 INDEX_ONLY = (*SIGNALS, "stems", "url_words", "line_starts", "filter_labels", "sort_date", STATIC_BOOST, SECTIONS)
+JOINED_FIELDS = ("title", "content")
 
 _URL = re.compile(r"(?:[^:/]*://[^/]*)?(?P<path>[^?#]*?)(?:\.(?P<extension>[A-Za-z]\w{1,4}))?(?P<query>[?#].*)?", re.S)
 _LINE_START = re.compile(r"\n(\w+)")
@@ -72,9 +74,7 @@ class Fields(msgspec.Struct):
     @property
     def static_boost(self) -> float:
         """Multiplies a score: by up to 4.8 for priority, and by up to 2.7 for links in many different words."""
-        return math.log2(2 + min(max(0, self.priority or 0), 255) / 10) * math.pow(
-            1 + len(self.texts("link_text")), 0.25
-        )
+        return priority_boost(self.priority) * math.pow(1 + len(self.texts("link_text")), 0.25)
 
     def texts(self, field: str) -> list[str]:
         return as_list(getattr(self, field))
@@ -96,6 +96,15 @@ class Fields(msgspec.Struct):
             },
         ]
 
+    def search_labels(self, default_language: str = "en") -> list[str]:
+        """What finds the page by its whole title, and by a hyphenated word that is typed as one."""
+        title = " ".join(self.texts("title"))
+        names = names_of(title, language_code(self.language or default_language))
+        return [
+            *(label("name", name) for name in names),
+            *(label(f"joined.{f}", word) for f in JOINED_FIELDS for word in joined_words("\n".join(self.texts(f)))),
+        ]
+
     def _url_parts(self) -> re.Match[str]:
         parts = _URL.fullmatch(self.url or "")
         assert parts, "the pattern matches any text"
@@ -113,6 +122,10 @@ def with_empty_fields(source: dict[str, Any]) -> dict[str, Any]:
     source.setdefault("headings", [])
     source.setdefault("categories", {})
     return source
+
+
+def priority_boost(priority: object) -> float:
+    return math.log2(2 + min(max(0, priority), 255) / 10) if isinstance(priority, int) else 1.0
 
 
 def label(name: str, value: str) -> str:

@@ -1,46 +1,68 @@
-"""Search several profiles at once."""
+"""Answer a search from one profile or several, and relax it if it finds nothing."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
-from searchbot.errors import QueryError
-from searchbot.search.query.tree import Phrase, wanted_texts
-from searchbot.search.searcher import Results, Search, Searcher, page_of, top_facets
-
-_INNER_WILDCARD = re.compile(r"\*\w")
+from searchbot.search.advice import refuse_mistakes, with_exclusions
+from searchbot.search.query.tree import MATCH_ALL
+from searchbot.search.questions import is_plain
+from searchbot.search.searcher import MAX_FACET_VALUES, Results, Search, Searcher, page_of, top_facets
 
 
 def search_all(backends: Sequence[Searcher], search: Search) -> Results:
-    """Sum totals and facets, and interleave hits by rank: scores of different indices are not comparable."""
-    results = backends[0].search(search) if len(backends) == 1 else _merged(backends, search)
-    # Only after the search, because `*args` is a word in a programmer's manual.
-    for leaf in () if results.total else wanted_texts(search.query):
-        if not isinstance(leaf, Phrase) and _INNER_WILDCARD.search(leaf.text):
-            raise QueryError(f"Nothing was found for {leaf.text}. A * works only at the end of a word, as in tele*.")
-    return results
+    """Raises QueryError if nothing is found and the query looks like a slip in the syntax."""
+    ask = backends[0].search if len(backends) == 1 else partial(_merged, backends)
+    results = ask(search)
+    if results.total:
+        return with_exclusions(results, search)
+    unfiltered = replace(search, facets={}, limit=0)
+    refuse_mistakes(search.query, lambda: ask(replace(unfiltered, query=MATCH_ALL, text="")).facets)
+    may_relax = not (search.exact or results.relaxed) and is_plain(search.text)
+    # A selection only narrows. If it could also relax the search, a facet's counts would not be the hits it leads to.
+    if may_relax and not (search.facets and ask(unfiltered).total):
+        results = ask(replace(search, relaxed=True))
+    return with_exclusions(results, search)
 
 
 def _merged(backends: Sequence[Searcher], search: Search) -> Results:
-    """Scores first, so that only the documents of the wanted page are read, however deep it lies."""
+    """Best first. Scores come first, so that only the documents of the wanted page are read, however deep it lies."""
     page = page_of(search)
     ranking = replace(search, offset=0, limit=page.stop if page else 0, is_bare=True, keep=None)
-    ranked = sorted(
-        (-hit.score if search.sort == "date" else 0, rank, -hit.score, number)
-        for number, backend in enumerate(backends)
-        for rank, hit in enumerate(backend.search(ranking).hits)
-    )
-    origins = [number for *_, number in ranked]
+    ranked: list[tuple[float, int, int]] = []
+    shown_earlier: list[frozenset[str]] = [frozenset()]  # a page belongs to the first profile that finds it
+    for number, backend in enumerate(backends):
+        found = backend.search(replace(ranking, skipped_urls=shown_earlier[-1], lists_urls=number < len(backends) - 1))
+        ranked += [(-hit.score, rank, number) for rank, hit in enumerate(found.hits)]
+        shown_earlier.append(shown_earlier[-1].union(found.urls))
+    origins = [number for *_, number in sorted(ranked)]
     skipped, shown = origins[: page.start], origins[page.start : page.stop]
-    answers = [
-        backend.search(replace(search, offset=skipped.count(number), limit=shown.count(number)))
-        for number, backend in enumerate(backends)
+    searches = [
+        replace(search, offset=skipped.count(number), limit=shown.count(number), skipped_urls=shown_earlier[number])
+        for number in range(len(backends))
     ]
-    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for answer in answers:
-        for name, values in answer.facets.items():
-            counts[name].update(values)
+    answers = [backend.search(its_search) for backend, its_search in zip(backends, searches, strict=True)]
     queues = [iter(answer.hits) for answer in answers]
     hits = [hit for number in shown if (hit := next(queues[number], None))]  # a crawl may have deleted one meanwhile
-    return Results(sum(answer.total for answer in answers), hits, top_facets(counts))
+    facets = top_facets(_summed_facets(backends, searches, answers), search.facets)
+    telling = [answer for answer in answers if answer.total] or answers
+    left_out = tuple(word for word in telling[0].left_out if all(word in answer.left_out for answer in telling))
+    return Results(sum(a.total for a in answers), hits, facets, any(a.relaxed for a in telling), left_out)
+
+
+def _summed_facets(
+    backends: Sequence[Searcher], searches: Sequence[Search], answers: Sequence[Results]
+) -> dict[str, Counter[str]]:
+    """A profile whose list of values was cut short is asked again, for the values that the others name."""
+    named: defaultdict[str, set[str]] = defaultdict(set)
+    for answer in answers:
+        for name, values in answer.facets.items():
+            named[name].update(values)
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for backend, search, answer in zip(backends, searches, answers, strict=True):
+        cut = {name: sorted(named[name]) for name, values in answer.facets.items() if len(values) >= MAX_FACET_VALUES}
+        whole = backend.search(replace(search, limit=0, counted=cut)) if cut else answer
+        for name, values in whole.facets.items():
+            counts[name].update(values)
+    return counts

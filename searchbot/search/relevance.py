@@ -1,12 +1,13 @@
 """What matches a search and what ranks first, in terms that each back end turns into its engine's queries."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Generic, Protocol, TypeVar
 
 from searchbot.document import SEARCH_WEIGHTS
 from searchbot.search.analysis import UNSPACED, terms_of
-from searchbot.search.fields import category_label, label
+from searchbot.search.fields import JOINED_FIELDS, category_label, label
+from searchbot.search.names import name_key, stemmed_name_keys
 from searchbot.search.query import tree
 from searchbot.search.query.tree import Query
 from searchbot.search.vocabulary import Characters
@@ -28,11 +29,21 @@ NEARNESS_WINDOW = 1000  # only so many of the best hits get that bonus
 SYNONYM_WEIGHT = 0.5
 TITLE_BONUS = 20.0  # points, if the title has every word
 EXACT_TITLE_BONUS = 5.0  # more points, if it has them in the form and with the accents typed
+NAME_BONUS = 30.0  # more points, if the title has no other words
+STEMMED_NAME_BONUS = 15.0  # the same for any form of the words
+JOINED_SCORES = {"title": 4.0, "content": 1.0}  # for "Wi-Fi", if wifi was typed
+# In a relaxed search most hits lack some words, so one word in a title must not outweigh several in the text.
+RELAXED_WEIGHTS = {"title": 0.25, "headings": 0.1, "content": 0.5}
+RELAXED_STEM_WEIGHTS = {"title": 0.25, "headings": 0.1, "content": 0.5}
+RELAXED_ORDER_WEIGHTS = {"title": 0.5, "headings": 0.5}
+CHARACTER_WEIGHT = 0.5  # for each character of unspaced text, besides their pairs
 BASE_SCORE = 0.001  # so that a page's static boost orders even the hits of a mere filter
 
 
 class Clauses(Protocol[C]):
     """The kinds of query clause that ranking needs. Each back end builds them for its engine."""
+
+    languages: Sequence[str]  # of the documents
 
     def all_of(self, required: Sequence[C], optional: Sequence[C] = (), excluded: Sequence[C] = ()) -> C:
         """With nothing required, every document matches. Optional clauses add to the score."""
@@ -79,6 +90,9 @@ class Relevance(Generic[C]):
             case tree.AllOf(parts):
                 required = [self.matching(part) for part in parts if not isinstance(part, tree.Not)]
                 return clauses.all_of(required, (), [self.matching(p.part) for p in parts if isinstance(p, tree.Not)])
+            case tree.SomeOf(parts):
+                terms = clauses.any_of([self.term(part) for part in parts])
+                return terms if query.is_required else clauses.all_of([], [terms])
             case tree.AnyOf(parts):
                 return clauses.any_of([self.matching(part) for part in parts])
             case tree.Not():
@@ -95,13 +109,33 @@ class Relevance(Generic[C]):
                 return clauses.period(query)
             case tree.Similar(text, edits):
                 return clauses.any_of([clauses.similar(field, text, edits) for field in ("title", "content")])
-        return self._text(query)
+        return self._text(query, MATCH_WEIGHTS, STEM_WEIGHTS)
+
+    def term(self, part: Query) -> C:
+        """One meaningful word of a relaxed search, with its synonyms."""
+        match part:
+            case tree.Word() | tree.Phrase():
+                return self._text(part, RELAXED_WEIGHTS, RELAXED_STEM_WEIGHTS)
+            case tree.AnyOf(parts):
+                return self._clauses.any_of([self.term(choice) for choice in parts])
+            case tree.AllOf(parts):
+                return self._clauses.all_of([self.term(word) for word in parts])
+            case tree.Synonym(meant):
+                return self._clauses.weighted(self.term(meant), SYNONYM_WEIGHT)
+        return self.matching(part)
 
     def bonuses(self, typed: Query, rewritten: Query) -> list[C]:
         """What raises a document that matches. `typed` still has its stop words."""
         clauses = self._clauses
         texts = _free_texts(typed)
-        bonuses = []
+        bonuses = self._name_bonuses(" ".join(texts)) if texts else []
+        if terms := tree.relaxed_terms(rewritten):
+            characters = dict.fromkeys("".join(UNSPACED.findall(" ".join(_free_texts(terms)))))
+            return [
+                *bonuses,
+                *(clauses.weighted(clauses.sequence(f, " ".join(texts)), w) for f, w in RELAXED_ORDER_WEIGHTS.items()),
+                *(clauses.weighted(clauses.sequence("content", one), CHARACTER_WEIGHT) for one in characters),
+            ]
         for text in dict.fromkeys(texts):
             bonuses += [clauses.weighted(clauses.sequence(f, text), weight) for f, weight in HINT_WEIGHTS.items()]
             if " " not in text:
@@ -121,18 +155,31 @@ class Relevance(Generic[C]):
         weights = NEARNESS_WEIGHTS.items() if len(texts) > 1 else ()
         return [clauses.weighted(clauses.sequence("content", " ".join(texts), slop), w) for slop, w in weights]
 
-    def _text(self, leaf: tree.Text) -> C:
+    def _name_bonuses(self, text: str) -> list[C]:
+        clauses = self._clauses
+        stemmed = [clauses.label(label("name", key)) for key in stemmed_name_keys(text, clauses.languages)]
+        return [
+            clauses.fixed(clauses.label(label("name", name_key(text))), NAME_BONUS),
+            clauses.fixed(clauses.any_of(stemmed), STEMMED_NAME_BONUS),
+        ]
+
+    def _text(self, leaf: tree.Text, field_weights: Mapping[str, float], stem_weights: Mapping[str, float]) -> C:
         clauses = self._clauses
         if not (terms := terms_of(leaf.text, self._characters)):
             return clauses.any_of([])
         is_unspaced = UNSPACED.match(terms[-1])
         find = clauses.prefix if isinstance(leaf, tree.Prefix) and not is_unspaced else clauses.sequence
-        weights = {leaf.field: 1.0} if leaf.field else MATCH_WEIGHTS
+        weights = {leaf.field: 1.0} if leaf.field else field_weights
         choices = [clauses.weighted(find(field, leaf.text), weight) for field, weight in weights.items()]
         if isinstance(leaf, tree.Word) and len(terms) == 1 and not is_unspaced:
             sought = ["content"] if self._is_lean and not leaf.field else weights
-            stemmed = [field for field in sought if field in STEM_WEIGHTS]
-            choices += [clauses.weighted(clauses.forms(field, leaf.text), STEM_WEIGHTS[field]) for field in stemmed]
+            stemmed = [field for field in sought if field in stem_weights]
+            choices += [clauses.weighted(clauses.forms(field, leaf.text), stem_weights[field]) for field in stemmed]
+            choices += [
+                clauses.fixed(clauses.label(label(f"joined.{field}", terms[0])), JOINED_SCORES[field])
+                for field in sought
+                if field in JOINED_FIELDS
+            ]
         return clauses.any_of(choices)
 
 

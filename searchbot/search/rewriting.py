@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 from searchbot.search.analysis import spellings_of, terms_of
 from searchbot.search.query.parser import SHORTEST_PREFIX
 from searchbot.search.query.tree import AllOf, AnyOf, Category, Not, Phrase, Prefix, Query, Synonym, Word, wanted_texts
+from searchbot.search.questions import is_question, relax
+from searchbot.search.searcher import Search
 from searchbot.search.vocabulary import Vocabulary
 
 _CLITIC = re.compile(r"^(?:[cdjlmnst]|qu|un|d?all|[dn]ell|sull)['\u2019](?=\w\w)|(?<=\w)['\u2019]s\W*$", re.IGNORECASE)
+_HYPHENATED = re.compile(r"[^\W\d_]+(?:-[^\W_]+)+")
+_MAX_JOINING_WORDS = 4
 _AND, _OR = Word("and"), Word("or")
 
 
@@ -22,6 +27,15 @@ class Rewriter:
         for typed, meant in vocabulary.synonyms:
             for text in typed:
                 self._synonyms.setdefault(self._key(text), []).extend(meant)
+
+    def query_for(self, search: Search, categories: Collection[str], languages: Collection[str]) -> Query:
+        """What an index with these categories and languages is asked."""
+        query = self.rewrite(search.query, categories)
+        if search.exact:
+            return query
+        if search.relaxed or is_question(search.text, languages):
+            query = relax(query, languages)
+        return _with_joined_words(query)
 
     def rewrite(self, query: Query, categories: Collection[str]) -> Query:
         match query:
@@ -79,6 +93,22 @@ class Rewriter:
 
     def _key(self, text: str) -> tuple[str, ...]:
         return tuple(terms_of(text, self._characters))
+
+
+def _with_joined_words(query: Query) -> Query:
+    """In a short search, two neighbours may be one word in the page: `log in` finds "login"."""
+    if not (isinstance(query, AllOf) and len(query.parts) <= _MAX_JOINING_WORDS):
+        return query
+    choices = [[part] for part in query.parts]
+    for position, (first, second) in enumerate(pairwise(query.parts)):
+        if isinstance(first, Word) and isinstance(second, Word) and first.field == second.field:
+            joined = first.text + second.text
+            for choice in choices[position : position + 2] if joined.isalnum() and joined[0].isalpha() else ():
+                choice.append(Synonym(Phrase(joined, first.field)))
+    for choice in choices:
+        if isinstance(word := choice[0], Word) and _HYPHENATED.fullmatch(word.text):
+            choice.append(Synonym(Phrase(word.text.replace("-", ""), word.field)))
+    return AllOf(tuple(AnyOf(tuple(choice)) if len(choice) > 1 else choice[0] for choice in choices))
 
 
 def _is_among(name: str, categories: Collection[str]) -> bool:

@@ -1,6 +1,6 @@
 """A search, its results, and the interface of whatever answers it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -30,6 +30,10 @@ class Search:
     keep: Callable[[StoredDocument], StoredDocument] | None = dict
     text: str = ""  # the query as it was typed
     exact: bool = False  # it is never relaxed
+    relaxed: bool = False  # it is relaxed even if it is no question
+    counted: Mapping[str, Sequence[str]] = field(default_factory=dict)  # values to count however rare they are
+    lists_urls: bool = False  # asks for `Results.urls`
+    skipped_urls: Collection[str] = ()  # pages that do not match, because another profile shows them
 
 
 class SectionLink(NamedTuple):
@@ -61,6 +65,7 @@ class Results:
     left_out: tuple[str, ...] = ()  # the words that a relaxed search did not look for, such as "how" and "the"
     excluded: tuple[str, ...] = ()  # the words and phrases that `-` or `NOT` ruled out
     plain_query: str | None = None  # if any were: the query that looks for them instead
+    urls: Collection[str] = ()  # of up to MAX_HITS matches, if they were asked for
 
     def as_json(self) -> dict[str, Any]:
         hits = [{**hit.document, "snippet": hit.snippet} for hit in self.hits]
@@ -87,10 +92,20 @@ def page_of(search: Search) -> range:
     return range(start, min(start + max(0, search.limit), MAX_HITS))
 
 
-def top_facets(counts: Mapping[str, Mapping[str, int]]) -> dict[str, dict[str, int]]:
-    """Categories by name, each with its most frequent values; ties are in alphabetical order."""
+def values_to_count(search: Search) -> dict[str, list[str]]:
+    """Those that must have a count even if they are not among the most frequent."""
+    names = () if search.is_bare else {*search.facets, *search.counted}
+    return {name: [*search.facets.get(name, ()), *search.counted.get(name, ())] for name in names}
+
+
+def top_facets(counts: Mapping[str, Mapping[str, int]], kept: Mapping[str, Sequence[str]]) -> dict[str, dict[str, int]]:
+    """Categories by name, each with its most frequent values and those in `kept`. Ties are in alphabetical order."""
     return {
-        name: dict(sorted(values.items(), key=lambda entry: (-entry[1], entry[0]))[:MAX_FACET_VALUES])
+        name: {
+            value: count
+            for rank, (value, count) in enumerate(sorted(values.items(), key=lambda entry: (-entry[1], entry[0])))
+            if rank < MAX_FACET_VALUES or value in kept.get(name, ())
+        }
         for name, values in sorted(counts.items())
         if values
     }

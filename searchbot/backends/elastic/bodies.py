@@ -6,16 +6,27 @@ from typing import Any
 from searchbot.backends.elastic.clauses import Clause, ElasticClauses, by_static_boost, rescoring
 from searchbot.document import StoredDocument
 from searchbot.search.fields import INDEX_ONLY, SECTIONS, with_empty_fields
-from searchbot.search.query.tree import Query, leaves
+from searchbot.search.passages import RESCORED_HITS
+from searchbot.search.query.tree import Query, leaves, relaxed_terms
 from searchbot.search.relevance import STEM_WEIGHTS, Relevance
-from searchbot.search.searcher import MAX_FACET_VALUES, UNDATED, Hit, Results, Search, page_of, top_facets
+from searchbot.search.searcher import (
+    MAX_FACET_VALUES,
+    MAX_HITS,
+    UNDATED,
+    Hit,
+    Results,
+    Search,
+    page_of,
+    top_facets,
+    values_to_count,
+)
 from searchbot.search.vocabulary import Characters
 
 SOURCES_PER_ANSWER = 10  # documents, of up to a few megabytes each
 
 _VALUES_PER_SHARD = 10_000  # counts over several shards are exact up to this many values of a category
 _MAX_CLAUSES = 1024  # OpenSearch's default, and the least that Elasticsearch allows
-_UNSTEMMED_CLAUSES = 12  # for each word
+_UNSTEMMED_CLAUSES = 16  # for each word
 # Sections are a stored field, or part of `_source` where the user's mappings do not name them.
 _DOCUMENTS = {"_source": {"excludes": [key for key in INDEX_ONLY if key != SECTIONS]}, "stored_fields": [SECTIONS]}
 _NEWEST_FIRST = [{"sort_date": {"order": "desc", "missing": "_last", "unmapped_type": "date"}}]
@@ -38,6 +49,9 @@ def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layo
     chosen = {name: {"terms": {f"categories.{name}": list(values)}} for name, values in search.facets.items()}
     late = chosen if search.open_facets else {}  # these apply after counting
     filters = [profile, *(() if late else chosen.values())]
+    if search.skipped_urls:
+        filters.append({"bool": {"must_not": {"terms": {"url": list(search.skipped_urls)}}}})
+    terms = relaxed_terms(rewritten)
     query: Clause = {"bool": {"must": relevance.matching(rewritten), "filter": filters}}
     body: Clause = {"from": page.start, "size": len(page), "track_total_hits": True, "query": query}
     body |= _DOCUMENTS if search.keep and len(page) <= SOURCES_PER_ANSWER else {"_source": False}
@@ -45,17 +59,36 @@ def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layo
         body["sort"] = _NEWEST_FIRST
     elif page:
         query["bool"]["should"] = relevance.bonuses(search.query, rewritten)
-        body["query"] = by_static_boost(query)
-        if nearness := relevance.nearness(search.query):
-            body["rescore"] = rescoring(nearness)
+        if needs_passages(search, rewritten):
+            body |= {"from": 0, "size": max(page.stop, RESCORED_HITS), "_source": False}
+        elif not terms:
+            body["query"] = by_static_boost(query)
+            if nearness := relevance.nearness(search.query):
+                body["rescore"] = rescoring(nearness)
     if late:
         body["post_filter"] = {"bool": {"filter": list(late.values())}}
     # By number, because an aggregation's name cannot hold every character that a category's can.
-    body["aggs"] = {
-        str(number): _facet(name, [choice for other, choice in late.items() if other != name])
-        for number, name in enumerate(() if search.is_bare else layout.categories)
-    }
+    aggregations = body["aggs"] = {}
+    wanted = values_to_count(search)
+    for number, name in enumerate(() if search.is_bare else layout.categories):
+        others = [choice for other, choice in late.items() if other != name]
+        aggregations[f"facet_{number}"] = _within(others, _values(f"categories.{name}", MAX_FACET_VALUES))
+        if values := wanted.get(name):
+            aggregations[f"named_{number}"] = _within(
+                others, _values(f"categories.{name}", len(values), include=values)
+            )
+    if terms:
+        each_term = {"filters": {"filters": [relevance.term(part) for part in terms.parts]}}
+        aggregations["terms"] = _within(list(late.values()), each_term)
+    if search.lists_urls:
+        aggregations["urls"] = _within(list(late.values()), _values("url", MAX_HITS))
     return body
+
+
+def needs_passages(search: Search, rewritten: Query) -> bool:
+    """The page holds hits whose order depends on their passages. The answer then starts at the first hit."""
+    page = page_of(search)
+    return bool(relaxed_terms(rewritten) and search.sort != "date" and page and page.start < RESCORED_HITS)
 
 
 def sources_body(hits: list[dict[str, Any]], profile: Clause) -> Clause:
@@ -77,14 +110,28 @@ def score_of(hit: dict[str, Any], search: Search) -> float:
     return UNDATED if milliseconds < UNDATED else milliseconds // 1000
 
 
-def read_results(answer: dict[str, Any], layout: Layout, hits: list[Hit]) -> Results:
+def read_results(answer: dict[str, Any], search: Search, layout: Layout, hits: list[Hit]) -> Results:
     counts = {
-        layout.categories[int(number)]: {b["key"]: b["doc_count"] for b in facet.get("values", facet)["buckets"]}
-        for number, facet in answer.get("aggregations", {}).items()
+        name: {b["key"]: b["doc_count"] for kind in ("facet", "named") for b in _buckets(answer, f"{kind}_{number}")}
+        for number, name in enumerate(layout.categories)
     }
-    return Results(answer["hits"]["total"]["value"], hits, top_facets(counts))
+    urls = [bucket["key"] for bucket in _buckets(answer, "urls")]
+    return Results(answer["hits"]["total"]["value"], hits, top_facets(counts, values_to_count(search)), urls=urls)
 
 
-def _facet(name: str, filters: list[Clause]) -> Clause:
-    values = {"terms": {"field": f"categories.{name}", "size": MAX_FACET_VALUES, "shard_size": _VALUES_PER_SHARD}}
-    return {"filter": {"bool": {"filter": filters}}, "aggs": {"values": values}} if filters else values
+def term_counts(answer: dict[str, Any]) -> list[int]:
+    """How many of a relaxed search's matches have each of its terms."""
+    return [bucket["doc_count"] for bucket in _buckets(answer, "terms")]
+
+
+def _values(field: str, size: int, **options: Any) -> Clause:
+    return {"terms": {"field": field, "size": size, "shard_size": max(size, _VALUES_PER_SHARD), **options}}
+
+
+def _within(filters: list[Clause], aggregation: Clause) -> Clause:
+    return {"filter": {"bool": {"filter": filters}}, "aggs": {"values": aggregation}} if filters else aggregation
+
+
+def _buckets(answer: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    aggregation = answer.get("aggregations", {}).get(name, {})
+    return list(aggregation.get("values", aggregation).get("buckets", ()))

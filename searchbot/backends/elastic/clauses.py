@@ -19,7 +19,7 @@ class ElasticClauses:
     """Builds the clauses of a ranking as JSON. `languages` are those whose stems the indices hold."""
 
     def __init__(self, languages: Sequence[str], characters: Characters) -> None:
-        self._languages = languages
+        self.languages = languages
         self._characters = characters
 
     def all_of(
@@ -47,7 +47,7 @@ class ElasticClauses:
         return {"multi_match": {"type": "phrase", "query": text, "fields": [field], "slop": slop}}
 
     def forms(self, field: str, word: str) -> Clause:
-        fields = [f"stems.{field}.{language}" for language in self._languages]
+        fields = [f"stems.{field}.{language}" for language in self.languages]
         return {"multi_match": {"query": word, "fields": fields}} if fields else _NOTHING
 
     def spelling(self, word: str) -> Clause:

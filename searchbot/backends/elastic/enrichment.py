@@ -28,7 +28,7 @@ def enrich(source: bytes, vocabularies: Mapping[str, Vocabulary], labels: Iterab
         "url_words": fields.url_words,
         "line_starts": _spaced(fields.line_starts),
         STATIC_BOOST: fields.static_boost,
-        "filter_labels": [*fields.labels(), *labels],
+        "filter_labels": [*fields.labels(), *fields.search_labels(language), *labels],
         "sort_date": fields.date,
     }
     return b"%b,%b" % (source.rstrip()[:-1], msgspec.json.encode(extras)[1:])

@@ -11,19 +11,23 @@ from searchbot.backends.elastic.bodies import (
     SOURCES_PER_ANSWER,
     Layout,
     document_of,
+    needs_passages,
     read_results,
     request_body,
     score_of,
     sources_body,
+    term_counts,
 )
 from searchbot.backends.elastic.catalog import MARK, Catalog
 from searchbot.backends.elastic.cluster import Cluster, PartialAnswerError
 from searchbot.backends.elastic.reading import is_whole
 from searchbot.document import StoredDocument
 from searchbot.errors import QueryError
-from searchbot.search.query.tree import MATCH_ALL
+from searchbot.search.passages import RESCORED_HITS, PassageScorer
+from searchbot.search.query.tree import MATCH_ALL, Query, relaxed_terms
+from searchbot.search.questions import as_relaxed
 from searchbot.search.rewriting import Rewriter
-from searchbot.search.searcher import Hit, Results, Search
+from searchbot.search.searcher import Hit, Results, Search, page_of
 from searchbot.search.snippets import Snippets
 from searchbot.search.vocabulary import PLAIN, Vocabulary
 
@@ -75,7 +79,7 @@ class ElasticSearcher:
         layout = known[1]
         if search.index is not None and search.index not in layout.names:
             return Results(0, [], {})
-        rewritten = self._rewriter.rewrite(search.query, layout.categories)
+        rewritten = self._rewriter.query_for(search, layout.categories, layout.languages)
         body = request_body(search, rewritten, self._catalog.profile_filter, layout, self._vocabulary.characters)
         path = f"/{quote(search.index or self._catalog.profile_alias)}/_search"
 
@@ -86,12 +90,25 @@ class ElasticSearcher:
 
         answer = ask(body)
         found = answer["hits"]["hits"]
+        terms = relaxed_terms(rewritten)
+        if terms and needs_passages(search, rewritten):
+            total, page = answer["hits"]["total"]["value"], page_of(search)
+            scorer = PassageScorer(terms, term_counts(answer), total, self._vocabulary.default_language)
+            first = ((hit["_score"], hit, source) for hit, source in self._fetch_sources(found[:RESCORED_HITS], ask))
+            rescored = [hit | {"_score": score} for score, hit in scorer.reorder(first)]
+            found = [*rescored, *found[RESCORED_HITS:]][page.start : page.stop]
+        results = read_results(answer, search, layout, self._hits(search, rewritten, found, ask))
+        return as_relaxed(results, terms, term_counts(answer)) if terms else results
+
+    def _hits(
+        self, search: Search, rewritten: Query, found: list[dict[str, Any]], ask: Callable[[dict[str, Any]], Any]
+    ) -> list[Hit]:
         if not search.keep:
-            return read_results(answer, layout, [Hit({}, "", score_of(hit, search)) for hit in found])
+            return [Hit({}, "", score_of(hit, search)) for hit in found]
         snippets = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary)
-        sources = ((hit, document_of(hit)) for hit in found) if body["_source"] else self._fetch_sources(found, ask)
-        hits = [snippets.hit(source, score_of(hit, search), search.keep) for hit, source in sources]
-        return read_results(answer, layout, hits)
+        has_sources = all("_source" in hit for hit in found)
+        sources = ((hit, document_of(hit)) for hit in found) if has_sources else self._fetch_sources(found, ask)
+        return [snippets.hit(source, score_of(hit, search), search.keep) for hit, source in sources]
 
     def _fetch_sources(
         self, hits: list[dict[str, Any]], ask: Callable[[dict[str, Any]], Any]

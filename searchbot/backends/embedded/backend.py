@@ -12,7 +12,7 @@ import tantivy
 from searchbot.backends.contract import Change, IndexStats, Revision, Sample
 from searchbot.backends.embedded.facets import count_values
 from searchbot.backends.embedded.folder import IndexFolder, Manifest
-from searchbot.backends.embedded.schema import stored_changes
+from searchbot.backends.embedded.schema import URLS_SINCE, stored_changes
 from searchbot.backends.embedded.searching import Snapshot
 from searchbot.document import StoredDocument
 from searchbot.errors import BackendError, QueryError
@@ -79,7 +79,7 @@ class EmbeddedBackend:
         with self._explaining_failures():
             if not (snapshot := self._snapshot()):
                 return Results(0, [], {})
-            return snapshot.search(search, self._rewriter.rewrite(search.query, snapshot.categories))
+            return snapshot.search(search, self._rewriter.query_for(search, snapshot.categories, snapshot.languages))
 
     def close(self) -> None:
         writer, self._writer, self._latest = self._writer, None, None
@@ -114,7 +114,9 @@ class EmbeddedBackend:
         if not (live := self._open_live()):
             return None
         # Until the index is rebuilt, searches split words as it did.
-        snapshot = Snapshot(live[1], replace(self._vocabulary, characters=live[0].characters))
+        snapshot = Snapshot(
+            live[1], replace(self._vocabulary, characters=live[0].characters), live[0].schema_version >= URLS_SINCE
+        )
         self._latest = state, snapshot
         return snapshot
 

@@ -29,6 +29,7 @@ class TantivyClauses:
         for mark in marks:
             language = vocabulary.default_language if mark == UNDECLARED else mark
             self._marks_by_language.setdefault(language, []).append(mark)
+        self.languages: Sequence[str] = sorted(self._marks_by_language)
 
     def all_of(
         self, required: Sequence[Query], optional: Sequence[Query] = (), excluded: Sequence[Query] = ()

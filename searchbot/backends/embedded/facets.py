@@ -41,6 +41,14 @@ def count_categories(
     }
 
 
+def count_named_values(
+    searcher: tantivy.Searcher, query: tantivy.Query, name: str, values: Sequence[str]
+) -> dict[str, int]:
+    include = [VALUE_PREFIX + value.encode(errors="replace").decode() for value in values]
+    counts = count_values(searcher, query, category_field(name), include=include)
+    return {value.removeprefix(VALUE_PREFIX): count for value, count in counts.items()}
+
+
 def _count(
     searcher: tantivy.Searcher, query: tantivy.Query, fields: Sequence[str], **options: Any
 ) -> dict[str, dict[str, int]]:

@@ -18,7 +18,8 @@ from searchbot.search.vocabulary import Characters
 
 # Raise this with any change to the fields or their analysis. A new text field needs no raise: the manifest lists those.
 # `index`, `id`, `source` and `bucket` must stay as they are, because an older index is read through them.
-VERSION = 4
+VERSION = 5
+URLS_SINCE = 5  # the first version with the field `url`
 
 _BUCKETS = 2**32
 _SCAN_PAGE = 5000  # documents, on average
@@ -39,6 +40,7 @@ def build_schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("key", tokenizer_name="raw", index_option="basic")
     builder.add_text_field("index", stored=True, fast=True, tokenizer_name="raw", index_option="basic")
+    builder.add_text_field("url", fast=True, tokenizer_name="raw", index_option="basic")
     builder.add_bytes_field("id", stored=True)
     builder.add_bytes_field("source", stored=True)
     builder.add_unsigned_field("bucket", indexed=True, fast=True)
@@ -74,11 +76,12 @@ def to_tantivy(change: Change, source: bytes, characters: Characters) -> tantivy
     document = tantivy.Document()
     document.add_text("key", key_of(change))
     document.add_text("index", change.index)
+    document.add_text("url", fields.url or "")
     document.add_bytes("id", change.id.encode())
     document.add_bytes("source", _without_signals(source))
     document.add_unsigned("bucket", zlib.crc32(change.id.encode()))
     _add_text(document, fields, characters)
-    for label in fields.labels():
+    for label in (*fields.labels(), *fields.search_labels()):
         document.add_text("labels", label)
     for name in DATE_FIELDS:
         date = getattr(fields, name)

@@ -1,17 +1,33 @@
 """Answer searches from one commit of a Tantivy index."""
 
 import json
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
 
+import msgspec
 import tantivy
 
 from searchbot.backends.embedded.clauses import TantivyClauses
-from searchbot.backends.embedded.facets import category_field, count_categories
+from searchbot.backends.embedded.facets import category_field, count_categories, count_named_values, count_values
 from searchbot.backends.embedded.schema import VALUE_PREFIX, count_matches
+from searchbot.document import StoredDocument
 from searchbot.search.fields import STATIC_BOOST
-from searchbot.search.query.tree import MATCH_ALL, Query
+from searchbot.search.passages import RESCORED_HITS, PassageScorer
+from searchbot.search.query.tree import MATCH_ALL, AllOf, Query, SomeOf, binding_parts, relaxed_terms
+from searchbot.search.questions import as_relaxed
 from searchbot.search.relevance import NEARNESS_WINDOW, Relevance
-from searchbot.search.searcher import Hit, Results, Search, page_of, top_facets
+from searchbot.search.searcher import (
+    MAX_FACET_VALUES,
+    MAX_HITS,
+    Hit,
+    Results,
+    Search,
+    page_of,
+    top_facets,
+    values_to_count,
+)
 from searchbot.search.snippets import Snippets
 from searchbot.search.vocabulary import Vocabulary
 
@@ -21,64 +37,103 @@ _COUNTING = ThreadPoolExecutor(thread_name_prefix="facets")
 
 
 class Snapshot:
-    """Searches the index as it was at one commit."""
+    """Searches the index as it was at one commit. An index of 0.2.0 has no URL field, and `has_urls` is then false."""
 
-    def __init__(self, index: tantivy.Index, vocabulary: Vocabulary) -> None:
+    def __init__(self, index: tantivy.Index, vocabulary: Vocabulary, has_urls: bool) -> None:
         self._schema = index.schema
         self._searcher = index.searcher()
         self._vocabulary = vocabulary
+        self._has_urls = has_urls
         self._clauses = TantivyClauses(index.schema, self._searcher, vocabulary)
         self._relevance = Relevance(self._clauses, vocabulary.characters)
         self.categories = [name for name, _ in self._searcher.terms_with_prefix("category_names", "")]
+        self.languages = self._clauses.languages
 
     def search(self, search: Search, rewritten: Query) -> Results:
         clauses = self._clauses
         required = [self._relevance.matching(rewritten)]
         if search.index is not None:
             required.append(clauses.one_of("index", [search.index]))
-        chosen = {
-            name: clauses.one_of(category_field(name), [VALUE_PREFIX + value for value in values])
-            for name, values in search.facets.items()
-        }
+        if search.skipped_urls and self._has_urls:
+            skipped = tantivy.Query.term_set_query(self._schema, "url", list(search.skipped_urls))
+            required.append(clauses.fixed(clauses.all_of([], (), [skipped]), 0))
+        chosen = {name: self._with_values(name, values) for name, values in search.facets.items()}
         matching = clauses.all_of([*required, *chosen.values()])
-        if search.is_bare:
-            return Results(*self._hits(search, rewritten, matching), {})
-        facets = _COUNTING.submit(self._facets, search, required, chosen)
-        return Results(*self._hits(search, rewritten, matching), facets.result())
+        facets = None if search.is_bare else _COUNTING.submit(self._facets, search, required, chosen)
+        if terms := relaxed_terms(rewritten):
+            counts = _COUNTING.submit(self._term_counts, terms, rewritten, [*required[1:], *chosen.values()])
+            total, ranked = self._rank(search, rewritten, matching, is_relaxed=True)
+            if search.sort != "date" and page_of(search).start < RESCORED_HITS:
+                scorer = PassageScorer(terms, counts.result(), total, self._vocabulary.default_language)
+                first = ((score, address, self._source(address)) for score, address in ranked[:RESCORED_HITS])
+                ranked = scorer.reorder(first) + ranked[RESCORED_HITS:]
+        else:
+            total, ranked = self._rank(search, rewritten, matching, is_relaxed=False)
+        results = Results(total, self._hits(search, rewritten, ranked), facets.result() if facets else {})
+        if search.lists_urls and self._has_urls:
+            results = replace(results, urls=count_values(self._searcher, matching, "url", size=MAX_HITS).keys())
+        return as_relaxed(results, terms, counts.result()) if terms else results
+
+    def _with_values(self, name: str, values: Sequence[str]) -> tantivy.Query:
+        return self._clauses.one_of(category_field(name), [VALUE_PREFIX + value for value in values])
+
+    def _term_counts(self, terms: SomeOf, rewritten: Query, filters: list[tantivy.Query]) -> list[int]:
+        """How many of the matches have each term."""
+        if binding := binding_parts(rewritten):
+            filters = [self._relevance.matching(AllOf(binding)), *filters]
+        queries = (self._clauses.all_of([self._relevance.term(part), *filters]) for part in terms.parts)
+        return [count_matches(self._searcher, query) for query in queries]
 
     def _facets(
         self, search: Search, required: list[tantivy.Query], chosen: dict[str, tantivy.Query]
     ) -> dict[str, dict[str, int]]:
         clauses = self._clauses
         matching = clauses.all_of([*required, *chosen.values()])
-        opened = [name for name in self.categories if search.open_facets and name in chosen]
+        opened = {
+            name: clauses.all_of([*required, *(choice for other, choice in chosen.items() if other != name)])
+            for name in self.categories
+            if search.open_facets and name in chosen
+        }
         counts = count_categories(self._searcher, matching, [name for name in self.categories if name not in opened])
-        for name in opened:
-            others = [choice for other, choice in chosen.items() if other != name]
-            counts |= count_categories(self._searcher, clauses.all_of([*required, *others]), [name])
-        return top_facets(counts)
+        for name, query in opened.items():
+            counts |= count_categories(self._searcher, query, [name])
+        wanted = values_to_count(search)
+        for name, values in wanted.items():
+            if len(counts.get(name, ())) >= MAX_FACET_VALUES:
+                counts[name] |= count_named_values(self._searcher, opened.get(name, matching), name, values)
+        return top_facets(counts, wanted)
 
-    def _hits(self, search: Search, rewritten: Query, matching: tantivy.Query) -> tuple[int, list[Hit]]:
+    def _rank(self, search: Search, rewritten: Query, matching: tantivy.Query, is_relaxed: bool) -> tuple[int, _Scored]:
+        """The total, and the hits from the first to at least the end of the page."""
         if not (page := page_of(search)):
             return count_matches(self._searcher, matching), []
+        found: Any  # `count` is missing from Tantivy's stubs
         if search.sort == "date":
             found = self._searcher.search(matching, page.stop, order_by_field="date")
-            ranked = found.hits
-        else:
-            nearness = self._relevance.nearness(search.query)
-            query = self._clauses.all_of([matching], self._relevance.bonuses(search.query, rewritten))
-            found = self._searcher.search(
-                query, max(page.stop, NEARNESS_WINDOW if nearness else 0), weight_by_field=STATIC_BOOST
-            )
-            ranked = self._rescore(found.hits[:NEARNESS_WINDOW], nearness) + found.hits[NEARNESS_WINDOW:]
+            return found.count, found.hits
+        query = self._clauses.all_of([matching], self._relevance.bonuses(search.query, rewritten))
+        if is_relaxed:
+            found = self._searcher.search(query, max(page.stop, RESCORED_HITS))
+            return found.count, found.hits
+        nearness = self._relevance.nearness(search.query)
+        found = self._searcher.search(
+            query, max(page.stop, NEARNESS_WINDOW if nearness else 0), weight_by_field=STATIC_BOOST
+        )
+        return found.count, self._rescore(found.hits[:NEARNESS_WINDOW], nearness) + found.hits[NEARNESS_WINDOW:]
+
+    def _hits(self, search: Search, rewritten: Query, ranked: _Scored) -> list[Hit]:
+        page = page_of(search)
         snippets, keep = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary), search.keep
-        hits = [
+        return [
             snippets.hit(json.loads(self._searcher.doc(address)["source"][0]), score, keep)
             if keep
             else Hit({}, "", score)
             for score, address in ranked[page.start : page.stop]
         ]
-        return found.count, hits  # type: ignore[attr-defined]  # missing from Tantivy's stubs
+
+    def _source(self, address: tantivy.DocAddress) -> StoredDocument:
+        source: StoredDocument = msgspec.json.decode(self._searcher.doc(address)["source"][0])
+        return source
 
     def _rescore(self, hits: _Scored, bonuses: list[tantivy.Query]) -> _Scored:
         if not (hits and bonuses):

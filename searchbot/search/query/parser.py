@@ -15,6 +15,8 @@ MAX_PREFIXES = 4
 SHORTEST_PREFIX, LONGEST_PREFIX = 2, 80
 
 _TEXT_FIELDS = {"title": "title", "url": "url_words"}
+FIELD_NAMES = (*_TEXT_FIELDS, *PERIOD_NAMES, "site", "filetype", "lang")
+_EXAMPLES = 'budget, title:"annual report" or (tax OR duty)'
 _SITE = re.compile(r"(?:\w+://)?(?:www\.|\*?\.)?(?P<host>\[.*?\]|[^/:]*)(?::\d*)?(?P<path>.*)", re.DOTALL)
 
 
@@ -27,6 +29,8 @@ def parse_query(text: str) -> Query:
     if not any(map(_has_meaning, terms)):
         # Alone, an operator is a word, and punctuation finds nothing.
         alone = [token.text for token in tokens if token.text and token.text != "*"]
+        if not alone and text.strip() not in ("", "*"):
+            raise QueryError(f"{text.strip()} has no word to search for. Type one, as in {_EXAMPLES}.")
         return AllOf(tuple(map(Word, [word for word in alone if word in OPERATORS][:MAX_PARTS] or alone[:1])))
     # Punctuation is not indexed, so beside words it is ignored ("R & D").
     if (parts := sum(map(_has_meaning, terms))) > MAX_PARTS:

@@ -23,6 +23,9 @@ _TOKEN = re.compile(
 _LISTED = re.compile(r"(?:[^,;]|(?<![^\W\d_])[,;]|[,;](?![^\W\d_]))+")  # ends at a comma between letters
 # Undecodable bytes in a command line arrive as surrogates, which no engine can be sent.
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# What follows a command, as in `ls -l` or `pg_dump -Fc`, and is hardly a word that someone would exclude.
+_OPTION = re.compile(r"-(?:[A-Za-z]|[b-df-hj-np-tv-xzB-DF-HJ-NP-TV-XZ][b-df-hj-np-tv-xz])")
+_CAPITALS = re.compile(r"[A-Z]{2,}\W*")
 OPERATORS = ("AND", "OR", "NOT")
 
 
@@ -34,6 +37,7 @@ class Token(NamedTuple):
     name: str | None  # what stands before a colon
     is_negated: bool
     end: int
+    start: int = 0  # of its sign or name, if it has one
 
 
 def tokenize(text: str) -> list[Token]:
@@ -46,9 +50,22 @@ def tokenize(text: str) -> list[Token]:
             kind = found["open"] or found["close"] or ("word" if found["word"] else "phrase")
         content = found["word"] or " ".join((found["phrase"] or "").split())
         name, is_negated = found["name"] or found["quoted_name"] or found["spaced_name"], found["sign"] == "-"
+        if tokens and _OPTION.fullmatch(found[0]):
+            is_negated = False
         if kind == "word" and not (name or is_negated):
             start = found.start("word")
-            tokens += [Token(kind, word[0], None, False, start + word.end()) for word in _LISTED.finditer(content)]
+            tokens += [
+                Token(kind, word[0], None, False, start + word.end(), start + word.start())
+                for word in _LISTED.finditer(content)
+            ]
         elif content or kind != "phrase":
-            tokens.append(Token(kind, content, name, is_negated, found.end()))
-    return tokens
+            tokens.append(Token(kind, content, name, is_negated, found.end(), found.start()))
+    return [token._replace(kind="word") if _is_quoted_code(tokens, at) else token for at, token in enumerate(tokens)]
+
+
+def _is_quoted_code(tokens: list[Token], position: int) -> bool:
+    """Among words in capitals, as in `IS NOT NULL`, the capitals of `NOT` do not mark an operator."""
+    if tokens[position].kind != "NOT" or position == len(tokens) - 1:
+        return False
+    neighbours = [*tokens[max(0, position - 1) : position], tokens[position + 1]]
+    return all(token.kind == "word" and not token.name and _CAPITALS.fullmatch(token.text) for token in neighbours)

@@ -85,6 +85,14 @@ class AnyOf:
 
 
 @dataclass(frozen=True)
+class SomeOf(AnyOf):
+    """The meaningful words of a relaxed search. It cannot be typed, and stands first in the search's `AllOf`."""
+
+    left_out: tuple[str, ...] = ()  # the other words
+    is_required: bool = True  # beside a phrase, the words only rank the pages that have the phrase
+
+
+@dataclass(frozen=True)
 class AllOf:
     """Every part must match, each in any searchable field. With no parts, every document matches."""
 
@@ -94,6 +102,16 @@ class AllOf:
 Text: TypeAlias = Word | Phrase | Prefix
 Query: TypeAlias = Text | Similar | Label | Category | Period | Not | Synonym | AnyOf | AllOf
 MATCH_ALL = AllOf()
+
+
+def relaxed_terms(query: Query) -> SomeOf | None:
+    first = query.parts[0] if isinstance(query, AllOf) and query.parts else None
+    return first if isinstance(first, SomeOf) else None
+
+
+def binding_parts(relaxed: Query) -> tuple[Query, ...]:
+    """The phrases, filters and exclusions of a relaxed search."""
+    return relaxed.parts[1:] if isinstance(relaxed, AllOf) else ()
 
 
 def leaves(query: Query) -> Iterator[Query]:
