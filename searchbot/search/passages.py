@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from os.path import commonprefix
 from typing import TypeVar
 
 from searchbot.document import StoredDocument
@@ -109,5 +108,6 @@ def _pattern(wanted: str, language: str) -> tuple[re.Pattern[str], str | None]:
     parts = _WORD.findall(fold(wanted))
     if len(parts) != 1 or UNSPACED.match(wanted):
         return re.compile(r"[\W_]{1,3}".join(parts) or "(?!)"), None
-    root = commonprefix([root_of(wanted, language), parts[0]]) or parts[0]
+    root = root_of(wanted, language)
+    root = root if root and parts[0].startswith(root) else parts[0]
     return re.compile(rf"{re.escape(root)}[^\W_\u3005-\ud7a3]*"), stem(wanted, language)

@@ -225,4 +225,4 @@ def test_several_profiles_are_searched_at_once(open_embedded, open_elastic):
     results = search_all([xyz.backend, abc.backend], Search(parse_query("budget"), limit=3))
     assert results.total == 5
     assert list(results.facets["Author"].items()) == [("Smith", 5), ("Jones", 1)]
-    assert [hit.document["profile"] for hit in results.hits] == [abc.name, xyz.name, abc.name]
+    assert [hit.document["profile"] for hit in results.hits] == [abc.name] * 3

@@ -31,7 +31,7 @@ def test_a_page_that_stands_in_two_indices_is_read_from_each(abc):
 def test_a_deep_page_of_two_profiles_reads_only_its_own_documents(open_profile, open_embedded, sort):
     abc, xyz, read = open_profile(), open_embedded("Xyz"), []
     fill(abc, 20, 1960)
-    fill(xyz, 15, 1961)
+    fill(xyz, 15, 1961, "x")
     abc.store(abc.put("undated", content="Bay", modified=None))
     backends, query = [abc.backend, xyz.backend], parse_query("bay")
     whole = [hit.document for hit in search_all(backends, Search(query, limit=50, sort=sort)).hits]

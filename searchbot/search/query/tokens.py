@@ -23,8 +23,8 @@ _TOKEN = re.compile(
 _LISTED = re.compile(r"(?:[^,;]|(?<![^\W\d_])[,;]|[,;](?![^\W\d_]))+")  # ends at a comma between letters
 # Undecodable bytes in a command line arrive as surrogates, which no engine can be sent.
 _SURROGATE = re.compile("[\ud800-\udfff]")
-# What follows a command, as in `ls -l` or `pg_dump -Fc`, and is hardly a word that someone would exclude.
-_OPTION = re.compile(r"-(?:[A-Za-z]|[b-df-hj-np-tv-xzB-DF-HJ-NP-TV-XZ][b-df-hj-np-tv-xz])")
+# What follows a command, as in `psql -U` or `pg_dump -Fc`, and is hardly a word that someone would exclude.
+_OPTION = re.compile(r"-[A-Z][a-z]?")
 _CAPITALS = re.compile(r"[A-Z]{2,}\W*")
 OPERATORS = ("AND", "OR", "NOT")
 
@@ -42,7 +42,7 @@ class Token(NamedTuple):
 
 def tokenize(text: str) -> list[Token]:
     """A phrase that is never closed runs to the end."""
-    tokens = []
+    tokens: list[Token] = []
     for found in _TOKEN.finditer(_SURROGATE.sub(" ", text)):
         if found[0] in OPERATORS:
             kind = found[0]

@@ -60,7 +60,7 @@ def test_a_search_is_read_as_people_mean_it(text, parts):
     assert parse_query(text) == AllOf(tuple(parts))
 
 
-@pytest.mark.parametrize("text", ["", " \n", '""', '" "', '"', "*", "()"])
+@pytest.mark.parametrize("text", ["", " \n", "*"])
 def test_an_empty_search_matches_all(text):
     assert parse_query(text) == MATCH_ALL
 
@@ -77,6 +77,7 @@ def test_a_search_past_a_limit_is_refused_naming_it(unit, limit):
 @pytest.mark.parametrize(
     ("text", "remedy"),
     [
+        *((text, "no word to search for") for text in ('""', '" "', '"', "()", 'title:"', "title:()", '-""')),
         ("a*", "at least 2 letters"),
         ("date:yesterday", "as in date:2024-03-31"),
         ("after:01/02/2024", "year, month and day"),
@@ -103,5 +104,6 @@ def test_whatever_is_typed_gives_a_message_or_text_that_can_be_sent(text):
 @seeded
 @given(st.text(st.sampled_from('" “”\t().ab1\udcffé中'), max_size=30).filter(lambda text: text.count("(") <= MAX_DEPTH))
 def test_no_letter_or_digit_is_lost(text):
+    text += " a"
     kept = "".join(leaf.text for leaf in wanted_texts(parse_query(text)))
     assert list(filter(str.isalnum, kept)) == list(filter(str.isalnum, text))
