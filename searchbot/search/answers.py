@@ -38,7 +38,7 @@ def answer(
     if request.exact or (results.total and not results.relaxed):
         return Answer(results)
     shown = (hit.snippet[start:end] for hit in results.hits for start, end in hit.highlights)  # these need no look-up
-    spared = set(map(fold, (*results.left_out, *shown)))
+    spared = set(map(fold, (*set(results.left_out).difference(results.missing), *shown)))
     with suppress(QueryError):  # a look-up or the correction may be too large for the engine
         text = corrected(request.text, Lookups(backends, request), spared)
         if text != request.text and (better := search_all(backends, search_for(replace(request, text=text)))).total:

@@ -48,7 +48,9 @@ def _merged(backends: Sequence[Searcher], search: Search) -> Results:
     facets = top_facets(_summed_facets(backends, searches, answers), search.facets)
     telling = [answer for answer in answers if answer.total] or answers
     left_out = tuple(word for word in telling[0].left_out if all(word in answer.left_out for answer in telling))
-    return Results(sum(a.total for a in answers), hits, facets, any(a.relaxed for a in telling), left_out)
+    missing = tuple(word for word in left_out if word in telling[0].missing)
+    total, relaxed = sum(answer.total for answer in answers), any(answer.relaxed for answer in telling)
+    return Results(total, hits, facets, relaxed=relaxed, left_out=left_out, missing=missing)
 
 
 def _summed_facets(

@@ -71,7 +71,7 @@ def as_relaxed(results: Results, terms: SomeOf, counts: Sequence[int]) -> Result
         for part, count in zip(terms.parts, counts, strict=False)
         if not count and isinstance(part, Word) and not UNSPACED.match(part.text)
     ]
-    return replace(results, relaxed=True, left_out=(*terms.left_out, *missing))
+    return replace(results, relaxed=True, left_out=(*terms.left_out, *missing), missing=tuple(missing))
 
 
 def _are_several(words: list[str]) -> bool:

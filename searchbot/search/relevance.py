@@ -29,13 +29,15 @@ NEARNESS_WINDOW = 1000  # only so many of the best hits get that bonus
 SYNONYM_WEIGHT = 0.5
 TITLE_BONUS = 20.0  # points, if the title has every word
 EXACT_TITLE_BONUS = 5.0  # more points, if it has them in the form and with the accents typed
-NAME_BONUS = 30.0  # more points, if the title has no other words
-STEMMED_NAME_BONUS = 15.0  # the same for any form of the words
+STEMMED_NAME_BONUS = 60.0  # more points, if the title has no other words. Enough to outweigh links to another page.
+NAME_BONUS = 20.0  # more points, if it has them in the form typed too
 JOINED_SCORES = {"title": 4.0, "content": 1.0}  # for "Wi-Fi", if wifi was typed
 # In a relaxed search most hits lack some words, so one word in a title must not outweigh several in the text.
 RELAXED_WEIGHTS = {"title": 0.25, "headings": 0.1, "content": 0.5}
 RELAXED_STEM_WEIGHTS = {"title": 0.25, "headings": 0.1, "content": 0.5}
 RELAXED_ORDER_WEIGHTS = {"title": 0.5, "headings": 0.5}
+RELAXED_TITLE_BONUS = 4.0  # if the title has every meaningful word
+RELAXED_NAME_WEIGHT = 0.1  # of the name bonuses, if it has no others
 CHARACTER_WEIGHT = 0.5  # for each character of unspaced text, besides their pairs
 BASE_SCORE = 0.001  # so that a page's static boost orders even the hits of a mere filter
 
@@ -130,9 +132,12 @@ class Relevance(Generic[C]):
         texts = _free_texts(typed)
         bonuses = self._name_bonuses(" ".join(texts)) if texts else []
         if terms := tree.relaxed_terms(rewritten):
-            characters = dict.fromkeys("".join(UNSPACED.findall(" ".join(_free_texts(terms)))))
+            meaningful = _free_texts(terms)
+            characters = dict.fromkeys("".join(UNSPACED.findall(" ".join(meaningful))))
             return [
                 *bonuses,
+                *(clauses.weighted(bonus, RELAXED_NAME_WEIGHT) for bonus in self._name_bonuses(" ".join(meaningful))),
+                clauses.fixed(self.matching(_in_title(tree.AllOf(terms.parts), True)), RELAXED_TITLE_BONUS),
                 *(clauses.weighted(clauses.sequence(f, " ".join(texts)), w) for f, w in RELAXED_ORDER_WEIGHTS.items()),
                 *(clauses.weighted(clauses.sequence("content", one), CHARACTER_WEIGHT) for one in characters),
             ]

@@ -63,6 +63,7 @@ class Results:
     facets: dict[str, dict[str, int]]  # each category's values, most frequent first
     relaxed: bool = False  # a hit need not have every word: the search was a question, or would have found nothing
     left_out: tuple[str, ...] = ()  # the words that a relaxed search did not look for, such as "how" and "the"
+    missing: tuple[str, ...] = ()  # those of them that it left out because no page has them
     excluded: tuple[str, ...] = ()  # the words and phrases that `-` or `NOT` ruled out
     plain_query: str | None = None  # if any were: the query that looks for them instead
     urls: Collection[str] = ()  # of up to MAX_HITS matches, if they were asked for

@@ -10,9 +10,12 @@ from searchbot.search.searcher import Search
 from tests.support.faulty_proxy import FaultyProxy
 
 
-def fill(profile, count, year=2000):
+def fill(profile, count, year=2000, prefix=""):
     profile.store(
-        *(profile.put(str(n), content=f"Bay {n}", modified=f"{year + 2 * n}-01-01T00:00:00Z") for n in range(count))
+        *(
+            profile.put(f"{prefix}{n}", content=f"Bay {n}", modified=f"{year + 2 * n}-01-01T00:00:00Z")
+            for n in range(count)
+        )
     )
 
 
