@@ -16,8 +16,7 @@ from searchbot.search.query.tree import SomeOf, wanted_texts
 _T = TypeVar("_T")
 
 RESCORED_HITS = 30
-PASSAGE_WEIGHT = 1.0
-TITLE_WEIGHT = 0.0
+PASSAGE_WEIGHT = 2.0  # beside the score of the whole page
 PAIR_WEIGHT = 0.3  # for two of the words side by side, in the order typed
 # A passage's length in characters. A sentence and a paragraph are both tried, and count alike.
 _LENGTHS = (150, 600)
@@ -56,7 +55,7 @@ class PassageScorer:
         in_title = {term for _, _, term in self._places(title, language)}
         places = self._places("\n".join(as_list(document.get("content")))[:_MAX_CHARACTERS], language)
         best = [max(self._passage_scores(places, length, in_title), default=0.0) for length in self._lengths]
-        return sum(best) / len(best) + TITLE_WEIGHT * sum(self._rarities[term] for term in in_title)
+        return sum(best) / len(best)
 
     def _passage_scores(self, places: list[tuple[int, int, int]], length: int, in_title: set[int]) -> Iterator[float]:
         """Passages overlap by half."""
