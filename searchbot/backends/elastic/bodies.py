@@ -54,13 +54,14 @@ def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layo
     terms = relaxed_terms(rewritten)
     query: Clause = {"bool": {"must": relevance.matching(rewritten), "filter": filters}}
     body: Clause = {"from": page.start, "size": len(page), "track_total_hits": True, "query": query}
-    body |= _DOCUMENTS if search.keep and len(page) <= SOURCES_PER_ANSWER else {"_source": False}
+    is_rescored = needs_passages(search, rewritten)
+    body |= _DOCUMENTS if search.keep and len(page) <= SOURCES_PER_ANSWER and not is_rescored else {"_source": False}
     if search.sort == "date":
         body["sort"] = _NEWEST_FIRST
     elif page:
         query["bool"]["should"] = relevance.bonuses(search.query, rewritten)
-        if needs_passages(search, rewritten):
-            body |= {"from": 0, "size": max(page.stop, RESCORED_HITS), "_source": False}
+        if is_rescored:
+            body |= {"from": 0, "size": max(page.stop, RESCORED_HITS)}
         elif not terms:
             body["query"] = by_static_boost(query)
             if nearness := relevance.nearness(search.query):
