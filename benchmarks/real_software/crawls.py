@@ -32,7 +32,8 @@ def crawl(
     """`project` receives the profile, the ledger, the crawl's output, the documents and the list of requests."""
     profile = project / "config" / software.name
     options: dict[str, Any] = {"start_urls": [f"{server.origin}/"]}
-    if software.says_noindex and "ignore_meta_robots" in (checkout / "searchbot/profile/options/model.py").read_text():
+    profile_code = (file.read_text() for file in checkout.glob("searchbot/profile/**/*.py"))
+    if software.says_noindex and any("ignore_meta_robots" in code for code in profile_code):
         options["ignore_meta_robots"] = [".*"]
     if max_pages:
         options["max_pages"] = max_pages
