@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from itertools import islice
+from functools import partial
+from typing import NamedTuple
 
 from searchbot.search import typos
 from searchbot.search.analysis import UNSPACED, fold
@@ -19,14 +20,18 @@ _CANDIDATES = 5  # whose documents are counted
 _SAME_START_WEIGHT = 10  # for a word that begins with all that was typed
 
 
-def corrected(text: str, lookups: Lookups, spared: Collection[str] = ()) -> str:
-    """The query with its unknown terms replaced, and all else as typed. `spared` holds folded words to leave alone."""
+def corrected(text: str, lookups: Lookups, ignored: Collection[str] = (), seen: Collection[str] = ()) -> str:
+    """The query with its unknown terms replaced, and all else as typed.
+
+    `ignored` are words that the search does not look for, and `seen` are words that it found. Both are folded.
+    """
     tokens = tokenize(text)
     wanted = (token for before, token in zip([None, *tokens], tokens, strict=False) if not _negates(before))
-    terms = (token for token in wanted if _is_correctable(token) and not _is_spared(token, spared))
-    unknown = list(islice((token for token in terms if not lookups.count(_leaf(token))), MAX_CORRECTIONS))
-    for token in reversed(unknown):
-        if better := _Term(token, lookups).corrected():
+    terms = [token for token in wanted if _is_correctable(token) and not _is_among(token, ignored)]
+    unknown = [token for token in terms if not (_is_among(token, seen) or lookups.count(_leaf(token)))]
+    others = tuple(_leaf(token) for token in terms if token not in unknown)
+    for token in reversed(unknown[:MAX_CORRECTIONS]):
+        if better := _Term(token, others, lookups).corrected():
             # A phrase's token has single spaces, whatever was typed.
             *_, typed = re.finditer(r"\s+".join(map(re.escape, token.text.split())), text[: token.end])
             text = text[: typed.start()] + better + text[typed.end() :]
@@ -37,8 +42,8 @@ def _negates(token: Token | None) -> bool:
     return token is not None and token.kind == "NOT"
 
 
-def _is_spared(token: Token, spared: Collection[str]) -> bool:
-    return fold(token.text).strip(_SENTENCE_MARKS) in spared
+def _is_among(token: Token, words: Collection[str]) -> bool:
+    return fold(token.text).strip(_SENTENCE_MARKS) in words
 
 
 def _is_correctable(token: Token) -> bool:
@@ -50,11 +55,20 @@ def _leaf(token: Token) -> Query:
     return Phrase(token.text) if token.kind == "phrase" else Word(token.text)
 
 
+class _Guess(NamedTuple):
+    """One way to look for the word that was meant."""
+
+    query: Query  # finds documents with candidates
+    fits: Callable[[str], bool]  # tells a candidate among their words
+    others: tuple[Query, ...]  # what those documents must have too
+
+
 class _Term:
     """A word, identifier or phrase that no document has. It is corrected part by part."""
 
-    def __init__(self, token: Token, lookups: Lookups) -> None:
+    def __init__(self, token: Token, others: tuple[Query, ...], lookups: Lookups) -> None:
         self._token = token
+        self._others = others  # the query's known terms
         self._lookups = lookups
         self._parts: list[str] = typos.WORD.findall(token.text)
 
@@ -71,13 +85,13 @@ class _Term:
                 known.append(place)
         # The slip in `pg_dumb` made another word. A phrase of real words is meant as it stands.
         elif self._token.kind == "phrase" or not any(
-            self._correct(place, [n for n in places if n != place]) for place in reversed(places)
+            self._correct(place, [n for n in places if n != place], is_word=True) for place in reversed(places)
         ):
             return None
         parts = iter(self._parts)
         return typos.WORD.sub(lambda _: next(parts), self._token.text)
 
-    def _correct(self, place: int, known: list[int]) -> bool:
+    def _correct(self, place: int, known: list[int], *, is_word: bool = False) -> bool:
         """Puts in the candidate that most documents have next to the known parts."""
         typed = fold(self._parts[place])
         if len(typed) not in _CORRECTABLE or typed.isdigit() or UNSPACED.search(typed):
@@ -88,15 +102,16 @@ class _Term:
         while stop in known:
             stop += 1
 
-        def weight(word: str) -> int:
+        def weight(word: str, others: tuple[Query, ...]) -> int:
             parts = [*self._parts[:place], word, *self._parts[place + 1 :]]
-            documents = self._lookups.count(Phrase(self._stretch(parts, start, stop)))
+            documents = self._lookups.count(AllOf((Phrase(self._stretch(parts, start, stop)), *others)))
             return documents * (_SAME_START_WEIGHT if fold(word).startswith(typed) else 1)
 
-        context = [Phrase(self._stretch(self._parts, *ends)) for ends in ((start, place), (place + 1, stop))]
-        for query, fits in _guesses(typed, in_context=stop - start > 1):
-            candidates = self._candidates(AllOf((query, *(part for part in context if part.text))), typed, fits)
-            weights = {word: weight(word) for word in candidates}
+        sides = (self._stretch(self._parts, *ends) for ends in ((start, place), (place + 1, stop)))
+        neighbours = [Phrase(side) for side in sides if side]
+        for query, fits, others in self._guesses(typed, has_neighbours=bool(neighbours), is_word=is_word):
+            candidates = self._candidates(AllOf((query, *neighbours, *others)), typed, fits)
+            weights = {word: weight(word, others) for word in candidates}
             if any(weights.values()):
                 self._parts[place] = max(weights, key=weights.__getitem__)
                 return True
@@ -117,13 +132,18 @@ class _Term:
         counts = Counter(word for in_title, in_body in sample for word in sorted(in_title | in_body))
         return [word for word, _ in counts.most_common() if fold(word) != typed][:_CANDIDATES]
 
+    def _guesses(self, typed: str, *, has_neighbours: bool, is_word: bool) -> Iterator[_Guess]:
+        """The likelier mistakes come first.
 
-def _guesses(typed: str, *, in_context: bool) -> Iterator[tuple[Query, Callable[[str], bool]]]:
-    """What finds documents with candidates, and what tells a candidate. The likelier mistakes come first."""
-    unfinished = [Prefix(typed)] if typos.may_be_unfinished(typed) else []
-    yield (
-        AnyOf((Similar(typed, 1), *unfinished)),
-        lambda word: typos.is_unfinished(typed, word) or typos.is_slip(typed, word, in_context=in_context),
-    )
-    if typos.may_have_two_slips(typed):
-        yield Similar(typed, 2), lambda word: typos.is_two_slips(typed, word)
+        What was typed may be a right word that no page has. So a bold guess needs a page with the query's other terms.
+        """
+
+        def is_near(word: str) -> bool:
+            return typos.is_unfinished(typed, word) or typos.is_slip(typed, word, in_context=has_neighbours)
+
+        near = AnyOf((Similar(typed, 1), *([Prefix(typed)] if typos.may_be_unfinished(typed) else [])))
+        yield _Guess(near, is_near, self._others)
+        if self._others and not is_word:
+            yield _Guess(near, is_near, ())
+        if typos.may_have_two_slips(typed):
+            yield _Guess(Similar(typed, 2), partial(typos.is_two_slips, typed), self._others)
