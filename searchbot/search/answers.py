@@ -38,9 +38,9 @@ def answer(
     if request.exact or (results.total and not results.relaxed):
         return Answer(results)
     shown = (hit.snippet[start:end] for hit in results.hits for start, end in hit.highlights)  # these need no look-up
-    spared = set(map(fold, (*set(results.left_out).difference(results.missing), *shown)))
+    ignored = {fold(word) for word in results.left_out if word not in results.missing}
     with suppress(QueryError):  # a look-up or the correction may be too large for the engine
-        text = corrected(request.text, Lookups(backends, request), spared)
+        text = corrected(request.text, Lookups(backends, request), ignored, set(map(fold, shown)))
         if text != request.text and (better := search_all(backends, search_for(replace(request, text=text)))).total:
             return Answer(better, text)
     return Answer(results)

@@ -28,7 +28,7 @@ def corrected(text: str, lookups: Lookups, ignored: Collection[str] = (), seen: 
     tokens = tokenize(text)
     wanted = (token for before, token in zip([None, *tokens], tokens, strict=False) if not _negates(before))
     terms = [token for token in wanted if _is_correctable(token) and not _is_among(token, ignored)]
-    unknown = [token for token in terms if not (_is_among(token, seen) or lookups.count(_leaf(token)))]
+    unknown = [token for token in terms if not (_is_among(token, seen) or lookups.is_known(_leaf(token)))]
     others = tuple(_leaf(token) for token in terms if token not in unknown)
     for token in reversed(unknown[:MAX_CORRECTIONS]):
         if better := _Term(token, others, lookups).corrected():
@@ -74,7 +74,7 @@ class _Term:
 
     def corrected(self) -> str | None:
         places = range(len(self._parts))
-        unknown = [n for n in places if len(places) == 1 or not self._lookups.count(Phrase(self._parts[n]))]
+        unknown = [n for n in places if len(places) == 1 or not self._lookups.is_known(Phrase(self._parts[n]))]
         if len(unknown) > MAX_CORRECTIONS:
             return None
         if unknown:

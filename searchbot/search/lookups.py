@@ -1,6 +1,7 @@
 """Learn about words from searches, so that a suggestion shows only what the request itself may find."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from searchbot.document import StoredDocument
@@ -35,6 +36,11 @@ class Lookups:
     def count(self, query: Query) -> int:
         search = self._request.lookup(query, limit=0)
         return sum(backend.search(search).total for backend in self._backends)
+
+    def is_known(self, query: Query) -> bool:
+        """Whatever categories are selected: a word is no typo because one category lacks it."""
+        search = replace(self._request, selections=()).lookup(query, limit=0)
+        return any(backend.search(search).total for backend in self._backends)
 
     def sample(self, query: Query, pick: Callable[[str], set[str]]) -> list[Sampled]:
         """The words that `pick` takes from each of the first hits."""

@@ -54,6 +54,25 @@ def test_nonsense_short_words_numbers_and_real_phrases_find_nothing(abc):
     assert ask(abc, "vaccum", exact=True) == (None, [])
 
 
+def test_a_typo_in_a_question_is_corrected_and_not_left_out(abc):
+    store_manual(abc)
+    assert ask(abc, "how do I vaccum my storage?") == ("how do I vacuum my storage?", ["vacuum"])
+    assert ask(abc, "lion bakcup")[0] == "lion backup"
+    assert ask(abc, "what is a foreign privledge?")[0] == "what is a foreign privilege?"
+    assert ask(abc, "does a lion eat porridge or stoppage?")[0] is None  # two edits from "storage", on another page
+
+
+def test_the_other_words_choose_among_candidates(abc):
+    abc.store(*(abc.put(text, content=text) for text in ("barn owl", "bark mulch", "bark chips")))
+    assert (ask(abc, "barz")[0], ask(abc, "barz owl")[0]) == ("bark", "barn owl")
+
+
+def test_a_word_of_another_category_is_no_typo(abc):
+    abc.store(*(abc.put(word, content=word, categories={"Kind": [word]}) for word in ("insert", "invert")))
+    assert ask(abc, "insert", selections=(("Kind", "invert"),)) == (None, [])
+    assert ask(abc, "inzert", selections=(("Kind", "invert"),)) == ("invert", ["invert"])
+
+
 def test_a_preview_finishes_the_last_word_and_fills_up_with_its_other_endings(abc):
     abc.store(
         abc.put("budget", title="Budget", content="The yearly budget"),

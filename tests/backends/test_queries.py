@@ -171,7 +171,8 @@ def test_suggestions_come_from_the_profiles_own_text(open_profile):
     )
     xyz.store(xyz.put("x", content="budgerigar secret"))
     corrections = {"anual Bugdet": "annual budget", "title:budgte -plann": "title:budget -plann", "caef": "café"}
-    corrections |= {"rpeorrt": "report", "budget": None, "secrat": None, "anual budding": None, "a*": None}
+    corrections |= {"rpeorrt": "report", "budget": None, "secrat": None, "anual budding": "annual budding"}
+    corrections |= {"a*": None, "what is the anual budget": "what is the annual budget"}
     assert {text: did_you_mean([abc.backend], SearchRequest(text)) for text in corrections} == corrections
     completions = {"bud": ["budget", "budding"], "annual Bud": ["annual budget"], "max_w": ["max_wal_size"]}
     completions |= {"cafe": ["café"], "b": [], "bud ": [], "": [], "sec": []}

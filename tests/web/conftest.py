@@ -26,6 +26,7 @@ def garden():
     author = f'<meta name="author" content="{MARKUP} &amp; a=b">'
     pages["/markup?a=1&b=2"] = page(f"Odd {MARKUP}", f"🌱 Odd {MARKUP} zucchini {'long' * 40}", head=author)
     pages["/trimmed"] = page("Trimmed", "Sow beans <i class=ad>buy raffle tickets</i> in May.</p><p class=ad>Join us.")
+    pages["/pests"] = page("Pests", "Who eats what.</p><h2 id=slugs>Slugs</h2><p>They love lettuce and beer.")
     pages["/elsewhere"] = page("Elsewhere", "Rhubarb, by another scheme.")
     return {"/": page("Home", "Welcome.", [*pages, "/gone", *(f"/private/{n}" for n in range(105))]), **pages}
 

@@ -60,6 +60,24 @@ def test_a_snippets_matches_are_marked_and_its_text_stays_text(server):
     assert [part["text"] for part in hit["snippet_parts"] if part["match"]] == ["zucchini"]
 
 
+def test_the_page_the_api_and_the_command_lead_to_the_section(server, crawled, site):
+    link = f"{site.url}/pests#slugs"
+    assert server.get("/api/search?q=lettuce").json["hits"][0]["section"] == {"title": "Slugs", "url": link}
+    assert server.get("/?q=lettuce").texts(f"//p[@class='section']/a[@href='{link}']") == ["Slugs"]
+    assert f"Pests › Slugs\n    {link}\n" in crawled.command("search", "lettuce").stdout
+
+
+def test_the_page_and_the_command_say_which_words_were_left_out_or_excluded(server, crawled):
+    question = server.get("/?q=what+do+slugs+love")
+    assert "Left out: “what”, “do”." in question.texts("//p[@class='note']")[0]
+    assert question.texts("//a[@href='?q=what+do+slugs+love&exact=true']") == ["Require every word"]
+    assert "Left out: what, do." in crawled.command("search", "what do slugs love").stdout
+    exclusion = server.get("/?q=lettuce+-beer")
+    assert exclusion.texts("//p[@class='note']")[0].startswith("Pages with “beer” are excluded.")
+    assert exclusion.texts("//a[@href='?q=lettuce+beer']") == ["lettuce beer"]
+    assert "search for: lettuce beer" in crawled.command("search", "lettuce -beer").stdout
+
+
 def test_a_preview_holds_completions_and_the_best_pages(server):
     preview = server.get("/api/preview?q=rhub").json
     assert (preview["completions"], preview["query"]) == (["rhubarb"], "rhubarb")

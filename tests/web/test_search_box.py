@@ -52,6 +52,13 @@ def test_the_keyboard_leads_straight_to_a_page_whose_text_stays_text(host, site)
     expect(tab).to_have_url(f"{site.url}/markup?a=1&b=2")
 
 
+def test_a_page_opens_at_its_section(host, site):
+    tab = host()
+    tab.get_by_role("combobox").fill("lettu")
+    tab.get_by_role("option", name="Pests › Slugs").click()
+    expect(tab).to_have_url(f"{site.url}/pests#slugs")
+
+
 def test_it_says_when_it_corrects_or_finds_nothing_and_links_to_no_script(host):
     tab = host()
     tab.get_by_role("combobox").fill("rhubrab")
