@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from searchbot.search.analysis import ACCENTED, UNSPACED, fold, fold_letter, roo
 from searchbot.search.query.tree import Prefix, Query, Text, Word, wanted_texts
 from searchbot.search.vocabulary import Characters
 
+_WINDOW = 130  # characters: about a sentence, and what a snippet shows after its first match
 # Bounds the work on a long document. A word that is this frequent says little about where to look.
 _MAX_PLACES = 2000
 _REST_OF_WORD = r"[^\W_]*"
@@ -97,3 +98,20 @@ def _find(needle: _Needle, text: str, folded: _Folded, language: str) -> Iterato
             start, end = folded.original(start), folded.original(end)
         if is_as_typed or _stem(text[start:end], language) == wanted_stem:
             yield start, end
+
+
+def best_window(matches: Sequence[Match], worth: Mapping[int, float]) -> tuple[Match, float]:
+    """The match that begins the first window whose different terms are worth most, and what they are worth."""
+    counts = dict.fromkeys(worth, 0)
+    best, most, current, stop = matches[0], 0.0, 0.0, 0
+    for match in matches:
+        while stop < len(matches) and matches[stop].start < match.start + _WINDOW:
+            term = matches[stop].term
+            current += 0 if counts[term] else worth[term]
+            counts[term] += 1
+            stop += 1
+        if current > most:
+            best, most = match, current
+        counts[match.term] -= 1
+        current -= 0 if counts[match.term] else worth[match.term]
+    return best, most

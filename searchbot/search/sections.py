@@ -9,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from searchbot.document import Section
-from searchbot.search.matches import Match
+from searchbot.search.matches import Match, best_window
 from searchbot.search.searcher import SectionLink
 
 MAX_TITLE_LENGTH = 150
@@ -73,11 +73,12 @@ def best_part(content: str, sections: Sequence[Section], matches: Sequence[Match
 
 
 def _score(content: str, part: Part, matches: list[Match], worth: dict[int, float], average_length: float) -> float:
-    """BM25, with a bonus for terms in the title, and for those that begin a line, as a definition's term does."""
+    """BM25, with bonuses for terms that begin a line, as in a definition, that stand together, and in the title."""
     damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * (part.end - part.start) / average_length)
     counts = Counter(match.term for match in matches)
     score = sum(worth[term] * count * (_SATURATION + 1) / (count + damping) for term, count in counts.items())
     score += sum(worth[term] for term in {term for start, _, term in matches if content[start - 1 : start] in "\n"})
+    score += best_window(matches, worth)[1]
     # The first line of a page is usually its heading, with or without an anchor.
     title_end = part.section.title_end if part.section else content.find("\n")
     if parameters := _PARAMETERS.search(content, part.start, title_end):

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from searchbot.document import Section, StoredDocument
 from searchbot.search.analysis import language_code
 from searchbot.search.fields import SECTIONS, as_list
-from searchbot.search.matches import Match, Matcher
+from searchbot.search.matches import Match, Matcher, best_window
 from searchbot.search.query.tree import Query
 from searchbot.search.searcher import Hit
 from searchbot.search.sections import Part, best_part, link_to, unpack_sections
@@ -16,7 +16,6 @@ from searchbot.search.vocabulary import Vocabulary
 
 SNIPPET_LENGTH = 200
 _LEAD_IN = 60  # characters before the first match, at most
-_WINDOW = SNIPPET_LENGTH - _LEAD_IN - 10  # matches that begin this soon after the first are in the snippet
 _SENTENCE_END = re.compile(r"[.!?]\s|[\n。]")
 
 
@@ -53,7 +52,7 @@ def _composed(sections: Sequence[Section], stored: str) -> list[Section]:
 
 def _passage(content: str, part: Part, matches: Sequence[Match]) -> str:
     """The first stretch with the most of the query in it, from the start of its sentence if that is near."""
-    first = _densest(matches)
+    first, _ = best_window(matches, {match.term: match.end - match.start for match in matches})
     start = max(part.start, first.start - _LEAD_IN)
     if breaks := [found.end() for found in _SENTENCE_END.finditer(content, start, first.start)]:
         start = breaks[-1]
@@ -65,24 +64,6 @@ def _passage(content: str, part: Part, matches: Sequence[Match]) -> str:
     if end < limit and (space := content.rfind(" ", max(first.end, end - 30), end + 1)) > 0:
         end = space
     return content[start:end]
-
-
-def _densest(matches: Sequence[Match]) -> Match:
-    """The match that begins the window whose different terms are longest together."""
-    lengths = {match.term: match.end - match.start for match in matches}
-    counts = dict.fromkeys(lengths, 0)
-    best, most, current, stop = matches[0], 0, 0, 0
-    for match in matches:
-        while stop < len(matches) and matches[stop].start < match.start + _WINDOW:
-            term = matches[stop].term
-            current += 0 if counts[term] else lengths[term]
-            counts[term] += 1
-            stop += 1
-        if current > most:
-            best, most = match, current
-        counts[match.term] -= 1
-        current -= 0 if counts[match.term] else lengths[match.term]
-    return best
 
 
 def _joined(matches: Sequence[Match]) -> tuple[tuple[int, int], ...]:

@@ -45,6 +45,13 @@ def test_a_long_signature_wins_over_a_longer_name():
     assert hit("stats.median", html).section.url == f"{URL}#median"
 
 
+def test_words_in_one_sentence_win_over_the_same_words_far_apart():
+    filler = " Other things are said here." * 6
+    apart, together = f"You delete it.{filler} A stopped one waits.", f"You delete a stopped one.{filler} It waits."
+    html = f"<h1>Instances</h1><h2 id=a>Notes</h2><p>{apart}<h2 id=b>Limits</h2><p>{together}"
+    assert hit("delete stopped", html).section.title == "Limits"
+
+
 @pytest.mark.parametrize("heading", ["<h1>", "<h1 id=top>"])
 def test_the_title_of_the_page_leads_to_its_top(heading):
     html = f"{heading}Vacuum</h1><p>Frees space.</p><h2 id=a>When to vacuum by hand</h2><p>Vacuum at night.</p>"
