@@ -4,6 +4,7 @@ import copy
 from collections.abc import Collection
 from typing import Any
 
+from searchbot.search.function_words import UNSPACED_QUESTION, function_words, question_words
 from searchbot.search.vocabulary import Characters, Vocabulary
 
 _CHARACTER_FILTER = "word_characters"
@@ -17,7 +18,7 @@ def shared_characters(vocabularies: Collection[Vocabulary]) -> Characters:
 
 
 def with_words(settings: dict[str, Any], vocabularies: Collection[Vocabulary]) -> dict[str, Any]:
-    from searchbot.search.analysis import fold, terms_of  # slow to import, and only a new index needs it
+    from searchbot.search.analysis import STEMMERS, fold, terms_of  # slow to import, and only a new index needs it
 
     settings = copy.deepcopy(settings)
     analysis = settings.get("analysis") or settings.get("index", {}).get("analysis", {})
@@ -34,6 +35,8 @@ def with_words(settings: dict[str, Any], vocabularies: Collection[Vocabulary]) -
         # Greek accents and the dots of ё are gone before the filter sees a word. Latin accents are not.
         unmarked = {plain for plain in map(fold, stop_words) if not plain.isascii()}
         filters["stop_words"]["stopwords"] = sorted(stop_words | unmarked)
+    if "blank_if_question" in filters:
+        filters["blank_if_question"]["pattern"] = _question_pattern(STEMMERS)
     if replacements := characters.replacements():
         mappings = [f"{_code(character)}=>{_code(text)}" for character, text in replacements.items()]
         analysis.setdefault("char_filter", {})[_CHARACTER_FILTER] = {"type": "mapping", "mappings": mappings}
@@ -41,6 +44,24 @@ def with_words(settings: dict[str, Any], vocabularies: Collection[Vocabulary]) -
             if "tokenizer" in analyzer:
                 analyzer["char_filter"] = [_CHARACTER_FILTER, *analyzer.get("char_filter", [])]
     return settings
+
+
+def _question_pattern(languages: Collection[str]) -> str:
+    """`questions.is_question` as a Java pattern, for the stored template. A text with syntax is no question there."""
+
+    def one_of(words: set[str]) -> str:
+        return f"(?:{'|'.join(sorted(words))})"
+
+    openings = (
+        rf"{one_of(question_words([code]))}\s+(?:\S+\s+)*{one_of(function_words([code]))}" for code in languages
+    )
+    signs = (
+        r"(?=\S+\s+\S).*[?\uff1f]",
+        f".*(?:{UNSPACED_QUESTION.pattern})",
+        rf"¿|(?:{'|'.join(openings)})\s",
+        rf"(?=(?:\S++\s++){{4}}\S)(?:.*\s)?{one_of(function_words(languages))}\s",
+    )
+    return rf'(?isu)^(?!(?:.*\s)?-\S|.*["*])\s*+(?:{"|".join(signs)}).*'
 
 
 def _escape(term: str) -> str:
