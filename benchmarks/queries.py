@@ -33,6 +33,8 @@ STARTS = 7
 # Of 100 searches. Their words are drawn as a document's are, so common words come up often.
 MIX = {"{0}": 30, "{0} {1}": 30, "{0} {1} {2}": 10, '"{first} {second}"': 10, "{0} OR {1}": 4, "{0} -{1}": 4}
 MIX |= {"{0:.4}*": 4, "title:{0}": 2, "{0} Section:s3": 4, "{0} date:2023": 2}
+QUESTIONS = ("how do I {0} a {1}", "what is the {0} {1} of a {2}?", "can I {0} my {1} {2} with {3}?")
+QUESTIONS += ("why does the {0} {1} not {2} {3} in {4} {5}?",)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -44,7 +46,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = parser.parse_args(argv)
     if unknown := set(arguments.backends) - {"embedded", "opensearch"}:
         parser.error(f"there is no back end {unknown.pop()}")
-    texts = _searches(Prose(arguments.documents), WARM_UP + arguments.searches)
+    prose, count = Prose(arguments.documents), WARM_UP + arguments.searches
+    kinds = {"keywords": _searches(prose, count), "questions": _questions(prose, count)}
     print("| Back end | Median | p95 | p95 beyond the engine's `took` | `searchbot search` |\n|---|--:|--:|--:|--:|")
     for name in arguments.backends or ("embedded", "opensearch"):
         with ExitStack() as stack:
@@ -52,7 +55,9 @@ def main(argv: Sequence[str] | None = None) -> None:
             cluster = stack.enter_context(running_opensearch()) if name == "opensearch" else None
             if cluster and not arguments.keep:
                 stack.callback(_drop_index, cluster)
-            print(_row(name, _fill(project / name, cluster, arguments.documents), cluster, texts), flush=True)
+            profile = _fill(project / name, cluster, arguments.documents)
+            for kind, texts in kinds.items():
+                print(_row(f"{name}, {kind}", profile, cluster, texts), flush=True)
 
 
 def _searches(prose: Prose, count: int) -> list[str]:
@@ -61,6 +66,11 @@ def _searches(prose: Prose, count: int) -> list[str]:
         first, second = prose.sentences(1)[0].split()[3:5]
         texts.append(form.format(*prose.phrase(3).lower().split(), first=first, second=second))
     return texts
+
+
+def _questions(prose: Prose, count: int) -> list[str]:
+    forms = random.Random(SEED).choices(QUESTIONS, k=count)
+    return [form.format(*prose.phrase(6).lower().split()) for form in forms]
 
 
 def _documents(profile: str, count: int) -> Iterator[Change]:

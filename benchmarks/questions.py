@@ -29,11 +29,12 @@ from benchmarks.queries import serving_searches
 from benchmarks.relevance import RANKS, crawl
 from searchbot.backends.connection import Connection
 from searchbot.backends.elastic.client import open_client
-from searchbot.backends.elastic.template import TEMPLATE_ID, template_source
+from searchbot.backends.elastic.template import template_source
 from tests.support.opensearch import running_opensearch
 
 WAYS = ("embedded", "opensearch", "template")
 INDEX_PREFIX = "benchmark_questions_"
+TEMPLATE_ID = "benchmark_questions"
 
 Answers = list[tuple[str, set[str]]]  # each query with its right pages
 Ranker = Callable[[str], list[str]]  # from a query to the URLs of its first hits
@@ -101,6 +102,8 @@ def _ranker(stack: ExitStack, way: str, profile: Path, cluster: str | None) -> R
     if way != "template":
         return partial(_through_api, stack.enter_context(serving_searches(profile)))
     engine = stack.enter_context(closing(open_client(Connection(cluster))))
+    # A copy, because the cluster's own may be older or newer than this code.
+    stack.callback(engine.delete_script, id=TEMPLATE_ID)
     engine.put_script(id=TEMPLATE_ID, script={"lang": "mustache", "source": template_source()})
     return partial(_through_template, engine, profile.name)
 

@@ -163,9 +163,10 @@ class Relevance(Generic[C]):
     def _name_bonuses(self, text: str) -> list[C]:
         clauses = self._clauses
         stemmed = [clauses.label(label("name", key)) for key in stemmed_name_keys(text, clauses.languages)]
+        as_typed = clauses.label(label("name", name_key(text)))
         return [
-            clauses.fixed(clauses.label(label("name", name_key(text))), NAME_BONUS),
-            clauses.fixed(clauses.any_of(stemmed), STEMMED_NAME_BONUS),
+            clauses.fixed(as_typed, NAME_BONUS),
+            clauses.fixed(clauses.any_of([as_typed, *stemmed]), STEMMED_NAME_BONUS),
         ]
 
     def _text(self, leaf: tree.Text, field_weights: Mapping[str, float], stem_weights: Mapping[str, float]) -> C:

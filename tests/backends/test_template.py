@@ -2,6 +2,7 @@
 
 import json
 
+from searchbot.backends.elastic.template import template_source
 from tests.backends.test_languages import keys
 
 
@@ -15,7 +16,7 @@ def fill(abc):
 
 
 def ask(engine, abc, text, **parameters):
-    return engine.search_template(index=abc.news, id="searchbot", params={"q": text, **parameters})
+    return engine.search_template(index=abc.news, source=template_source(), params={"q": text, **parameters})
 
 
 def test_questions_are_relaxed_and_unknown_words_corrected(open_elastic, engine):
@@ -37,7 +38,7 @@ def test_filters_narrow_the_hits_and_facets_count_them(open_elastic, engine):
     }
     assert counts == {"Team": {'H"R': 2}, "Floor": {"2": 1}, "_index": {abc.news: 2}}
     assert keys(ask(engine, abc, "where do I set your card?", filters=[team, floor])) == "d"
-    assert "aggregations" not in ask(engine, abc, "desk", filters=[], facets=[])
+    assert keys(ask(engine, abc, "desk", filters=[], facets=[])) == "d"
 
 
 def test_an_index_with_older_mappings_is_searched_by_keywords(open_elastic, engine, mappings):

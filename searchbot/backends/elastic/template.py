@@ -22,10 +22,10 @@ _FILTERS = (
     '[{{#filters}}{"terms": {"categories.{{name}}": {{#toJson}}values{{/toJson}} } }, {{/filters}}{"match_all": {} }]'
 )
 _FACETS = (
-    '{{#facets.0}}"aggs": { {{#facets}}"{{.}}": {"terms": {"field": "categories.{{.}}", "size": SIZE} }, {{/facets}}'
-    '"_index": {"terms": {"field": "index", "size": SIZE} } }, {{/facets.0}}'
+    '"aggs": { {{#facets}}"{{.}}": {"terms": {"field": "categories.{{.}}", "size": SIZE} }, {{/facets}}'
+    '"_index": {"terms": {"field": "index", "size": SIZE} } }, '
 ).replace("SIZE", str(MAX_FACET_VALUES))
-_QUESTION_WEIGHTS = {"title": 0.1, "content": 0.5, "stems.content.*": 0.5}
+_QUESTION_WEIGHTS = {"title": 0.02, "content": 1.0, "stems.content.*": 0.5}
 _QUESTION_RESCORING = {"stems.title.*": 0.1, "stems.headings.*": 0.1}
 _QUESTION_WINDOW = 100
 
