@@ -89,7 +89,7 @@ def test_the_rest_examples_give_the_answers_that_are_shown(serve, elastic_projec
         r"```sh\n(curl .*?)```\s+```json\n(.*?)```", (ROOT / "docs" / "rest.md").read_text(), re.DOTALL
     )
 
-    assert len(examples) == 5
+    assert len(examples) == 7
     for command, shown in examples:
         command = command.replace("-u elastic ", "").replace("http://localhost:9200", project.cluster_url)
         answer = subprocess.run(command.replace("abc", project.name), shell=True, capture_output=True, check=True)
