@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import pairwise
 
 from searchbot.errors import QueryError
 from searchbot.search.query.parser import FIELD_NAMES
@@ -36,7 +37,9 @@ def with_exclusions(results: Results, search: Search) -> Results:
     if not (excluded := tuple(dict.fromkeys(_excluded_texts(search.query)))):
         return results
     plain = search.text
-    for token in reversed(tokenize(plain)):
+    for token, following in reversed(list(pairwise([*tokenize(plain), None]))):
+        if not token or token.name or (token.kind == "NOT" and following and following.name):
+            continue  # nobody excludes by a field's name without meaning to
         if token.kind == "NOT":
             plain = f"{plain[: token.start]}not{plain[token.end :]}"
         elif token.is_negated:
@@ -47,7 +50,7 @@ def with_exclusions(results: Results, search: Search) -> Results:
 def _excluded_texts(query: Query) -> Iterator[str]:
     match query:
         case Not(part):
-            yield from (leaf.text for leaf in wanted_texts(part))
+            yield from (leaf.text for leaf in wanted_texts(part) if not leaf.field)
         case AllOf(parts) | AnyOf(parts):
             for part in parts:
                 yield from _excluded_texts(part)

@@ -1,5 +1,7 @@
 """Questions, titles, advice and several profiles, on both engines."""
 
+import shutil
+
 import pytest
 
 from searchbot.errors import QueryError
@@ -10,6 +12,7 @@ from searchbot.search.passages import RESCORED_HITS
 from searchbot.search.questions import is_question
 from searchbot.search.request import SearchRequest
 from searchbot.search.vocabulary import Vocabulary
+from tests.ledger.released_state import ARCHIVES
 
 FILLER = "Lorem ipsum dolor sit amet, consectetur adipiscing elit.\n" * 30
 
@@ -137,6 +140,22 @@ def test_pasted_code_is_found_and_an_exclusion_is_named(abc):
         (0, ("rf",), "rm rf"),
         (0, ("NULL",), "integer not NULL"),
     ]
+
+
+def test_the_plain_search_keeps_an_excluded_filter(open_embedded):
+    results = ask(open_embedded(), "rm -rf -site:a.example NOT title:old")
+    assert (results.excluded, results.plain_query) == (("rf",), "rm rf -site:a.example NOT title:old")
+
+
+def test_an_embedded_index_of_an_earlier_release_answers_questions_beside_another(tmp_path, open_embedded):
+    shutil.unpack_archive(ARCHIVES / "0.2.0-embedded.zip", tmp_path / "old")
+    (manifest,) = (tmp_path / "old").rglob("manifest.json")
+    shutil.move(manifest.parent, tmp_path / "Old")
+    old, new = open_embedded("Old"), open_embedded("New")
+    new.store(new.put("wine", content="A cellar."))
+    assert old.backend.outdated()
+    for profiles in ([old, new], [new, old]):
+        assert {"apples", "wine"} <= set(keys(ask(profiles, "where is the cool cellar?")))
 
 
 def test_a_mistyped_field_is_named_if_nothing_is_found(abc):
