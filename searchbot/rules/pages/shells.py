@@ -29,14 +29,21 @@ _TRACKER = re.compile(
     re.IGNORECASE,
 )
 _WRITES_PAGE = re.compile(
-    rb"\.(?:inner(?:HTML|Text)|textContent)\s*\+?=|document\.write|insertAdjacentHTML|\bfetch\(|\$\.(?:ajax|get)"
+    rb"\.(?:inner(?:HTML|Text)|textContent)\s*\+?=|insertAdjacentHTML|\bfetch\(|\$\.(?:ajax|get)|attachShadow"
+    rb"|document\.write(?!(?:ln)?\(\s*+.(?:<|\\x3[cC])(?:scr|link))"  # not one that only loads a file
     rb"|\blocation(?:\.href)?\s*=[^=]|\blocation\.(?:replace|assign)\("
 )
 _EMPTY_MOUNT = re.compile(
-    rb"""<(?:(?:main|app-root)\b|(?:div|section)\s[^<>]{0,200}?(?<![\w-])id=["']?"""
-    rb"""(?:[\w-]{0,20}[-_])?(?:root|app|next|nuxt|gatsby|main|content)["'\s>])[^<]{0,200}?(?<=>)\s*+</""",
+    rb"""<(?:(?:main|[a-z-]{1,30}-(?:root|app|view|outlet|page))\b|(?:div|section)\s[^<>]{0,200}?(?<![\w-])"""
+    rb"""(?:(?:ng|ui)-view|id=["']?(?:[\w-]{0,20}[-_])?(?:root|app|next|nuxt|gatsby|main|content|view)["'\s>]))"""
+    rb"""[^<]{0,200}?(?<=>)\s*+</""",
     re.IGNORECASE,
 )
+_ROUTE_LINK = re.compile(rb"""#(?:(?<=href=["']#)|(?<=href=#))!?/\w""")  # a search for "#" is the fastest
+_MAIN_START = re.compile(rb"<(main|article)(?=[\s>])([^<>]*+)>", re.IGNORECASE)
+_INNERMOST_ELEMENT = re.compile(rb"<([a-z][\w-]*+)([^<>]*+)>([^<]*+)</\1>", re.IGNORECASE)
+_ID_OR_CLASS = re.compile(rb"""\s(id|class)\s*+=\s*+("[^"]*+|'[^']*+|\S*+)""", re.IGNORECASE)
+_NAME = re.compile(rb"[\w-]+")
 _PLACEHOLDER = re.compile(
     rb"\W*(?:loading|please wait|redirecting)\W*|.{0,30}(?:\.\.\.|\xe2\x80\xa6|&hellip;)|.*\{\{.*\}\}.*"
     rb"|.*(?:enable|requires?|without|turn on) javascript.*"
@@ -46,10 +53,36 @@ _PLACEHOLDER = re.compile(
 
 
 def is_shell(html: bytes) -> bool:
-    text = main_text(html, LITTLE_TEXT)
-    if len(text) >= LITTLE_TEXT or len(html) > MAX_SCANNED or not (scripts := list(_working_scripts(html))):
+    if len(html) > MAX_SCANNED:
         return False
-    return is_blank(text) or any(map(_WRITES_PAGE.search, scripts)) or bool(_EMPTY_MOUNT.search(html))
+    text = main_text(html, LITTLE_TEXT)
+    if (len(text) >= LITTLE_TEXT and not _ROUTE_LINK.search(html)) or not (scripts := list(_working_scripts(html))):
+        return False
+    if is_blank(text) or _EMPTY_MOUNT.search(html):
+        return True
+    writers = list(filter(_WRITES_PAGE.search, scripts))
+    if len(text) >= LITTLE_TEXT:  # it links to routes, and this looks for their router
+        return any(b"location.hash" in script for script in writers)
+    return bool(writers) and not _is_finished(html, writers)
+
+
+def _is_finished(html: bytes, writers: list[bytes]) -> bool:
+    """Whether the page's main element has text that these scripts leave alone. Themes put scripts on every page."""
+    if not (start := _MAIN_START.search(html)):
+        return False
+    main = re.split(rb"(?i)</%s>" % start[1], html[start.end() :], maxsplit=1)[0]
+    if is_blank(main_text(main, LITTLE_TEXT)) or any(map(_WRITES_PAGE.search, _working_scripts(main))):
+        return False
+    places = {start[1], *_names(start[2], b"id")}
+    for tag, attributes, text in _INNERMOST_ELEMENT.findall(main):
+        if is_blank(text.strip()):
+            places.update(_names(attributes, b"id", b"class"), {tag} & {b"ul", b"ol", b"table", b"tbody", b"section"})
+    return all(places.isdisjoint(_NAME.findall(script)) for script in writers)
+
+
+def _names(attributes: bytes, *wanted: bytes) -> list[bytes]:
+    values = (value for attribute, value in _ID_OR_CLASS.findall(attributes) if attribute.lower() in wanted)
+    return _NAME.findall(b" ".join(values))
 
 
 def main_text(html: bytes, enough: int) -> bytes:

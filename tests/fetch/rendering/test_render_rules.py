@@ -24,6 +24,12 @@ SHELLS = [
     f"<h1>Shop</h1><div id=__next> </div>{BUNDLE}",
     "<h1>Quotes</h1><script>document.write(quotes)</script>",
     '<script type="text/javascript">location.href = "/new"</script>',
+    f"<p>{ARTICLE}</p><a href=#/help>Help</a><script>box.innerHTML = views[location.hash]</script>",
+    f"<h1>Shop</h1><shop-app></shop-app>{BUNDLE}",
+    f'<p>{ARTICLE}</p><a href="#!/help">Help</a><div ng-view></div>{BUNDLE}',
+    "<main><h1>Jobs</h1><div class='a jobs'></div></main><script>$('.jobs')[0].innerHTML = jobs</script>",
+    "<main><h1>Jobs</h1><p id=x>Loading…</p></main><script>fetch('/jobs').then(r => x.append(r))</script>",
+    "<main><h1>Jobs</h1><script>document.write(jobs)</script></main>",
 ]
 STATIC = [
     '<div id="root"></div>',
@@ -34,6 +40,10 @@ STATIC = [
     "<img src=a.png><script>gtag('config', 'G-1')</script>",
     '<script type="application/ld+json">{"name": "fetch(x)"}</script>',
     "<p>Call us.</p><footer><script>document.write(new Date().getFullYear())</script></footer>",
+    "<p>Call us.</p><script>window.Map || document.write( '<script src=map.js></scr' + 'ipt>')</script>",
+    "<main><p>Call us.</p><div class=reply></div></main><script>menu.onchange = () => location.href = '/'</script>",
+    "<article><p>Call us.</p></article><p id=cart></p><script>fetch('/n').then(n => cart.innerHTML = n)</script>",
+    f'<p>{ARTICLE}</p><a href="#/cart">Cart</a>{BUNDLE}<script>fetch("/cart")</script>',
 ]
 MARKUP = ["<div>", "</p>", "<a href='x>y'>", BUNDLE, "<!-- <p>x -->", "<style>p>a{}</style>", "<nav>x</nav>", "\n"]
 
@@ -53,11 +63,25 @@ def test_markup_neither_adds_nor_hides_words(parts):
 
 
 @pytest.mark.parametrize(
-    "piece", ["<", "<a ", '<a b="', "<!--", "<script>", "<script ", "<nav>", "<div ", "<main ", " "]
+    "piece",
+    [
+        "<",
+        "<a ",
+        '<a b="',
+        "<!--",
+        "<script>",
+        "<script ",
+        "<nav>",
+        "<div ",
+        "<main ",
+        " ",
+        "<main><a>",
+        "<main><p id=",
+    ],
 )
 def test_broken_markup_takes_no_quadratic_time(piece):
     started = time.process_time()
-    is_shell(f"{BUNDLE}Hi{piece * 50_000}".encode())
+    is_shell(f"<script>fetch(x)</script>Hi{piece * 50_000}".encode())
 
     assert time.process_time() - started < 2
 
