@@ -7,7 +7,7 @@ from turbohtml import Document
 
 from searchbot.extract.controls import disarm_controls
 from searchbot.extract.result import MAILTO, Extracted
-from searchbot.rules.urls.addresses import normalize, resolve
+from searchbot.rules.urls.addresses import normalize, resolve, without_anchor
 
 _LINKS = "a[href], area[href], frame[src], iframe[src]"
 _UNFOLLOWED = "[rel~=nofollow i], [spy=ignore i]"
@@ -48,7 +48,7 @@ def add_header_links(page: Extracted, header_links: str, url: str) -> None:
 def _references(document: Document, selector: str) -> dict[str, None]:
     # Most of a large page's links differ only in their fragments, so they are thinned out before they are resolved.
     return dict.fromkeys(
-        (element.attr("href") or element.attr("src") or "").partition("#")[0] for element in document.select(selector)
+        without_anchor(element.attr("href") or element.attr("src") or "") for element in document.select(selector)
     )
 
 

@@ -11,8 +11,10 @@ from searchbot.fetch.context import context_of
 from searchbot.fetch.responses import FetchError, header
 from searchbot.rules.pages.rendering import RENDERED_TYPE, is_html, may_stand_unrendered, was_rendered
 from searchbot.rules.patterns.pattern import RunawayPatternError
+from searchbot.rules.urls.addresses import route_of, without_fragment
 
 if TYPE_CHECKING:
+    from searchbot.fetch.rendering.missing_views import MissingViews
     from searchbot.fetch.rendering.renderer import Renderer
 
 # The data behind a shell changes while the shell does not, so a 304 would prove nothing.
@@ -57,16 +59,26 @@ class RenderingMiddleware:
             raise FetchError(f"{error.line} was stopped") from None
 
     async def _render(self, request: Request, response: Response, last_good: bytes | None) -> Response:
-        view = await self._renderer.render(request, response)
+        record = request.meta["fetch"].record
+        document = response.replace(url=without_fragment(response.url) + route_of(record.url))
+        view = await self._renderer.render(request, document)
         if view.moved_to:
             if cause := view.troubles.against_redirect(is_known=last_good is not None):
                 raise FetchError(cause)
             return Response(response.url, status=302, headers={"Location": view.moved_to})
         if cause := view.troubles.against_page(view.html, last_good):
             raise FetchError(cause)
+        if await self._missing_views.includes(request, document, view):
+            return Response(response.url, status=404)
         self._crawler.stats.inc_value("searchbot/fetch/rendering/pages")
         headers = {"Content-Type": RENDERED_TYPE, **{name: response.headers.getlist(name) for name in _KEPT_HEADERS}}
         return HtmlResponse(response.url, headers=headers, body=view.html, flags=["rendered"])
+
+    @cached_property
+    def _missing_views(self) -> "MissingViews":
+        from searchbot.fetch.rendering.missing_views import MissingViews
+
+        return MissingViews(self._renderer)
 
     @cached_property
     def _renderer(self) -> "Renderer":

@@ -34,6 +34,7 @@ class Renderer:
         self._free_tabs = asyncio.Semaphore(self._pages)
 
     async def render(self, request: Request, document: Response) -> View:
+        """`document` is shown at its URL, which may end in a route."""
         async with self._free_tabs:
             for _ in range(ATTEMPTS):
                 if not self._crawler.engine.running:

@@ -2,11 +2,11 @@
 
 import asyncio
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
 
+from searchbot.fetch.rendering.snapshot import Snapshot
 from searchbot.fetch.rendering.traffic import Traffic
 from searchbot.fetch.responses import FetchError
 from searchbot.profile.options.model import Options
@@ -17,10 +17,16 @@ POLL_SECONDS = 0.05
 READING_SECONDS = 3  # after the deadline
 BLANK_QUIET_SECONDS = 3  # a page that shows nothing yet may be waiting for a timer
 
-_SNAPSHOT = Path(__file__).with_name("snapshot.js").read_text(encoding="utf-8")
+_LATE = "it was not ready at browser.timeout"
 # Sizes, not mutations: a clock or a carousel changes for ever, and adds nothing.
-_SIZE = """() => document.readyState === "loading" ? null :
-    [document.documentElement?.textContent.length, document.getElementsByTagName("*").length]"""
+_SIZE = """() => {
+    const sizes = (root) => {
+        const elements = [...root.querySelectorAll("*")];
+        const inner = elements.flatMap((element) => element.shadowRoot ? sizes(element.shadowRoot) : []);
+        return [(root.documentElement ?? root).textContent?.length, elements.length, ...inner];
+    };
+    return document.readyState === "loading" ? null : sizes(document).join();
+}"""
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,7 @@ class Tab:
         self._now = asyncio.get_running_loop().time
         self._state: object = None
         self._changed = self._now()
+        self._snapshot: Snapshot | None = None
 
     async def show(self, url: str) -> View:
         try:
@@ -58,14 +65,27 @@ class Tab:
         if self._traffic.moved_to:
             return View(self._traffic.troubles, moved_to=self._traffic.moved_to)
         assert view
-        return view
+        return view if view.troubles.unfinished else await self._with_panels(view)
+
+    async def _with_panels(self, view: View) -> View:
+        """Adds what tabs and accordions show when they are opened."""
+        if not (self._snapshot and self._snapshot.has_controls):
+            return view
+        self._traffic.is_read_only = True
+        try:
+            async with asyncio.timeout_at(self._deadline + READING_SECONDS):
+                is_whole = await self._snapshot.add_panels(self._traffic, self._browser.quiet, self._deadline)
+                html = self._checked(await self._snapshot.html())
+        except TimeoutError:
+            is_whole, html = False, view.html
+        return View(replace(self._traffic.troubles, unfinished=None if is_whole else _LATE), html)
 
     async def _look(self) -> View | None:
         """What the page shows, once it is ready or late."""
         traffic = self._traffic
         try:
             if self._now() >= self._deadline:
-                troubles = replace(traffic.troubles, unfinished="it was not ready at browser.timeout")
+                troubles = replace(traffic.troubles, unfinished=_LATE)
                 return View(troubles, await self._html())
             if self._browser.wait_for:
                 found = await self._page.locator(f"css={self._browser.wait_for}").count()
@@ -91,7 +111,10 @@ class Tab:
         return await self._page.evaluate(_SIZE)
 
     async def _html(self) -> bytes:
-        text = await self._page.evaluate(_SNAPSHOT, self._max_bytes)
+        self._snapshot = Snapshot(self._page, self._max_bytes)
+        return self._checked(await self._snapshot.take())
+
+    def _checked(self, text: object) -> bytes:
         if not self._page.url.startswith(("http:", "https:")):
             raise FetchError("its script leads to no web address")
         if not isinstance(text, str) or len(html := text.encode(errors="replace")) > self._max_bytes:

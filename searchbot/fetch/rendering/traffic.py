@@ -12,7 +12,8 @@ from searchbot.fetch.rendering.downloads import Answer, Downloads, OutsideError,
 from searchbot.fetch.responses import FetchError, describe_error, is_transient
 from searchbot.rules.pages.rendering import Troubles
 from searchbot.rules.pages.shells import is_tracker
-from searchbot.rules.urls.addresses import normalize, origin_of, resolve
+from searchbot.rules.urls.addresses import normalize, origin_of, resolve, without_fragment
+from searchbot.rules.urls.logout import changes_state, is_logout
 
 MAX_REQUESTS = 500
 MAX_AT_ONCE = 6
@@ -33,6 +34,8 @@ class Traffic:
         self.moved_to: str | None = None
         self.requests = 0
         self.waiting = 0
+        self.failures = 0
+        self.is_read_only = False  # once controls are clicked, which must neither change the site nor leave the page
         self._page = page
         self._document = document
         self._downloads = downloads
@@ -59,9 +62,9 @@ class Traffic:
 
     def _navigate(self, request: Request) -> Answer:
         # Frames are pages of their own, which the crawl reaches as links.
-        if not self._is_of_main_frame(request) or request.method != "GET" or self.moved_to:
+        if not self._is_of_main_frame(request) or request.method != "GET" or self.moved_to or self.is_read_only:
             return _STAY
-        if self._loads and normalize(request.url) != normalize(self._document.url):
+        if self._loads and normalize(without_fragment(request.url)) != normalize(without_fragment(self._document.url)):
             self.moved_to = resolve(request.url)
             return _STAY
         self._loads += 1
@@ -81,6 +84,9 @@ class Traffic:
         kind, url = request.resource_type, resolve(request.url)
         if url is None or kind not in (*_FILES, *_DATA) or request.method not in _METHODS:
             return None
+        if self.is_read_only and (request.method == "POST" or is_logout(url) or changes_state(url)):
+            self.failures += 1
+            return None
         try:
             self._downloads.check(url)
             subrequest = Subrequest(url, request.method, request.headers, request.post_data_buffer)
@@ -92,6 +98,7 @@ class Traffic:
         except Exception as error:  # whatever went wrong, the page sees a network error
             self._note_failure(kind, describe_error(error))
             return None
+        self.failures += answer.status >= 400
         if is_transient(answer.status) or (kind == "script" and answer.status in (404, 410)):
             self._note_failure(kind, f"HTTP {answer.status}")
         elif answer.status in (401, 403) and kind != "stylesheet":
@@ -123,6 +130,7 @@ class Traffic:
         return {name.encode(): value.encode() for name, value in pairs if (name, value) not in self._servers_cookies}
 
     def _note_failure(self, kind: str, cause: str) -> None:
+        self.failures += 1
         if kind != "stylesheet" and not self.troubles.broken:
             what = "script" if kind == "script" else "data request"
             self.troubles = replace(self.troubles, broken=f"its {what} failed: {cause}")

@@ -22,7 +22,7 @@ from searchbot.indexing.delivery import Delivery
 from searchbot.items import Page
 from searchbot.ledger.responses import Responses
 from searchbot.ledger.urls import Outcome, UrlRecord
-from searchbot.rules.urls.addresses import is_file, normalize, resolve
+from searchbot.rules.urls.addresses import is_file, redirect_target, resolve
 from searchbot.rules.urls.admission import Admission
 from searchbot.rules.urls.roles import DOCUMENT_ROLES, LISTS, Role
 from searchbot.rules.urls.traps import MAX_REDIRECTS
@@ -153,7 +153,7 @@ class Fetcher:
     def _redirect(self, fetch: Fetch, location: str, status: int) -> Page | None:
         record = fetch.record
         literal = resolve(location, fetch.url) if location else None
-        target = normalize(literal, fetch.url) if literal else None
+        target = redirect_target(location, fetch.url, record.url) if literal else None
         if target and record.role in DOCUMENT_ROLES:
             target = self.admission.identify(target)
         if not (literal and target):

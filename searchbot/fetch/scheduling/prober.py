@@ -19,7 +19,7 @@ from searchbot.ledger.runs import Runs
 from searchbot.ledger.urls import Outcome, UrlRecord
 from searchbot.profile.loader import Profile
 from searchbot.rules.patterns.pattern import RunawayPatternError
-from searchbot.rules.urls.addresses import normalize, origin_of, resolve
+from searchbot.rules.urls.addresses import origin_of, redirect_target, resolve
 from searchbot.rules.urls.robots_txt import RobotsTxt
 
 MAX_REDIRECTS_TO_ITSELF = 2
@@ -56,8 +56,9 @@ class SiteProber:
             if response.status not in responses.REDIRECTS:
                 reply = await self._read(record, response)
                 break
-            url = resolve(responses.header(response, "Location"), url) or ""
-            if (target := normalize(url, record.url)) != record.url:
+            location = responses.header(response, "Location")
+            target, url = redirect_target(location, url, record.url), resolve(location, url) or ""
+            if target != record.url:
                 reply = Reply(Outcome.REDIRECT, target, status=response.status) if target else None
                 break
         if not anonymously:

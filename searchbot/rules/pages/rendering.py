@@ -1,5 +1,6 @@
 """Which pages go to the browser, and whether what it showed may stand for the page."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -13,6 +14,13 @@ RenderMode = Literal["auto", "always", "never"]
 RENDERED_TYPE = "text/html; charset=utf-8; rendered=1"
 MAX_COMPARED_TEXT = 100_000
 SHRUNKEN = 0.8  # of the last good text
+
+_NOT_FOUND = re.compile(
+    r"\b404\b|not found|(?:not|n.t) (?:be found|find|exist)|no such|nothing (?:to see )?here|unknown (?:page|route)"
+    r"|nicht gefunden|existiert nicht|introuvable|non trouvé|n(?:o|ão) encontrad|non trovat|niet gevonden"
+    r"|nie znalezion|не найден|見つかりません|未找到|不存在|찾을 수 없",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -57,6 +65,12 @@ def is_html(content_type: str, body: bytes) -> bool:
     if not opening or b"%PDF-" in opening or opening.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
         return False
     return declared in ("text/html", "application/xhtml+xml") or (not declared and opening.lstrip().startswith(b"<"))
+
+
+def not_found_text(html: bytes) -> str | None:
+    """The page's text, if it has the words of an error view. An article may have them too."""
+    text = main_text(html, MAX_COMPARED_TEXT).decode(errors="replace")
+    return text if _NOT_FOUND.search(text) else None
 
 
 def may_stand_unrendered(shell: bytes, last_good: bytes | None) -> bool:

@@ -16,6 +16,7 @@ _NOISE_PARAMETER = re.compile(
 )
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/?]*", re.IGNORECASE)
 _WEB_URL = re.compile(r"(https?://)(?:[^/]*@)?([^#]*)")
+_ROUTE = re.compile(r"#!?/[^#]*")
 
 
 def resolve(reference: str, base: str | None = None) -> str | None:
@@ -33,13 +34,45 @@ def resolve(reference: str, base: str | None = None) -> str | None:
 
 
 def normalize(reference: str, base: str | None = None) -> str | None:
-    """The resolved address without tracking and session parameters: a page's identity."""
+    """A page's identity: the resolved address with its route, and without tracking and session parameters."""
     url = resolve(reference, base)
-    if url is None or ("?" not in url and ";" not in url) or is_file(url):
+    if url is None or is_file(url):
         return url
-    path, _, query = url.partition("?")
+    if "?" in url or ";" in url:
+        url = resolve(_without_noise(url))
+    if url and "#" in reference and (route := route_of(reference)):
+        route = _without_noise(route_of(ada_url.join_url(url, route)))
+        return url if route in ("#/", "#!/") else url + route  # an app opens at its root route
+    return url
+
+
+def _without_noise(address: str) -> str:
+    path, _, query = address.partition("?")
     query = "&".join(part for part in query.split("&") if not _NOISE_PARAMETER.fullmatch(part))
-    return resolve(_SESSION_IN_PATH.sub("", path) + (f"?{query}" if query else ""))
+    return _SESSION_IN_PATH.sub("", path) + (f"?{query}" if query else "")
+
+
+def route_of(reference: str) -> str:
+    """A fragment that starts with #/ or #!/ names a page of an app. Any other is an anchor, and gives ""."""
+    route = _ROUTE.match(reference, max(reference.find("#"), 0))
+    return route[0] if route else ""
+
+
+def without_fragment(url: str) -> str:
+    return url.partition("#")[0]
+
+
+def without_anchor(reference: str) -> str:
+    """A bare fragment stays on its page. In a rendered page, links to routes have been written out in full."""
+    address, mark, _ = reference.partition("#")
+    return address + route_of(reference) if mark and address else address
+
+
+def redirect_target(location: str, requested: str, page: str) -> str | None:
+    """The page that a Location header leads to. A route outlasts a redirect that only respells its address."""
+    target = normalize(location, requested)
+    is_respelled = target and "#" not in location and same_place(target, without_fragment(page))
+    return f"{target}{route_of(page)}" if is_respelled else target
 
 
 def origin_of(url: str) -> str:
@@ -74,14 +107,21 @@ def readable_name(url: str) -> str:
 
 def directory_of(url: str) -> str:
     """The path of the directory that a URL is in, or that it names without a final slash."""
-    directory, _, name = path_of(url).rpartition("/")
+    directory, _, name = path_of(without_fragment(url)).rpartition("/")
     return f"{directory}/" if "." in name or not name else f"{directory}/{name}/"
+
+
+def sibling_of(url: str, name: str) -> str:
+    """The address with another last segment in its route or, if it has none, in its path."""
+    route = route_of(url)
+    start, path = (without_fragment(url), route.partition("?")[0]) if route else (origin_of(url), path_of(url))
+    return f"{start}{(path[:-1] if path.count('/') > 1 else path).rpartition('/')[0]}/{name}"
 
 
 def with_lower_case_path(url: str) -> str:
     if is_file(url):
         return url
-    origin, path = origin_of(url), path_of(url)
+    origin, path = origin_of(url), path_of(without_fragment(url))
     lowered = re.sub(r"(?:%[89A-Fa-f][\dA-Fa-f])+|%\w\w|[A-Z]+", _lower_case, path)
     return origin + lowered + url[len(origin) + len(path) :]
 
