@@ -2,12 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from searchbot.errors import QueryError
 from searchbot.search.advice import refuse_mistakes, with_exclusions
+from searchbot.search.query.parser import parse_query
 from searchbot.search.query.tree import MATCH_ALL
-from searchbot.search.questions import is_plain
+from searchbot.search.questions import is_plain, without_prose_quotes
 from searchbot.search.searcher import MAX_FACET_VALUES, Results, Search, Searcher, page_of, top_facets
 
 
@@ -19,11 +22,20 @@ def search_all(backends: Sequence[Searcher], search: Search) -> Results:
         return with_exclusions(results, search)
     unfiltered = replace(search, facets={}, limit=0)
     refuse_mistakes(search.query, lambda: ask(replace(unfiltered, query=MATCH_ALL, text="")).facets)
-    may_relax = not (search.exact or results.relaxed) and is_plain(search.text)
+    second_try = None if search.exact else _second_try(search, results)
     # A selection only narrows. If it could also relax the search, a facet's counts would not be the hits it leads to.
-    if may_relax and not (search.facets and ask(unfiltered).total):
-        results = ask(replace(search, relaxed=True))
+    if second_try and not (search.facets and ask(unfiltered).total):
+        results = ask(second_try)
     return with_exclusions(results, search)
+
+
+def _second_try(search: Search, results: Results) -> Search | None:
+    if not results.relaxed and is_plain(search.text):
+        return replace(search, relaxed=True)
+    if (text := without_prose_quotes(search.text)) != search.text:
+        with suppress(QueryError):  # it may now have too many words
+            return replace(search, query=parse_query(text), text=text)
+    return None
 
 
 def _merged(backends: Sequence[Searcher], search: Search) -> Results:

@@ -14,6 +14,7 @@ from searchbot.search.searcher import Results
 MAX_TERMS = 48  # engines limit the number of clauses
 _SENTENCE_WORDS = 5
 _QUESTION_MARK = re.compile(r"^\s*¿|[?\uff1f][\s!]*$|\w[?\uff1f]\s")
+_PROSE_QUOTES = re.compile("[“”„]")
 _REQUIRING = re.compile(r"(?<!\S)(?:AND|OR)(?!\S)|(?<!\S)\+\w")
 _OUTER_PUNCTUATION = re.compile(r"^[^\w#]+|[^\w+#]+$")
 _HYPHENATED = re.compile(r"[^\W\d_]{2,}(?:[-/][^\W\d_]{2,})+")
@@ -41,6 +42,12 @@ def is_plain(text: str) -> bool:
     if _REQUIRING.search(text) or not _are_several([token.text for token in tokens]):
         return False
     return not any(t.kind in ("phrase", "NOT") or t.name or t.is_negated or t.text.endswith("*") for t in tokens)
+
+
+def without_prose_quotes(text: str) -> str:
+    """In a written-out question, typographic quotation marks may be punctuation and not a demand for a phrase."""
+    words = _PROSE_QUOTES.sub(" ", text)
+    return words if _QUESTION_MARK.search(_PROSE_QUOTES.sub("", text)) and is_plain(words) else text
 
 
 def relax(query: Query, languages: Collection[str]) -> Query:

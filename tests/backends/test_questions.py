@@ -49,6 +49,7 @@ def test_only_a_question_or_plain_words_that_find_nothing_are_relaxed(abc):
     expected |= {"vpn desk -chat": [], 'vpn "desk"': [], "vpn des*": [], "how do I": ["chat"]}
     expected |= {"how do I set up a VPN -minute": ["desk"], "how do I set up a VPN A:it": ["vpn"]}
     expected |= {'what is the "right height" for a VPN?': ["desk"], 'where is the "wrong height" of a desk?': []}
+    expected |= {"is “right height” for a VPN?": ["desk"], "where is “wrong height”?": ["desk"], "“wrong height”": []}
     assert {text: sorted(keys(ask(abc, text))) for text in expected} == expected
     assert not ask(abc, "set vpn").relaxed
     assert ask(abc, "vpn desk", exact=True).total == ask(abc, "how do I set up a VPN?", exact=True).total == 0
