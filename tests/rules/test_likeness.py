@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from searchbot.rules.pages.likeness import Sketch, Text, closing_notice, share_kept
+from searchbot.rules.pages.likeness import Sketch, Text, new_sentences, share_kept
 from tests.support.site import prose
 
 
@@ -32,13 +32,25 @@ def test_a_few_words_of_its_own_set_a_page_apart_however_large_the_template(seed
     assert not first.is_like(second)
 
 
-def test_teasers_share_their_last_new_sentence():
-    olds = [Text("", f"{prose(n)}.\nAll rights reserved.") for n in range(2)]
-    notices = {closing_notice(old, Text("", f"{old.content[:30]}… 请订阅。\nAll rights reserved.")) for old in olds}
+@pytest.mark.parametrize("cut", ["… ", "…", " [...]\n", "... "])
+def test_only_the_notice_of_a_teaser_is_new(cut):
+    old = Text("Moorings", f"Moorings\n{prose(1)}.\nAll rights reserved.")
 
-    assert len(notices) == 1
-    assert None not in notices
-    assert closing_notice(olds[0], Text("", "All rights reserved.")) is None
+    assert new_sentences(old, Text("", f"{old.content[:30]}{cut}请订阅。\nAll rights reserved.")) == "请订阅。"
+    assert new_sentences(old, Text("", "All rights reserved.")) == ""
+
+
+@pytest.mark.parametrize(
+    "text", ["ブラウザを確認しています番号は{}です", "กำลังตรวจสอบเบราว์เซอร์รหัส{}", "جارٍ التحقق من متصفحك {}"]
+)
+@pytest.mark.parametrize(
+    "ids",
+    [("4711", "815"), ("qwert", "zuiop"), ("ab-cd-ef-gh-i1", "jk-lm-no-pq-r2"), ("ab-cd-ef-gh-" * 3, "k-l-m-n-" * 4)],
+)
+def test_a_request_id_makes_no_difference_in_any_script(text, ids):
+    first, second = (Sketch.of("https://abc.com/", Text("", text.format(one))) for one in ids)
+
+    assert first.is_like(second)
 
 
 def test_the_share_kept_counts_distinct_words_in_any_letter_case():

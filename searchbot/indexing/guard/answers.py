@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 from http import HTTPStatus
+from itertools import product
 from typing import NamedTuple, Self
 
 import msgspec
@@ -11,7 +12,16 @@ from searchbot.indexing.documents import stored_extract
 from searchbot.indexing.verdicts import Verdict
 from searchbot.ledger import Ledger
 from searchbot.ledger.urls import Outcome
-from searchbot.rules.pages.likeness import Sketch, Text, closing_notice, has_shrunk, identity, likeness, share_kept
+from searchbot.rules.pages.likeness import (
+    Sketch,
+    Text,
+    has_shrunk,
+    identity,
+    identity_of_loss,
+    likeness,
+    new_sentences,
+    share_kept,
+)
 from searchbot.rules.reasons import Kind
 
 SOFT_404 = "the page that the site shows for any address"
@@ -52,23 +62,30 @@ class Answer(msgspec.Struct, array_like=True):
     sketch: Sketch | None = None  # only of a text that is more than an edit of the indexed one
     kept: float | None = None  # the share of the indexed words, if there is a text to compare
     has_shrunk: bool = False
-    notice: str | None = None
+    notice: Sketch | None = None  # of what stands in place of most of the indexed text
     has_lost_title: bool = False  # and most of its text as well
     likeness_before: str | None = None
+    loss: str | None = None  # the identity of the text that the notice replaces
+    has_new_title: bool = False
 
     @classmethod
     def of(cls, url: str, reply: Reply, old: Text | None) -> Self:
         answer = cls(reply.outcome, reply.note, reply.status, None)
         if reply.text and old:
-            answer.kept, answer.has_shrunk = share_kept(old, reply.text), has_shrunk(old, reply.text)
-            answer.notice = closing_notice(old, reply.text) if answer.has_shrunk else None
-            answer.has_lost_title = answer.has_shrunk and bool(old.title) and not (reply.text.title or reply.note)
+            answer._compare(url, old, reply.text)
         if reply.text and (not old or answer.has_shrunk or (answer.kept or 0) < ORDINARY_EDIT):
             # A redirect's target is the address that its text may repeat.
             answer.sketch = Sketch.of(f"{url} {reply.note or ''}", reply.text)
         if old and not answer.is_harmless:
             answer.before, answer.likeness_before = identity(old), likeness(url, old)
         return answer
+
+    def _compare(self, url: str, old: Text, new: Text) -> None:
+        self.kept, self.has_shrunk = share_kept(old, new), has_shrunk(old, new)
+        self.has_new_title = new.title != old.title
+        self.has_lost_title = self.has_shrunk and self.has_new_title and not (new.title or self.note)
+        if self.loses_most and ((notice := new_sentences(old, new)) or not self.kept):
+            self.notice, self.loss = Sketch.of(url, Text("", notice)), identity_of_loss(old, new)
 
     @property
     def removes(self) -> bool:
@@ -108,14 +125,21 @@ class Answer(msgspec.Struct, array_like=True):
         return self.outcome, note.partition("?")[0] if self.outcome is Outcome.REDIRECT else note
 
     def is_like(self, other: "Answer") -> bool:
-        if self.sketch and other.sketch:
-            return self.sketch.is_like(other.sketch) or (self.notice is not None and self.notice == other.notice)
-        return self.removes and self.manner == other.manner
+        if not (self.sketch and other.sketch):
+            return self.removes and self.manner == other.manner
+        # Under one new title, even the shortest texts may differ by a request id.
+        least = int(self.has_new_title and other.has_new_title and self.sketch.title == other.sketch.title)
+        return any(
+            one.is_like(another, least_tolerance=least)
+            for one, another in product((self.sketch, self.notice), (other.sketch, other.notice))
+            if one and another
+        )
 
     def describe(self) -> str:
         if self.outcome is Outcome.PAGE:
-            text = f"now reads “{self.sketch.excerpt}”" if self.sketch else None
-            return ", and ".join(filter(None, [self.note, text]))
+            shown = self.notice if self.notice and not self.note else self.sketch
+            text = f"now reads “{shown.excerpt}”" if shown and shown.excerpt else "now has no text"
+            return ", and ".join(filter(None, [self.note, text if shown else None]))
         return f"redirects to {self.note}" if self.outcome is Outcome.REDIRECT else f"{self.outcome}: {self.note}"
 
 

@@ -43,7 +43,7 @@ class _Case:
         if self.finding.evidence:
             return 0
         pages = self.group.pages if self.finding.is_ordinary and self.group.example.sketch else 0
-        return max(len(self.group.harmed()), pages)
+        return max(0 if self.group.is_rewrite else len(self.group.harmed()), pages)
 
     @property
     def is_harmful(self) -> bool:
@@ -155,7 +155,8 @@ class Review:
             if case.group.cause == Cause.SITE and not member.is_new:
                 self._replay(member.url_id, case.site)  # for its links, and for edits to the rules
         else:
-            self.deleted += bool(member.harms and not member.is_move and case.group.cause == Cause.SITE)
+            is_loss = member.harms and not (member.is_move or case.group.is_rewrite)
+            self.deleted += bool(is_loss and case.group.cause == Cause.SITE)
             self._let_in(member.url_id, is_not_found_page=case.finding.is_not_found_page)
 
     def _let_in(self, url_id: int, *, is_not_found_page: bool = False) -> None:

@@ -9,10 +9,14 @@ import msgspec
 
 MAX_SKETCH_WORDS = 1000  # longer pages are alike only if they are equal
 MAX_OWN_WORDS = 3  # that one of two like pages has and the other lacks, such as a request id
+MAX_NOTICE_SENTENCES = 100  # each is searched for in the whole old text
 EXCERPT_LENGTH = 80
 
-_WORD = re.compile(r"[^\W_]+")
-_SENTENCE_END = re.compile(r"\n|(?<=[.!?…])\s|(?<=[。！？])")
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces. Two of their letters count as a word.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[^\W_{_UNSPACED}]+|[{_UNSPACED}]{{1,2}}")
+_IDENTIFIER = re.compile(r"(?<![a-z0-9_+=-])(?:[a-z_+=-]*[0-9]|[a-z_+=-]{24})[a-z0-9_+=-]*")
+_SENTENCE_END = re.compile(r"\n|(?<=[.!?])\s|(?<=[…。！？])")
 
 
 class Text(NamedTuple):
@@ -35,23 +39,23 @@ class Sketch(msgspec.Struct, array_like=True):
     title: str
     excerpt: str
     digest: str
-    words: frozenset[str] | None  # without those that hold a digit or stand in its URL
+    words: frozenset[str] | None  # without identifiers, numbers and the words of its URL
     echoed: frozenset[str]  # from its URL
 
     @classmethod
     def of(cls, url: str, text: Text) -> "Sketch":
         body = text.body
         words = _plain_words(body)
-        echoed = words & _plain_words(unquote(url))
+        echoed = words.intersection(_WORD.findall(unquote(url).lower()))
         own = words - echoed if len(words) <= MAX_SKETCH_WORDS else None
         return cls(text.title, excerpt(body), _digest(body), own, echoed)
 
-    def is_like(self, other: "Sketch") -> bool:
+    def is_like(self, other: "Sketch", *, least_tolerance: int = 0) -> bool:
         if self.digest == other.digest:
             return True
         if not (self.words and other.words):
             return False
-        tolerance = min(MAX_OWN_WORDS, len(self.words) // 4, len(other.words) // 4)
+        tolerance = max(least_tolerance, min(MAX_OWN_WORDS, len(self.words) // 4, len(other.words) // 4))
         return (
             abs(len(self.words) - len(other.words)) <= tolerance + len(self.echoed) + len(other.echoed)
             and len(self.words - other.words - other.echoed) <= tolerance
@@ -60,8 +64,9 @@ class Sketch(msgspec.Struct, array_like=True):
 
 
 def share_kept(old: Text, new: Text) -> float:
-    """Of the old text's distinct words."""
+    """Of the old text's distinct words. Those of the title count only if it has no others, as a template repeats it."""
     words = set(_WORD.findall(old.body.lower()))
+    words = words.difference(_WORD.findall(old.title.lower())) or words
     return len(words & new.words()) / len(words) if words else 1.0
 
 
@@ -79,12 +84,17 @@ def likeness(url: str, text: Text) -> str:
     return _digest(" ".join([text.title, *sorted(_plain_words(text.content) - _plain_words(unquote(url)))]))
 
 
-def closing_notice(old: Text, new: Text) -> str | None:
-    """The last sentence that is new. Teasers begin with each page's own words, and end with the same request."""
-    for sentence in reversed(_SENTENCE_END.split(new.content)):
-        if sentence.strip() not in old.content and (words := _plain_words(sentence)):
-            return _digest(" ".join(sorted(words)))
-    return None
+def new_sentences(old: Text, new: Text) -> str:
+    """What is left of an error page or a teaser without the template, the heading and the page's own beginning."""
+    known = _in_plain_form(f"{old.title} {old.content}")
+    sentences = _SENTENCE_END.split(new.content)[-MAX_NOTICE_SENTENCES:]
+    return " ".join(sentence.strip() for sentence in sentences if _in_plain_form(sentence) not in known)
+
+
+def identity_of_loss(old: Text, new: Text) -> str:
+    """Equal for pages that have lost the same lines, and so prove nothing by gaining the same ones."""
+    kept = set(new.body.splitlines())
+    return _digest("\n".join(line for line in old.body.splitlines() if line not in kept))
 
 
 def longest_lost_line(old: str, new: str) -> str:
@@ -98,7 +108,11 @@ def excerpt(text: str) -> str:
 
 
 def _plain_words(text: str) -> frozenset[str]:
-    return frozenset(filter(str.isalpha, _WORD.findall(text.lower())))
+    return frozenset(filter(str.isalpha, _WORD.findall(_IDENTIFIER.sub(" ", text.lower()))))
+
+
+def _in_plain_form(text: str) -> str:
+    return "".join(_WORD.findall(text))
 
 
 def _digest(text: str) -> str:

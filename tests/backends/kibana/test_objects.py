@@ -33,6 +33,12 @@ def test_the_data_view_shows_the_alias_with_links_and_no_time_field():
     assert "timeFieldName" not in view
 
 
+def test_the_saved_search_is_sorted_by_score_so_that_kql_ranks():
+    (search,) = (saved for saved in build_objects("abc", []) if saved["type"] == "search")
+
+    assert search["attributes"]["sort"] == [["_score", "desc"]]
+
+
 def test_each_category_gets_one_control_in_the_order_of_the_rules(project, export):
     project.configure(meta="author->Author\ndc.creator->Author", categories="/f/->Forum->Tips\n/a/->Author->Staff")
 
