@@ -58,9 +58,16 @@ class Sketch(msgspec.Struct, array_like=True):
         tolerance = max(least_tolerance, min(MAX_OWN_WORDS, len(self.words) // 4, len(other.words) // 4))
         return (
             abs(len(self.words) - len(other.words)) <= tolerance + len(self.echoed) + len(other.echoed)
-            and len(self.words - other.words - other.echoed) <= tolerance
-            and len(other.words - self.words - self.echoed) <= tolerance
+            and other._lacks_at_most(tolerance, self.words)
+            and self._lacks_at_most(tolerance, other.words)
         )
+
+    def _lacks_at_most(self, count: int, words: frozenset[str]) -> bool:
+        """It stops early, since most pages differ in their first few words."""
+        for word in words:
+            if word not in (self.words or ()) and word not in self.echoed and (count := count - 1) < 0:
+                return False
+        return True
 
 
 def share_kept(old: Text, new: Text) -> float:
