@@ -19,8 +19,10 @@ from searchbot.indexing.guard.review import Review
 from searchbot.indexing.guard.screening import note_crawled_sites
 from searchbot.indexing.reconcile import remember_generations
 from searchbot.indexing.relabel import relabel
-from searchbot.indexing.titles import Titles
+from searchbot.indexing.templates.template import Templates
+from searchbot.indexing.templates.update import TemplateUpdate
 from searchbot.ledger.link_texts import gather_link_texts
+from searchbot.rules.patterns.pattern import RunawayPatternError
 
 
 class Milestones(msgspec.Struct):
@@ -46,7 +48,7 @@ class Lifecycle:
     frontier: Frontier
     review: Review
     delivery: Delivery
-    titles: Titles
+    templates: Templates
     milestones: Milestones
 
     def seed(self) -> None:
@@ -79,7 +81,9 @@ class Lifecycle:
         if not self.plan.is_incremental and frontier.reach_orphans():
             return True
         first_time, self.milestones.is_complete = not self.milestones.is_complete, True
-        return (first_time and resumes is not None and frontier.queue_second_look(resumes)) or await self._review()
+        if (first_time and resumes is not None and frontier.queue_second_look(resumes)) or await self._review():
+            return True
+        return await self._update_templates()
 
     async def finish(self) -> None:
         ledger = self.resources.ledger
@@ -100,6 +104,24 @@ class Lifecycle:
         if self.milestones.allows_deletions:
             return await self.review.let_all_in(with_earlier_runs=self.resources.options.is_dry_run)
         return await self.review.decide(only_new_pages=only_new_pages)
+
+    async def _update_templates(self) -> bool:
+        """Returns whether it has queued pages. Only a run that has read all pages knows what they share."""
+        if self.plan.is_incremental or self.problems.runaways:
+            return False
+        resources, options = self.resources, self.resources.options
+        has_users_pipelines = bool(options.users_pipelines) and not options.is_dry_run
+        update = TemplateUpdate(
+            resources.ledger, resources.profile, self.templates, self.delivery, self.plan.run, has_users_pipelines
+        )
+        try:
+            sites = await update.advance()
+        except RunawayPatternError as error:
+            self.problems.report_runaway(error)
+            return False
+        for site in sites:
+            self.frontier.wake(site)
+        return bool(sites)
 
     def _settle(self) -> None:
         """Deletes the pages that the rules now keep out, and notes what the next run may build on."""
@@ -144,9 +166,8 @@ class Lifecycle:
             before.write(ledger)
 
     def _compare_pages(self) -> None:
-        """Works out site names and link texts, which depend on all pages."""
+        """Works out link texts, which depend on all pages."""
         ledger = self.resources.ledger
-        self.titles.learn()
         ledger.outbox.follow_pages()
         gather_link_texts(ledger.database)
         ledger.note_pages_compared()

@@ -11,6 +11,7 @@ from searchbot.extract import long_html, markers, metadata
 from searchbot.extract.fields import field_values
 from searchbot.extract.links import add_links
 from searchbot.extract.main_text import PageText, page_text
+from searchbot.extract.margins import margin_kinds
 from searchbot.extract.result import Extracted
 from searchbot.extract.signals import Signals
 from searchbot.extract.title import full_title, without_site_name
@@ -58,6 +59,8 @@ def extract_html(body: bytes, content_type: str, url: str, rules: TextRules) -> 
     signals = Signals(trimmed.document)
     lines, page.headings, page.sections = _text(trimmed, rules)
     page.content = "\n".join(lines)
+    if rules.boilerplate != "off":
+        page.margins = "" if trimmed.final else margin_kinds(trimmed.document, lines)
     page.emphases, page.link_texts = signals.emphases(page.content), signals.link_texts(page.content, targets.get)
     page.title = page.title or next(iter(page.headings), "")
     return page

@@ -28,6 +28,8 @@ class Extracted(msgspec.Struct, omit_defaults=True):
     opening: str | None = None  # the text that an abstract may use, if that is not the start of the content
     content: str = ""
     sections: list[Section] = []
+    # A LineKind for each of the first and last lines. Empty if a keep rule chose them; None if no template applies.
+    margins: str | None = None
     meta: dict[str, list[str]] = {}
     language: str | None = None
     published: str | None = None

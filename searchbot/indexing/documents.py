@@ -10,6 +10,7 @@ import msgspec
 from searchbot.document import Document
 from searchbot.extract.dates import timestamp
 from searchbot.extract.result import EXTRACTOR_VERSION, Extracted
+from searchbot.indexing.templates.cleaning import Cleaned
 from searchbot.ledger import Ledger
 from searchbot.ledger.encoding import digest_values
 from searchbot.ledger.responses import Head
@@ -45,11 +46,22 @@ def extract_digest(head: Head, rules: TextRules, role: str) -> str:
     return digest_values(EXTRACTOR_VERSION, head.digest, head.content_type, head.links, rules.meaning(), reading)
 
 
-def document_digest(digest_of_extract: str, document: Mapping[str, Any], override: Override) -> str:
+def document_digest(
+    digest_of_extract: str, digest_of_template: str, document: Mapping[str, Any], override: Override
+) -> str:
     """Changes whenever the rules make another document of a page."""
     overridden = [(key, document[key]) for key in ("title", "priority") if key in override.settings]
     text = digest_values(digest_of_extract, document["url"], document["abstract"], *overridden)
-    return f"{text} {labels_digest(document['index'], document['categories'])}"
+    return f"{text}{digest_of_template} {labels_digest(document['index'], document['categories'])}"
+
+
+def template_digest(cleaned: Cleaned) -> str:
+    """Changes whenever its site's template takes something else from a page."""
+    return f"/{digest_values(cleaned.removals, cleaned.page.title)}" if cleaned.removals else ""
+
+
+def template_digest_in(digest_of_document: str) -> str:
+    return "".join(digest_of_document.partition(" ")[0].partition("/")[1:])
 
 
 def labels_digest(index: str, categories: dict[str, list[str]]) -> str:
@@ -83,7 +95,8 @@ def link_changes(profile: Profile, url: str, page: Extracted) -> Iterator[tuple[
     yield from rewrite_steps(profile.rewrites, url)
 
 
-def build_document(profile: Profile, url: str, role: str, head: Head, page: Extracted, override: Override) -> Document:
+def build_document(profile: Profile, url: str, role: str, head: Head, cleaned: Cleaned, override: Override) -> Document:
+    page = cleaned.page
     index, categories = labels_of(profile, url, role, page.meta, override)
     *_, shown = [url, *(link for link, _ in link_changes(profile, url, page))]
     shown = override.get("link", shown)
@@ -94,7 +107,7 @@ def build_document(profile: Profile, url: str, role: str, head: Head, page: Extr
         "index": index,
         "title": override.get("title") or page.title or readable_name(url),
         "headings": page.headings,
-        "abstract": override.get("abstract", _abstract(profile, page)),
+        "abstract": override.get("abstract", _abstract(profile, page, cleaned.shared_descriptions)),
         "content": page.content,
         "categories": categories,
         "language": page.language,
@@ -107,10 +120,14 @@ def build_document(profile: Profile, url: str, role: str, head: Head, page: Extr
     }
 
 
-def _abstract(profile: Profile, page: Extracted) -> str:
+def description_tags(profile: Profile) -> list[str]:
+    return [tag.strip().lower() for tag in profile.options.abstract.meta]
+
+
+def _abstract(profile: Profile, page: Extracted, shared_descriptions: Sequence[str]) -> str:
     wanted = profile.options.abstract
-    for tag in wanted.meta:
-        if values := page.meta.get(tag.strip().lower()):
+    for tag in description_tags(profile):
+        if (values := page.meta.get(tag)) and values[0] not in shared_descriptions:
             return re.sub(r"(?i) ?<br ?/?> ?", "\n", values[0][:MAX_ABSTRACT_LENGTH]).strip()
     words = (page.content if page.opening is None else page.opening)[:MAX_ABSTRACT_LENGTH].split(maxsplit=wanted.words)
     # Ten characters a word bound the abstract of a script that has no spaces.

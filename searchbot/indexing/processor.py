@@ -6,8 +6,16 @@ from searchbot.document import Document
 from searchbot.extract.pool.extractors import ExtractorPool
 from searchbot.extract.pool.jobs import Job
 from searchbot.extract.result import Extracted
-from searchbot.indexing.documents import build_document, decode_extract, document_digest, extract_digest, text_rules_for
-from searchbot.indexing.titles import Titles
+from searchbot.indexing.documents import (
+    build_document,
+    decode_extract,
+    document_digest,
+    extract_digest,
+    template_digest,
+    text_rules_for,
+)
+from searchbot.indexing.templates.cleaning import Cleaned, clean
+from searchbot.indexing.templates.template import Templates
 from searchbot.indexing.verdicts import Verdict, judge
 from searchbot.ledger import Ledger
 from searchbot.ledger.responses import Head, Stored
@@ -43,7 +51,7 @@ class PageProcessor:
     """Extracts, judges and builds. It writes nothing. Each step raises if a pattern takes too long."""
 
     def __init__(self, profile: Profile, ledger: Ledger, extractors: ExtractorPool) -> None:
-        self.titles = Titles(ledger, profile.overrides)
+        self.titles = Templates(ledger)
         self._profile = profile
         self._ledger = ledger
         self._extractors = extractors
@@ -63,9 +71,15 @@ class PageProcessor:
     def judge(self, address: Address, page: ReadPage) -> Verdict:
         return judge(self._profile, address.url, address.role, page.head, page.extracted, named=bool(address.named))
 
+    def clean(self, address: Address, page: ReadPage) -> Cleaned:
+        return clean(page.extracted, self.titles.of(address.site))
+
     def build(self, address: Address, page: ReadPage) -> tuple[Document, str]:
-        """The document, and a digest of all that it was made from."""
-        override = self._profile.overrides.of(address.url)
-        document = build_document(self._profile, address.url, address.role, page.head, page.extracted, override)
-        document["title"] = override.get("title") or self.titles.shorten(address.site, document["title"])
-        return document, document_digest(page.input_digest, document, override)
+        return build_cleaned(self._profile, address, page, self.clean(address, page))
+
+
+def build_cleaned(profile: Profile, address: Address, page: ReadPage, cleaned: Cleaned) -> tuple[Document, str]:
+    """The document, and a digest of all that it was made from."""
+    override = profile.overrides.of(address.url)
+    document = build_document(profile, address.url, address.role, page.head, cleaned, override)
+    return document, document_digest(page.input_digest, template_digest(cleaned), document, override)

@@ -8,10 +8,14 @@ from searchbot.extract.realignment import realign
 from searchbot.extract.result import Extracted
 from searchbot.indexing.canonicals import join_canonical_group
 from searchbot.indexing.delivery import Delivery
+from searchbot.indexing.documents import template_digest_in
 from searchbot.indexing.duplicates import own_fingerprint
+from searchbot.indexing.templates.cleaning import clean
+from searchbot.indexing.templates.template import Templates
 from searchbot.ledger import Ledger
 from searchbot.ledger.pages import Extras
-from searchbot.ledger.urls import UrlRecord
+from searchbot.ledger.templates import QUEUED
+from searchbot.ledger.urls import Due, UrlRecord
 from searchbot.profile.loader import Profile
 from searchbot.rules.reasons import Kind
 from searchbot.rules.urls.routing import index_name_fault
@@ -28,6 +32,7 @@ class DocumentStore:
         self._profile = profile
         self._ledger = ledger
         self._delivery = delivery
+        self._templates = Templates(ledger)
         self._skips_unaffected = skips_unaffected
         self._runs_users_code = runs_users_code
 
@@ -40,8 +45,18 @@ class DocumentStore:
         saved = self._ledger.pages.get(record.id)
         return saved is not None and saved.input_digest == input_digest and not saved.pending_deletion
 
-    async def save(self, record: UrlRecord, page: Extracted, input_digest: str, document: dict[str, Any]) -> bool:
-        """Returns whether the page represents its group of duplicates."""
+    async def save(
+        self,
+        record: UrlRecord,
+        page: Extracted,
+        input_digest: str,
+        document: dict[str, Any],
+        cleaned: Extracted | None = None,
+    ) -> bool:
+        """Returns whether a feed should get the document: not that of a duplicate, nor one that it has had already.
+
+        `cleaned` is the page without its site's template, if the caller has that.
+        """
         ledger, profile = self._ledger, self._profile
         # A user's pipeline may have changed anything, and the ledger and index rest on these.
         msgspec.convert(document, _Essentials)
@@ -51,7 +66,16 @@ class DocumentStore:
         if document["url"] != record.url:
             document["source_url"] = record.url
 
-        saved = ledger.pages.save(record.id, record.url, document, self._extras(record, page, input_digest, document))
+        before = ledger.pages.get(record.id) if record.due == Due.REPLAY else None
+        if cleaned is None:
+            cleaned = clean(page, self._templates.of(record.site)).page if template_digest_in(input_digest) else page
+        extras = self._extras(record, cleaned, input_digest, document)._replace(
+            title=page.title,
+            full_title=page.full_title or page.title,
+            # Copies on two sites stay duplicates, whatever each site's template takes from them.
+            full_content=page.content if document.get("content") == cleaned.content else None,
+        )
+        saved = ledger.pages.save(record.id, record.url, document, extras)
         ledger.urls.set_dropped(record, None)
         if saved.canonical:
             saved = join_canonical_group(ledger, saved)
@@ -60,7 +84,7 @@ class DocumentStore:
             saved = ledger.pages.set_duplicate_group(saved, own_fingerprint(record.url, page))
         is_representative = ledger.pages.representative((saved.index_name, saved.duplicate_group)) == saved
         await self._delivery.admit()
-        return is_representative
+        return is_representative and not (before and before.input_digest == QUEUED)
 
     def _extras(self, record: UrlRecord, page: Extracted, input_digest: str, document: dict[str, Any]) -> Extras:
         admission, emphases, link_texts = self._profile.admission, page.emphases, page.link_texts
@@ -74,11 +98,9 @@ class DocumentStore:
         return Extras(
             input_digest,
             canonical if canonical and canonical != record.url and len(canonical) <= MAX_URL_LENGTH else None,
-            page.title,
-            page.full_title or page.title,
-            emphases,
-            link_texts,
-            pack_sections(realign(page.sections, page.content, content), content),
+            emphasis=emphases,
+            link_texts=link_texts,
+            sections=pack_sections(realign(page.sections, page.content, content), content),
         )
 
 

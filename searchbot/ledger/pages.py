@@ -3,7 +3,7 @@
 Pages of one index with the same text form a duplicate group. The group has one document, that of its representative.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -33,6 +33,7 @@ class Extras(NamedTuple):
     emphasis: Sequence[str] = ()
     link_texts: Mapping[str, Sequence[str]] = {}
     sections: str = ""  # packed as the index stores them
+    full_content: str | None = None  # with the site's template
 
 
 class PageRow(NamedTuple):
@@ -65,7 +66,6 @@ _REPRESENTATIVE = (
 _REPRESENTATIVE_AND_OTHERS = f"""SELECT *, EXISTS (
     SELECT 1 FROM pages WHERE index_name = ?1 AND duplicate_group = ?2 AND categories != s.categories)
     FROM ({_REPRESENTATIVE}) AS s"""
-_TITLED = "pages CROSS JOIN urls WHERE id = url_id AND full_title != '' AND role != 'row'"
 
 
 class Pages:
@@ -133,7 +133,9 @@ class Pages:
             and (old.input_digest, old.canonical, old.pending_deletion) == (extras.input_digest, extras.canonical, None)
         ):
             return old
-        fingerprint = fingerprint_of(extras.full_title or document.get("title"), document.get("content"))
+        fingerprint = fingerprint_of(
+            extras.full_title or document.get("title"), extras.full_content or document.get("content")
+        )
         link_texts = msgspec.msgpack.encode(extras.link_texts)
         page = PageRow(
             url_id, url, document["index"], fingerprint, fingerprint, extras.canonical, None, extras.input_digest,
@@ -162,30 +164,6 @@ class Pages:
         sql = "UPDATE pages SET index_name = ?, categories = ?, input_digest = ?, indexed_at = ? WHERE url_id = ?"
         self._db.execute(sql, index, msgspec.json.encode(categories), input_digest, now(), page.url_id)
         self.changed_groups.update([(page.index_name, page.duplicate_group), (index, page.duplicate_group)])
-
-    def full_titles(self) -> Iterator[tuple[str, str]]:
-        """The distinct titles of web pages, each after its site."""
-        sql = f"SELECT DISTINCT site, full_title FROM {_TITLED} ORDER BY site, full_title"
-        return ((site, title) for site, title in self._db.stream(sql))
-
-    def titles(self, sites: Collection[str]) -> Iterator[tuple[int, str, str]]:
-        """Id, site and title, in one pass for all the sites."""
-        after = 0
-        sql = f"SELECT url_id, site, title FROM {_TITLED} AND url_id > ? ORDER BY url_id LIMIT 500 {NEXT_BATCH}"
-        while sites and (rows := self._db.rows(sql, after)):
-            after = rows[-1][0]
-            yield from (row for row in rows if row[1] in sites)
-
-    def retitle(self, url_id: int, old: str, new: str) -> None:
-        """Replaces the title, unless a user's pipeline has changed it."""
-        if (text := self.source(url_id)).get("title") == old:
-            text["title"] = new
-            self._db.execute(
-                "UPDATE sources SET source = ? WHERE url_id = ?", compress(msgspec.json.encode(text)), url_id
-            )
-            self._change(
-                "UPDATE pages SET text_digest = ?, indexed_at = ? WHERE url_id = ?", digest_values(text), now(), url_id
-            )
 
     def with_extracts(self) -> Iterator[list[tuple[PageRow, str, bytes]]]:
         """Batches of the pages with no pending deletion, each with its role and extract."""

@@ -30,6 +30,14 @@ from searchbot.rules.urls.roles import DOCUMENT_ROLES, Role
 
 Lines = Iterator[tuple[str, str]]
 
+_TEMPLATE_EFFECTS = {
+    "title": "the title “{}” is changed, as it follows the site's template",
+    "description": "the description “{}” is not the abstract, as the site's pages share it",
+    "text": "“{}” is left out of the text, as the site's template",
+    "heading": "“{}” is left out of the headings, as the site's template",
+    "abstract": "the abstract skips “{}”, which stands above the page's heading",
+}
+
 
 class Explanation:
     """Takes a URL through the same decisions as a crawl, and names the line behind each."""
@@ -131,6 +139,8 @@ class Explanation:
             yield "Status", f"not indexed: it lists {len(page.links) + len(page.sitemaps):,} URLs"
             return
         yield from self._trimming(page)
+        for part, text in self._processor.clean(self._link, read).removals:
+            yield "Template", _TEMPLATE_EFFECTS[part].format(text)
         if verdict.closed or verdict.nofollow:
             yield "Links", f"not followed: {verdict.closed or 'the page says nofollow'}"
         for link, cause in () if "link" in self._override.settings else link_changes(self._profile, self._url, page):

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 SEPARATOR = re.compile(r"\s+(?:[-–—·•»«>/~]|--|::)\s+|\s*[|｜]\s*|:\s+")
 
 MIN_PAGES = 3
 MIN_SHARE = 0.6
-_COUNTED_ENDS = 1000
+
+_BRACKETED_END = re.compile(r" \[[^\[\]]+\]$")
 
 
 class SiteName(NamedTuple):
@@ -22,16 +23,16 @@ class SiteName(NamedTuple):
         return title.removeprefix(self.start).removesuffix(self.end) or title
 
 
-def find_site_name(titles: Iterable[str]) -> SiteName:
+def find_site_name(titles: Collection[str]) -> SiteName:
     """The longest start and end that most titles share."""
-    starts, ends, total = Counter[str](), Counter[str](), 0
-    for total, title in enumerate(titles, 1):  # noqa: B007
+    starts, ends = Counter[str](), Counter[str]()
+    for title in titles:
         for separator in SEPARATOR.finditer(title):
             starts[title[: separator.end()]] += 1
             ends[title[separator.start() :]] += 1
-        if len(starts) + len(ends) > 20 * _COUNTED_ENDS:  # only an end that most pages have can matter
-            starts, ends = (Counter(dict(counts.most_common(_COUNTED_ENDS))) for counts in (starts, ends))
-    enough = max(MIN_PAGES, MIN_SHARE * total)
+        if bracketed := _BRACKETED_END.search(title):
+            ends[bracketed[0]] += 1
+    enough = max(MIN_PAGES, MIN_SHARE * len(titles))
     start, end = (
         max((text for text in counts if counts[text] >= enough), key=len, default="") for counts in (starts, ends)
     )

@@ -1,0 +1,44 @@
+"""What the first and last lines of an HTML page's text were in its markup."""
+
+import re
+from collections.abc import Sequence
+
+from turbohtml import Document
+
+from searchbot.extract.visible_text import one_line
+from searchbot.rules.pages.margins import LineKind, margin_lines
+
+_DATA = "dt, dd, pre, caption, td, th, li"
+_MAX_ELEMENTS = 400  # of one kind, at each end of the page
+_MAX_TEXT_LENGTH = 1000  # a longer cell lays the page out
+_MENU_SEPARATOR = re.compile(r" [|·•] ")
+
+
+def margin_kinds(document: Document, lines: Sequence[str]) -> str:
+    """One letter for each line of the margins."""
+    titles = {one_line(element.text).rstrip("¶#\u200b ") for element in document.select("h1")[:_MAX_ELEMENTS]}
+    links = _lines_of(document, "a[href], button, option")
+    data = _lines_of(document, _DATA)
+
+    def kind_of(line: str) -> str:
+        if line in titles:
+            return LineKind.H1
+        if line in links or _is_menu(line, links):
+            return LineKind.LINKS
+        return LineKind.DATA if line in data else LineKind.TEXT
+
+    return "".join(map(kind_of, margin_lines(lines)))
+
+
+def _lines_of(document: Document, selector: str) -> set[str]:
+    """Each element's text as one line, and each line that it has in the source."""
+    elements = document.select(selector)
+    del elements[_MAX_ELEMENTS:-_MAX_ELEMENTS]
+    texts = [text for element in elements if len(text := element.text) <= _MAX_TEXT_LENGTH or element.tag == "pre"]
+    return {" ".join(text.split()) for text in {*texts, *"\n".join(texts).split("\n", 10 * _MAX_ELEMENTS)}}
+
+
+def _is_menu(line: str, links: set[str]) -> bool:
+    """Such as "Languages: de | en | fr"."""
+    first, *others = _MENU_SEPARATOR.split(line) if len(line) <= _MAX_TEXT_LENGTH else [line]
+    return bool(others) and links.issuperset([first.rpartition(":")[2].strip(), *others])
