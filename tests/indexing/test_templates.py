@@ -109,7 +109,7 @@ def test_an_id_in_the_title_gives_way_to_the_heading():
     contents = '<h3>Contents</h3><ul><li><a href="#a">{name}</a><li><a href="#b">Use</a></ul>'
     body = contents + "<h1>{name}</h1><p>{text}</p>"
     ids = {name: f"dba:{name.lower()}" for name in NAMES}
-    pages = [read(name, f"<p>{id}</p>{body}", f"{id} [DBA]", url=f"http://a.org/?{id}") for name, id in ids.items()]
+    pages = [read(name, f"<p>{key}</p>{body}", f"{key} [DBA]", url=f"http://a.org/?{key}") for name, key in ids.items()]
     page = cleaned(pages)[0]
 
     assert (page.title, page.headings, page.opening) == ("Anchors", ["Anchors"], f"Anchors\n{prose('Anchors')}")
