@@ -22,7 +22,12 @@ def ask(engine, abc, text, **parameters):
 def test_questions_are_relaxed_and_unknown_words_corrected(open_elastic, engine):
     fill(abc := open_elastic())
     expected = {"how do I set up a VPN": "vd", "VPN broken?": "v", "what is a VPN": "v", "怎么重置我的密码": "z"}
-    expected |= {"vpn desk": "", "how do I set up a VPN -desk": "", 'where is "the VPN" now?': ""}
+    expected |= {
+        "密码可以找回\uff1f": "z",
+        "vpn desk": "",
+        "how do I set up a VPN -desk": "",
+        'where is "the VPN" now?': "",
+    }
     expected |= {"dsek": "d", "set dsek": "d", "shared_bufers": "v", "card": "c", "2025": "", '"dsek"': ""}
     assert {text: keys(ask(engine, abc, text)) for text in expected} == expected
     assert [keys(ask(engine, abc, text, exact=True)) for text in ("dsek", "VPN broken?", "desk")] == ["", "", "d"]
