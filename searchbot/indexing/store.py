@@ -11,6 +11,7 @@ from searchbot.indexing.delivery import Delivery
 from searchbot.indexing.documents import template_digest_in
 from searchbot.indexing.duplicates import own_fingerprint
 from searchbot.indexing.templates.cleaning import clean
+from searchbot.indexing.templates.provisional import ProvisionalTemplates
 from searchbot.indexing.templates.template import Templates
 from searchbot.ledger import Ledger
 from searchbot.ledger.pages import Extras
@@ -33,6 +34,7 @@ class DocumentStore:
         self._ledger = ledger
         self._delivery = delivery
         self._templates = Templates(ledger)
+        self._provisional = ProvisionalTemplates(ledger, profile)
         self._skips_unaffected = skips_unaffected
         self._runs_users_code = runs_users_code
 
@@ -69,6 +71,7 @@ class DocumentStore:
         before = ledger.pages.get(record.id) if record.due == Due.REPLAY else None
         if cleaned is None:
             cleaned = clean(page, self._templates.of(record.site)).page if template_digest_in(input_digest) else page
+            self._provisional.note(record)
         extras = self._extras(record, cleaned, input_digest, document)._replace(
             title=page.title,
             full_title=page.full_title or page.title,

@@ -3,7 +3,7 @@
 import json
 
 from tests.support.project import Project
-from tests.support.site import prose
+from tests.support.site import page, prose
 
 NAMES = ["Anchors", "Berths", "Cranes", "Docks", "Ferries", "Gates"]
 PIPELINE = """
@@ -90,3 +90,17 @@ def test_a_users_pipeline_shapes_the_cleaned_document_and_a_feed_gets_each_page_
 
     project.command("apply", "-s", 'ITEM_PIPELINES={"own.Redact": 300}')
     assert texts(project)[-1:] == clean_texts(["Gates"])
+
+
+def test_a_guess_from_the_first_pages_is_corrected_at_the_end(serve, project):
+    notice = "<div>Only in the old docs</div>"
+    pages = {
+        f"/{n}": f"<div>From Acme Wiki</div><h1>Page {n}</h1>{notice * (n < 120)}<p>{prose(n, 20)}</p>"
+        for n in range(200)
+    }
+    project.configure(serve({"/": page("Home", links=pages), **pages}), concurrency=1).crawl("-o", "feed.jsonl")
+
+    feed = [json.loads(line)["content"] for line in (project.folder / "feed.jsonl").read_text().splitlines()]
+    assert f"Page 199\n{prose(199, 20)}" in feed
+    expected = {f"/{n}": f"Page {n}\n" + "Only in the old docs\n" * (n < 120) + prose(n, 20) for n in range(200)}
+    assert project.field("content") == {"/": "", **expected}

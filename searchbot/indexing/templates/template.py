@@ -20,6 +20,7 @@ class Template(msgspec.Struct, frozen=True, omit_defaults=True):
     bottom: frozenset[str] = frozenset()  # lines after it
     headings: frozenset[str] = frozenset()  # that begin too many pages to name any of them
     heading_end: str = ""  # such as "[edit]"
+    is_provisional: bool = False  # so it differs from the final one, and all pages are checked against that
 
 
 NO_TEMPLATE = Template()

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from searchbot.indexing.delivery import Delivery
-from searchbot.indexing.documents import description_tags, stored_extract, template_digest, template_digest_in
+from searchbot.indexing.documents import template_digest, template_digest_in
 from searchbot.indexing.processor import ReadPage, build_cleaned
 from searchbot.indexing.store import DocumentStore
 from searchbot.indexing.templates.cleaning import clean
-from searchbot.indexing.templates.learning import Sample, learn_template
+from searchbot.indexing.templates.provisional import learn_from
 from searchbot.indexing.templates.template import Templates
 from searchbot.ledger import Ledger
 from searchbot.ledger.templates import TemplatePages
@@ -46,10 +46,8 @@ class TemplateUpdate:
 
     def _learn(self, pages: TemplatePages) -> Iterator[str]:
         """Yields the sites whose template has changed."""
-        ledger, tags = self.ledger, description_tags(self.profile)
         for site, sample in pages.samples(SAMPLE_SIZE):
-            extracts = ((url, stored_extract(ledger, url_id)) for url, url_id in sample)
-            if self.templates.replace(site, learn_template(Sample.of(url, one, tags) for url, one in extracts if one)):
+            if self.templates.replace(site, learn_from(self.ledger, self.profile, sample)):
                 yield site
 
     async def _rebuild(self, pages: TemplatePages, sites: set[str]) -> set[str]:
