@@ -6,6 +6,7 @@ from typing import TypeVar
 from turbohtml import Document
 
 from searchbot.extract.visible_text import one_line
+from searchbot.rules.urls.addresses import without_anchor
 
 T = TypeVar("T")
 
@@ -29,7 +30,7 @@ class Signals:
     def link_texts(self, content: str, target_of: Callable[[str], str | None]) -> dict[str, list[str]]:
         texts: dict[str, dict[str, None]] = {}
         for text, reference in _within(content, self._links):
-            if target := target_of(reference.partition("#")[0]):
+            if target := target_of(without_anchor(reference)):
                 texts.setdefault(target, {})[text] = None
         return {target: list(found) for target, found in texts.items()}
 

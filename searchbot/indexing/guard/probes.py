@@ -10,7 +10,7 @@ from searchbot.ledger import Ledger
 from searchbot.ledger.urls import UrlRecord
 from searchbot.profile.loader import Profile
 from searchbot.rules.pages.likeness import Sketch, Text
-from searchbot.rules.urls.addresses import origin_of, path_of, site_of
+from searchbot.rules.urls.addresses import origin_of, path_of, route_of, sibling_of, site_of
 from searchbot.rules.urls.traps import MAX_REDIRECTS
 
 MAX_QUESTIONS = 30  # to one site in one run, about addresses that cannot exist and about suspect pages
@@ -68,6 +68,8 @@ class SiteProbes:
         ending = "" if at_root else _ending(path_of(beside.url))
         folder = "/" if at_root else "../" if ending == "/" else "./"
         url = urljoin(beside.url, f"{folder}{self._missing_name}{ending}")
+        if route_of(beside.url):  # the app answers for a route, and not the server
+            url = sibling_of(beside.url, self._missing_name)
         return await self.again(replace(beside, id=0, url=url))
 
     def start_pages(self) -> list[UrlRecord]:

@@ -67,7 +67,7 @@ def media_type(content_type: str) -> str:
 
 
 def extension_of(url: str) -> str:
-    _, dot, extension = url.partition("?")[0].rpartition("/")[2].rpartition(".")
+    _, dot, extension = url.partition("#")[0].partition("?")[0].rpartition("/")[2].rpartition(".")
     return extension.lower() if dot else ""
 
 

@@ -37,6 +37,8 @@ def is_logout(url: str) -> bool:
     if not LOGOUT_WORD.search(url):
         return False
     address = urlsplit(url)
+    if address.fragment and is_logout(f"https://app{address.fragment.removeprefix('!')}"):  # an app's route
+        return True
     if _has_logout(re.split("[/;]", unquote(address.path))):
         return True
     for name, value in parse_qsl(address.query, keep_blank_values=True):

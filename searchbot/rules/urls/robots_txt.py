@@ -9,7 +9,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from searchbot.rules.pages.page_robots import AGENT
-from searchbot.rules.urls.addresses import origin_of
+from searchbot.rules.urls.addresses import origin_of, without_fragment
 
 MAX_ROBOTS_BYTES = 512_000
 
@@ -76,7 +76,7 @@ class RobotsTxt:
     def allows(self, url: str) -> bool:
         if not self._rules:
             return True
-        target = _comparable(url[len(origin_of(url)) :].replace("*", "%2A") or "/")
+        target = _comparable(without_fragment(url)[len(origin_of(url)) :].replace("*", "%2A") or "/")
         if target == "/robots.txt" or not target.startswith(self._prefixes):
             return True
         return next((rule.allows for rule in self._rules if rule.matches(target)), True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import unquote
 
-from searchbot.rules.urls.addresses import origin_of, resolve
+from searchbot.rules.urls.addresses import origin_of, resolve, route_of, without_fragment
 
 # A value that could not be a word, a date or a number in a page's text.
 _TOKEN = re.compile(r".{16,}|(?=.*\d)(?=.*[A-Za-z]).{6,}")
@@ -80,10 +80,10 @@ class UrlSecrets:
         """The link for readers, who have no use for a parameter with a placeholder."""
         if not self.all:
             return url
-        path, _, query = url.partition("?")
+        path, _, query = without_fragment(url).partition("?")
         parts = query.split("&")
         kept = [part for part in parts if not any(secret.placeholder_pattern.search(part) for secret in self.all)]
-        return url if kept == parts else path + "?" * bool(kept) + "&".join(kept)
+        return url if kept == parts else path + "?" * bool(kept) + "&".join(kept) + route_of(url)
 
     @cached_property
     def _echoes(self) -> list[tuple[re.Pattern[str], re.Pattern[bytes], str]]:
