@@ -17,7 +17,7 @@ from searchbot.crawl.recorder import Recorder
 from searchbot.fetch.scheduling.fetcher import Fetcher
 from searchbot.fetch.scheduling.replays import Replays
 from searchbot.fetch.scheduling.retries import Retries
-from searchbot.fetch.scheduling.robots import NO_RULES, Robots
+from searchbot.fetch.scheduling.robots import NO_RULES, Robots, Unavailable
 from searchbot.fetch.scheduling.site import FETCH, Fetch, Site
 from searchbot.fetch.scheduling.sites import Sites
 from searchbot.fetch.scrapy_compat import requests_in_scraper
@@ -115,10 +115,12 @@ class Dispatcher:
             self._fail(record, fetch.cause or site.abandoned)
         elif self.policy.is_answered_by_ledger(record):
             self.replays.replay(record)
-        elif (robots := site.abandoned or self._robots_for(fetch)) is None:
+        elif site.abandoned:
+            self._fail(record, fetch.cause or site.abandoned)
+        elif (robots := self._robots_for(fetch)) is None:
             return None
-        elif isinstance(robots, str):
-            self._fail_without_request(site, record, fetch.cause or robots)
+        elif isinstance(robots, Unavailable):
+            self._fail_without_request(record, fetch.cause or robots.cause)
         elif not robots.allows(fetch.url):
             outcome = Outcome.REDIRECT if fetch.cookie_redirect else Outcome.DISALLOWED
             self.recorder.record(record, outcome, fetch.cookie_redirect or "disallowed")
@@ -204,13 +206,13 @@ class Dispatcher:
         site.health.skip_probe()
         return None
 
-    def _robots_for(self, fetch: Fetch) -> RobotsTxt | str | None:
+    def _robots_for(self, fetch: Fetch) -> RobotsTxt | Unavailable | None:
         exempt = is_file(fetch.url) or fetch.record.role in LISTS
         return NO_RULES if exempt else self.robots.for_url(fetch.url, fetch.record.site)
 
-    def _fail_without_request(self, site: Site, record: UrlRecord, cause: str) -> None:
+    def _fail_without_request(self, record: UrlRecord, cause: str) -> None:
         """A link to a dead site is only a broken link; a site that was wanted makes the job incomplete."""
-        if not site.abandoned and (record.named or self.pages.get(record.id)):
+        if record.named or self.pages.get(record.id):
             self.problems.report(f"{origin_of(record.url)} was not crawled: {cause}. Its documents stay as they are.")
         self._fail(record, cause)
 
