@@ -8,7 +8,7 @@ from turbohtml import Document
 from searchbot.extract.visible_text import one_line
 from searchbot.rules.pages.margins import LineKind, margin_lines
 
-_DATA = "dt, dd, pre, caption, td, th, li"
+_DATA = "dt, dd, pre, caption, th, :is(td, li):not(:only-child)"
 _MAX_ELEMENTS = 400  # of one kind, at each end of the page
 _MAX_TEXT_LENGTH = 1000  # a longer cell lays the page out
 _MENU_SEPARATOR = re.compile(r" [|·•] ")

@@ -70,6 +70,29 @@ def test_content_that_recurs_stays(body):
     assert cleaned(pages) == [page for _, page in pages]
 
 
+MENU = "".join(f'<a href="/{n}">Department {n}</a><br>' for n in range(60))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        MENU + "<h1>{name}</h1><p>{text}</p><div>By {name}</div><div>© Acme</div>",
+        "<table><tr><td>Acme<td>Intranet</table><h1>{name}</h1><p>{text}</p><div>By {name}</div>",
+        "<h1>{name}</h1><p>{text}</p><div>By {name}</div><table><tr><td>Write to the webmaster</table>",
+        "<h1>{name}</h1><div>Acme Handbook</div><p>{text}</p><div>By {name}</div>",
+        "<h1>{name}</h1><p>{text}</p><div>By {name}</div><h3>Did this help?</h3><button>Yes</button>",
+    ],
+)
+def test_templates_of_other_shapes_leave_too(body):
+    page = cleaned(site(body, title="{name} | Acme Handbook"))[0]
+    assert (page.content, page.headings) == (f"Anchors\n{prose('Anchors')}\nBy Anchors", ["Anchors"])
+
+
+def test_a_template_line_leaves_a_page_where_it_looks_like_a_label():
+    *_, page = cleaned([*site(WIKI), read("Quays", WIKI.replace("Wiki</div>", "Wiki</div><div>(Moved here)</div>"))])
+    assert page.content.startswith(f"Quays\n(Moved here)\n{prose('Quays')}")
+
+
 def test_a_notice_or_a_tag_on_only_some_pages_stays():
     marked = '<h1>{name}</h1><p>This part is no longer made.</p><p>{text}</p><div><a href="/old">Old parts</a></div>'
     pages = site(marked, NAMES[:5]) + site("<h1>{name}</h1><p>{text}</p>", NAMES[5:])
@@ -133,7 +156,7 @@ def test_any_site_loses_only_shared_lines_whatever_the_order(seed):
     shared = [(rng.choice(tags), prose(n, rng.choice([1, 3, 20])) + rng.choice(["", ".", ":"])) for n in range(8)]
 
     def body(name):
-        own = [(rng.choice(tags), f"{name} {prose(n, rng.choice([1, 30]))}") for n in range(rng.choice([1, 3, 70]))]
+        own = [(rng.choice(tags), f"{name} {prose(n, rng.choice([1, 30]))}") for n in range(rng.choice([1, 3, 170]))]
         blocks = [block for block in (*shared[:4], *own, *shared[4:]) if block in own or rng.random() < 0.95]
         return "".join(f'<hr><{tag} id="n{n}" href="/{n}">{text}</{tag}>' for n, (tag, text) in enumerate(blocks))
 

@@ -47,7 +47,9 @@ def margins_of(page: Extracted) -> list[Line]:
 class Layout:
     """Finds the page's own heading and the template's lines, as positions in its margins."""
 
-    def __init__(self, lines: list[Line], title: str, template: Template) -> None:
+    def __init__(self, lines: list[Line], title: str, template: Template, *, is_learning: bool = False) -> None:
+        """Labels are told from template lines only while learning, where all pages have a say."""
+        self._is_learning = is_learning
         self._lines = lines
         self._title = title
         self._template = template
@@ -85,7 +87,7 @@ class Layout:
             if position == self.heading:
                 continue
             if self.is_above_title(position):
-                if line.kind != LineKind.DATA and (recurs or (line.is_heading and line.text in template.headings)):
+                if recurs or (line.is_heading and line.text in template.headings):
                     yield position
             elif recurs and self._is_banner(position):
                 yield position
@@ -140,6 +142,8 @@ class Layout:
     def _is_label(self, position: int, recurring: frozenset[str]) -> bool:
         """Whether it names what follows, as "Weight" and "Returns" do."""
         line, value = self._lines[position], self._after(position)
+        if not (self._is_learning and line.key in recurring) or self._template.name.is_in(line.text):
+            return False
         if line.text.endswith(_COLONS):
             return value is not None
         if value is None or value.is_heading or LineKind.LINKS in (line.kind, value.kind):

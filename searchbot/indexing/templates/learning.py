@@ -92,6 +92,7 @@ def _learn_language(pages: list[Sample], name: SiteName) -> Template:
     h1s = {line.text for page in pages for line in page.lines if line.kind == LineKind.H1}
     leading = [page.headings[:_LEADING_HEADINGS] for page in pages]
     candidates = Template(
+        name=name,
         titles=shared(MIN_SHARE, ([name.strip(page.title)] for page in pages)),
         descriptions=shared(MANY, (page.descriptions for page in pages)),
         top=shared(SOME, ((line.key for line in page.lines[:MARGIN_LINES]) for page in pages)),
@@ -102,7 +103,7 @@ def _learn_language(pages: list[Sample], name: SiteName) -> Template:
     top: dict[float, list[list[str]]] = {SOME: [], MANY: [], NEARLY_ALL: []}
     bottom: list[list[str]] = []
     for page in pages:
-        layout = Layout(page.lines, name.strip(page.title), candidates)
+        layout = Layout(page.lines, name.strip(page.title), candidates, is_learning=True)
         needed = {page.lines[at].key: _share_needed(page, layout, at) for at in _without_body(page, layout.top)}
         for share, found in top.items():
             found.append([key for key in needed if needed[key] <= share])
@@ -115,7 +116,8 @@ def _learn_language(pages: list[Sample], name: SiteName) -> Template:
 
 
 def _share_needed(page: Sample, layout: Layout, position: int) -> float:
-    signs = (page.lines[position].kind == LineKind.LINKS) + layout.is_above_title(position)
+    kind = page.lines[position].kind
+    signs = (kind == LineKind.LINKS) + (layout.is_above_title(position) and kind != LineKind.DATA)
     return (NEARLY_ALL, MANY, SOME)[signs]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
-MARGIN_LINES = 30  # at each end
+MARGIN_LINES = 80  # at each end
 
 
 class LineKind(StrEnum):

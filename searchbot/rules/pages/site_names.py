@@ -22,6 +22,10 @@ class SiteName(NamedTuple):
     def strip(self, title: str) -> str:
         return title.removeprefix(self.start).removesuffix(self.end) or title
 
+    def is_in(self, text: str) -> bool:
+        name = SEPARATOR.sub("", self.start + self.end).strip(" []")
+        return bool(name) and name in text
+
 
 def find_site_name(titles: Collection[str]) -> SiteName:
     """The longest start and end that most titles share."""
