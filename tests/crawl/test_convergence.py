@@ -151,6 +151,7 @@ def test_no_run_loses_a_live_page_and_the_last_gives_a_clean_index(serve, any_pr
     settings = {"boilerplate": "off", "auth": {"token": "valid"}, "revisit": [{"min": "0.01s"}]}
     project.configure(site, **settings, delay=0.01, elasticsearch=proxy and {"url": proxy.url}).crawl()
     second = Project(tmp_path / "second", project.name, project.cluster_url)
+    second.forks = False
     edits = {}
 
     for _ in range(ROUNDS):
@@ -168,5 +169,6 @@ def test_no_run_loses_a_live_page_and_the_last_gives_a_clean_index(serve, any_pr
     project.set_clock(8 * 86400).command("crawl", "--allow-deletions")
 
     clean = Project(tmp_path / "clean", project.name).configure(site, **settings, **edits)
+    clean.forks = False
     clean.crawl()
     assert comparable(project) == comparable(clean)

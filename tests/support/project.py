@@ -15,8 +15,10 @@ from searchbot.backends.connection import Connection
 from searchbot.backends.elastic import ElasticBackend
 from searchbot.backends.embedded import EmbeddedBackend
 from searchbot.profile.locations import shipped_mappings
+from tests.support.forked import can_fork, run_forked
 
 BIN = Path(sys.executable).parent
+TIMEOUT = 180
 FILES = {
     "url_filter": "regex-urlfilter.txt",
     "routes": "index-name-mapping.txt",
@@ -38,6 +40,8 @@ def path_of(url):
 
 class Project:
     """With a cluster, `name` must be unique. Rules write @ for it, and pages that no route takes go to `name`."""
+
+    forks = True  # forks share one hash seed and their imports, so some tests start each command afresh
 
     def __init__(self, folder, name="abc", cluster_url=None):
         self.folder, self.name, self.cluster_url = folder, name, cluster_url
@@ -76,14 +80,18 @@ class Project:
         return subprocess.Popen([BIN / program, *arguments], encoding="utf-8", **defaults | options)
 
     def run(self, program, *arguments, code=0, **options):
-        with self.spawn(program, *arguments, **options) as process:
-            try:
-                stdout, stderr = process.communicate(timeout=180)
-            finally:
-                process.kill()
-        assert code in (None, process.returncode), f"exit {process.returncode}\n{stdout}\n{stderr}"
-        assert "Traceback" not in stderr or "pipeline failed" in stderr, stderr
-        return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
+        if self.forks and not options and can_fork(program, self.environment):
+            done = run_forked(program, arguments, self.folder, self.environment, TIMEOUT)
+        else:
+            with self.spawn(program, *arguments, **options) as process:
+                try:
+                    output = process.communicate(timeout=TIMEOUT)
+                finally:
+                    process.kill()
+            done = subprocess.CompletedProcess(arguments, process.returncode, *output)
+        assert code in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+        assert "Traceback" not in done.stderr or "pipeline failed" in done.stderr, done.stderr
+        return done
 
     def command(self, name, *arguments, **options):
         return self.run("searchbot", name, self.name, *arguments, **options)
