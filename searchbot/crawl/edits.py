@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from searchbot.document import FIELDS
 from searchbot.extract.result import EXTRACTOR_VERSION
 from searchbot.indexing.sinks import destination_of
 from searchbot.indexing.verdicts import hiding_reason
@@ -34,7 +35,7 @@ class RuleDigests(NamedTuple):
         del options["browser"]["executable"], options["schedule"]
         starts = [(url, start.role) for url, start in profile.admission.starts.items()]
         by_name = {
-            "searchbot's version": digest_values(EXTRACTOR_VERSION),
+            "searchbot's version": digest_values(EXTRACTOR_VERSION, list(FIELDS)),
             files.OPTIONS_FILE: digest_values(options, list(map(destination_of, profile.options.sinks))),
             "the start URLs": digest_values(starts),
             **{name: _digest_files(filter(None, [location.file(name)])) for name in files.LINE_FILES},
@@ -47,6 +48,7 @@ class RuleDigests(NamedTuple):
         page_files = (name for name in files.files_that_affect(Affects.PAGES) if name in files.LINE_FILES)
         pages = digest_values(
             EXTRACTOR_VERSION,
+            list(FIELDS),
             {key: value for key, value in options.items() if key not in files.SCHEDULING_KEYS},
             starts,
             [list(rule_lines(path)) for path in filter(None, map(location.file, page_files))],

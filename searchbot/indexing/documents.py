@@ -26,6 +26,8 @@ from searchbot.rules.urls.shown_url import REBASE_TAG, rebase, rewrite_steps
 
 MAX_ABSTRACT_LENGTH = 2000
 MAX_PRIORITY = 255
+# The digests of the extract and the template stand for the long fields, and the labels have one of their own.
+_IN_OTHER_DIGESTS = ("content", "headings", "index", "categories")
 
 decode_extract = msgspec.msgpack.Decoder(Extracted).decode
 
@@ -46,12 +48,11 @@ def extract_digest(head: Head, rules: TextRules, role: str) -> str:
     return digest_values(EXTRACTOR_VERSION, head.digest, head.content_type, head.links, rules.meaning(), reading)
 
 
-def document_digest(
-    digest_of_extract: str, digest_of_template: str, document: Mapping[str, Any], override: Override
-) -> str:
+def document_digest(digest_of_extract: str, digest_of_template: str, document: Mapping[str, Any]) -> str:
     """Changes whenever the rules make another document of a page."""
-    overridden = [(key, document[key]) for key in ("title", "priority") if key in override.settings]
-    text = digest_values(digest_of_extract, document["url"], document["abstract"], *overridden)
+    text = digest_values(
+        digest_of_extract, [value for name, value in document.items() if name not in _IN_OTHER_DIGESTS]
+    )
     return f"{text}{digest_of_template} {labels_digest(document['index'], document['categories'])}"
 
 

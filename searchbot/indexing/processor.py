@@ -51,7 +51,7 @@ class PageProcessor:
     """Extracts, judges and builds. It writes nothing. Each step raises if a pattern takes too long."""
 
     def __init__(self, profile: Profile, ledger: Ledger, extractors: ExtractorPool) -> None:
-        self.titles = Templates(ledger)
+        self.templates = Templates(ledger)
         self._profile = profile
         self._ledger = ledger
         self._extractors = extractors
@@ -72,7 +72,7 @@ class PageProcessor:
         return judge(self._profile, address.url, address.role, page.head, page.extracted, named=bool(address.named))
 
     def clean(self, address: Address, page: ReadPage) -> Cleaned:
-        return clean(page.extracted, self.titles.of(address.site))
+        return clean(page.extracted, self.templates.of(address.site))
 
     def build(self, address: Address, page: ReadPage) -> tuple[Document, str]:
         return build_cleaned(self._profile, address, page, self.clean(address, page))
@@ -82,4 +82,4 @@ def build_cleaned(profile: Profile, address: Address, page: ReadPage, cleaned: C
     """The document, and a digest of all that it was made from."""
     override = profile.overrides.of(address.url)
     document = build_document(profile, address.url, address.role, page.head, cleaned, override)
-    return document, document_digest(page.input_digest, template_digest(cleaned), document, override)
+    return document, document_digest(page.input_digest, template_digest(cleaned), document)

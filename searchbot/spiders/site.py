@@ -49,13 +49,8 @@ class SiteSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         if "profile" not in kwargs:
             raise UsageError(f"Name a profile: scrapy crawl {cls.name} -a profile=NAME")
-        spider = super().from_crawler(crawler, *args, **kwargs)
-        profile = spider.adapt(load_profile(kwargs["profile"]))
-        options = spider._read_options(profile, kwargs, crawler.settings)
-        users_pipelines = spider.runs_users_pipelines
-        apply_profile_settings(crawler.settings, profile, fetches=options.fetches, users_pipelines=users_pipelines)
         with ExitStack() as stack:
-            spider._open(profile, options, stack)
+            spider = super().from_crawler(crawler, crawler, stack, *args, **kwargs)
             spider._stack = stack.pop_all()
         for receiver, signal in (
             (spider._opened, signals.spider_opened),
@@ -68,9 +63,15 @@ class SiteSpider(Spider):
             crawler.signals.connect(receiver, signal)
         return spider
 
-    def _open(self, profile: Profile, options: RunOptions, stack: ExitStack) -> None:
-        self._stack = stack
-        settings, shared = self.crawler.settings, is_shared(profile, options)
+    def __init__(self, crawler: Crawler, stack: ExitStack, /, **arguments: Any) -> None:
+        """What it opens goes on the stack, so that an error halfway closes it again."""
+        super().__init__(**arguments)
+        self._stack, settings = stack, crawler.settings
+        profile = self.adapt(load_profile(arguments["profile"]))
+        options = self._read_options(profile, arguments, settings)
+        apply_profile_settings(settings, profile, fetches=options.fetches, users_pipelines=self.runs_users_pipelines)
+
+        shared = is_shared(profile, options)
         extractors = ExtractorPool(settings.getint("SEARCHBOT_WORKERS"), settings.getfloat("SEARCHBOT_EXTRACT_TIMEOUT"))
         stack.callback(extractors.close)
         if options.crawls and (options.urls or not profile.location.state.exists()):
@@ -83,8 +84,8 @@ class SiteSpider(Spider):
         stack.callback(self.problems.cancel_tasks)
 
         partition = SharedHostPartition(self.ledger.sharing) if shared and self.ledger.sharing else HostPartition()
-        self.sites = Sites(self.crawler, profile.options, self.ledger.urls, partition, self.problems, lease.may_send)
-        wiring = Wiring(self.crawler, resources, self.problems, extractors, partition, self.sites)
+        self.sites = Sites(crawler, profile.options, self.ledger.urls, partition, self.problems, lease.may_send)
+        wiring = Wiring(crawler, resources, self.problems, extractors, partition, self.sites)
         common = (resources, self.problems, self.sites, lease, wiring.wire)
         self.coordinator: Coordinator = (
             DistributedCoordinator(*common, partition, settings.getfloat("SEARCHBOT_LEDGER_PATIENCE"))

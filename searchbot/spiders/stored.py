@@ -12,6 +12,6 @@ class StoredSpider(site.SiteSpider):
     name = "stored"
 
     def __init__(self, *args: Any, dry_run: object = None, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
         self.mode = Mode.DRY_RUN if site.is_yes(dry_run) else Mode.APPLY
         self.runs_users_pipelines = self.mode is Mode.APPLY  # they may have effects of their own
+        super().__init__(*args, **kwargs)

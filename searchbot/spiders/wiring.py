@@ -73,7 +73,7 @@ class Wiring:
         prober = SiteProber(self.crawler, profile, ledger.runs, self.sites, processor)
         review = Review(ledger, profile, plan.guard, prober, recorder.record_reviewed, frontier.wake)
         milestones = Milestones(allows_deletions=options.allows_deletions)
-        lifecycle = Lifecycle(plan, resources, problems, frontier, review, delivery, processor.titles, milestones)
+        lifecycle = Lifecycle(plan, resources, problems, frontier, review, delivery, processor.templates, milestones)
 
         def summarize() -> Summary:
             if plan.crawls:

@@ -75,7 +75,7 @@ class SiteProbes:
     def start_pages(self) -> list[UrlRecord]:
         """The indexed pages that the site's start URLs led to."""
         starts = self._profile.admission.starts.items()
-        urls = [url for url, start in starts if start.line.text == "start_urls" and site_of(url) == self._site]
+        urls = [url for url, start in starts if start.is_start_url and site_of(url) == self._site]
         records = filter(None, map(self._end_of_redirects, urls[:MAX_START_PAGES]))
         return [record for record in records if record.site == self._site and self._ledger.pages.get(record.id)]
 
