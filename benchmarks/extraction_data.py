@@ -1,19 +1,30 @@
-"""Reads and scores WCXB, the Web Content Extraction Benchmark (Murrough Foley, 2026, CC BY 4.0)."""
+"""Reads and scores two sets of labelled pages.
 
+WCXB is the Web Content Extraction Benchmark (Murrough Foley, 2026, CC BY 4.0). The pages with snippets are
+trafilatura's evaluation set (Adrien Barbaresi and contributors, github.com/adbar/trafilatura, Apache-2.0).
+"""
+
+import argparse
 import gzip
 import json
 import re
 import zlib
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+import trafilatura
 import turbohtml
 from turbohtml import Document
 
+FOLDS = 5
+
 
 class Page(NamedTuple):
+    """A page of WCXB, with all of its main text."""
+
     file: Path
     host: str
     kind: str
@@ -22,8 +33,34 @@ class Page(NamedTuple):
     def body(self) -> bytes:
         return gzip.decompress(self.file.read_bytes())
 
-    def fold(self, folds: int) -> int:
-        return zlib.crc32(self.host.encode()) % folds
+    @staticmethod
+    def parse(body: bytes) -> Document:
+        """The pages were saved as UTF-8, whatever they declare."""
+        return turbohtml.parse(body, encoding="utf-8", positions=False)
+
+
+class SnippetPage(NamedTuple):
+    """A page of trafilatura's set, with a few snippets that its main text must have and a few that it must not."""
+
+    file: Path
+    host: str
+    wanted: list[str]
+    unwanted: list[str]
+
+    def body(self) -> bytes:
+        return self.file.read_bytes()
+
+    @staticmethod
+    def parse(body: bytes) -> Document:
+        return turbohtml.parse(body, detect_encoding=True, positions=False)
+
+
+def read_arguments(description: str | None) -> tuple[list[Page], list[SnippetPage]]:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("wcxb", type=Path, help="the folder with html/ and ground-truth/")
+    parser.add_argument("snippets", type=Path, help="the folder with pages/ and evaldata.json")
+    arguments = parser.parse_args()
+    return read_pages(arguments.wcxb), read_snippet_pages(arguments.snippets)
 
 
 def read_pages(folder: Path) -> list[Page]:
@@ -31,7 +68,7 @@ def read_pages(folder: Path) -> list[Page]:
     pages = []
     for file in sorted(folder.glob("ground-truth/*.json")):
         record = json.loads(file.read_bytes())
-        host = (urlsplit(record.get("url") or "").hostname or "").removeprefix("www.")
+        host = _host(record.get("url") or "")
         kind, content = record["_internal"]["page_type"]["primary"], record["ground_truth"].get("main_content") or ""
         pages.append(Page(folder / "html" / f"{file.stem}.html.gz", host, kind, content))
     if not pages:
@@ -39,9 +76,35 @@ def read_pages(folder: Path) -> list[Page]:
     return pages
 
 
-def parse(body: bytes) -> Document:
-    """The pages were saved as UTF-8, whatever they declare."""
-    return turbohtml.parse(body, encoding="utf-8", positions=False)
+def read_snippet_pages(folder: Path) -> list[SnippetPage]:
+    if not (index := folder / "evaldata.json").is_file():
+        raise SystemExit(f"{folder} has no evaldata.json: give the folder of trafilatura's evaluation set")
+    return [
+        SnippetPage(folder / "pages" / record["file"], _host(url) or url, record["with"], record["without"])
+        for url, record in json.loads(index.read_bytes()).items()
+    ]
+
+
+def _host(url: str) -> str:
+    return (urlsplit(url).hostname or "").removeprefix("www.")
+
+
+def fold_of(host: str) -> int:
+    return zlib.crc32(host.encode()) % FOLDS
+
+
+def by_trafilatura(body: bytes) -> str:
+    return trafilatura.extract(body, include_comments=False) or ""
+
+
+def snippet_scores(texts: Iterable[tuple[SnippetPage, str]]) -> tuple[float, float, float]:
+    """Precision, recall and F1 over the snippets of all pages, as trafilatura's own evaluation counts them."""
+    right = wrong = wanted = 0
+    for page, text in texts:
+        right += sum(snippet in text for snippet in page.wanted)
+        wrong += sum(snippet in text for snippet in page.unwanted)
+        wanted += len(page.wanted)
+    return right / max(right + wrong, 1), right / wanted, 2 * right / (right + wrong + wanted)
 
 
 def words_of(text: str) -> list[str]:

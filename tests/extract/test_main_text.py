@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 import turbohtml
 
-from benchmarks.extraction_data import Page
+from benchmarks.extraction_data import Page, SnippetPage, snippet_scores
+from benchmarks.extraction_labels import snippet_labels
 from benchmarks.extraction_training import examples_of, train
-from searchbot.extract.main_text import by_trafilatura, learned, page_text
-from searchbot.extract.main_text.model import Model, shipped_model
+from searchbot.extract.main_text import page_text
+from searchbot.extract.main_text.model import Model, likeliest_blocks, shipped_model
 
 MODES = ["auto", "trafilatura", "off"]
 NAV = '<nav><a href="/">Home</a> <a href="/about">About</a></nav>'
@@ -169,14 +170,117 @@ def test_a_paragraph_that_an_elaborate_page_repeats_is_kept_once():
     assert lines_of(article(f"<p>{paragraphs()[0]}</p>")).count(paragraphs()[0]) == 1
 
 
-def test_an_unsure_page_is_handed_to_trafilatura_which_cannot_add_text(monkeypatch):
-    asked = []
-    monkeypatch.setattr(by_trafilatura, "trafilatura_lines", lambda document: asked.append(document) or ["Invented"])
-    lines_of(article())
-    assert not asked
-    monkeypatch.setattr(learned, "_UNSURE_BELOW", 1)
-    assert "Invented" not in lines_of(article())
-    assert asked
+def test_an_unsure_model_keeps_more_than_its_best_guess():
+    lengths = np.full(21, 100.0)
+    assert likeliest_blocks(np.array([0.9] + [0.1] * 20), lengths).all()
+    assert likeliest_blocks(np.array([0.9] + [0.001] * 20), lengths).sum() == 1
+
+
+def blog(head, mark=""):
+    """Few classes, and clutter that no landmark gives away."""
+    links = tagged("li", [f'<a href="/{n}">Another story {n}</a>' for n in range(10)])
+    return (
+        f'<head>{head}</head><div class="entry"><h1>Bridge{mark}</h1>{tagged("p", paragraphs())}</div>'
+        f'<div class="related"><h3>Related posts</h3><ul>{links}</ul></div>'
+    )
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        '<meta property="og:type" content="article">',
+        '<link rel="alternate" type="application/rss+xml" href="/feed">',
+        '<script src="/a.js"></script>' * 3,
+    ],
+)
+def test_a_blog_with_few_classes_loses_its_teasers(head):
+    assert lines_of(blog(head)) == ["Bridge", *paragraphs()]
+
+
+@pytest.mark.parametrize(
+    ("head", "mark"),
+    [
+        ("", ""),
+        ('<script src="../_static/a.js"></script>' * 9, ""),
+        ('<meta property="og:type" content="website">', '<a href="#bridge">¶</a>'),
+    ],
+)
+def test_a_manual_keeps_its_lists_of_links(head, mark):
+    assert lines_of(blog(head, mark)) == lines_of(blog(head, mark), "off")
+
+
+@pytest.mark.parametrize("copies", [1, 60])
+@pytest.mark.parametrize(
+    "names",
+    [
+        'id="onetrust-consent-sdk"',
+        'id="CybotCookiebotDialog"',
+        'id="didomi-host"',
+        'class="cky-consent-container"',
+        'class="cc-window cc-floating"',
+        'id="cookieConsentModal"',
+        'class="x1" role="dialog"',
+        'role="alertdialog"',
+    ],
+)
+def test_a_cookie_notice_of_any_length_is_left_out(names, copies):
+    notice = "<p>Wir verwenden Cookies, um Inhalte anzupassen.</p>" * copies
+    assert lines_of(f"<div {names}><h2>Privatsphäre</h2>{notice}<button>OK</button></div><p>Text</p>") == ["Text"]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<div role="dialog"><p>Opening hours</p></div><p>Text</p>',
+        '<div id="cookies"><p>Cookies are small files.</p></div><p>Text</p>',
+        '<div class="trustees"><p>Our board</p></div><p>Text</p>',
+        f'<div class="has-cookie-banner">{tagged("p", paragraphs())}</div><p>Text</p>',
+    ],
+)
+def test_what_only_resembles_a_cookie_notice_is_kept(html):
+    assert lines_of(html) == lines_of(html, "off")
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        '<a href="#budget">Skip to content</a>',
+        '<div><a href="/page#top">SKIP TO MAIN CONTENT</a> | <a href="#menu">Skip navigation</a></div>',
+        '<a href="#head">Jump to navigation</a> <a href="#search">Jump to search</a>',
+        '<div>Jump to: <a href="#head">navigation</a>, <a href="#search">search</a></div>',
+        '<a class="visually-hidden" href="#a">Aller au contenu</a>',
+    ],
+)
+def test_skip_links_are_left_out(links):
+    assert lines_of(f"{links}<h1>Budget</h1><p>Text</p>") == ["Budget", "Text"]
+    assert lines_of(f"<h1>Budget</h1>{links}<p>Text</p>") == ["Budget", "Text"]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        '<p>If you know this, <a href="#b">skip to part two</a>.</p>',
+        '<p><a href="#install">Installation</a></p>',
+        '<p><a href="/songs/1">Skip to My Lou</a></p>',
+        "<p>Skip to content</p>",
+    ],
+)
+def test_other_opening_links_are_kept(opening):
+    assert lines_of(f"{opening}<p>Text</p>") == lines_of(f"{opening}<p>Text</p>", "off")
+
+
+@pytest.mark.parametrize(("unwanted", "is_trusted"), [("Home", True), ("stage 3", False)])
+def test_trafilatura_labels_a_page_only_if_it_gets_the_snippets_right(tmp_path, unwanted, is_trusted):
+    (file := tmp_path / "page.html").write_text(f"<html><body>{article()}</body></html>")
+    blocks = lines_of(article(), "off")
+    labels = snippet_labels(blocks, SnippetPage(file, "host", ["stage 2"], [unwanted]))
+    assert labels.content[labels.by_snippets > 0].tolist() == ([0, 1] if is_trusted else [1, 0])
+    assert labels.by_trafilatura.any() == is_trusted
+
+
+def test_snippets_are_counted_over_all_pages(tmp_path):
+    page = SnippetPage(tmp_path, "host", ["a", "b"], ["x", "y"])
+    assert snippet_scores([(page, "a b x y"), (page, "a")]) == pytest.approx((3 / 5, 3 / 4, 2 / 3))
 
 
 @pytest.mark.parametrize("mode", MODES)

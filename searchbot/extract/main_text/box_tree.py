@@ -45,6 +45,16 @@ class BoxTree:
             found.append(wider[found[-1]])
         return found
 
+    def steps_out_from(self, box: int) -> Floats:
+        """For each block, how many times the box must be widened to hold it."""
+        steps = np.zeros(len(self.owners))
+        while box:
+            if self._sizes[box] < self._sizes[self.parents[box]]:
+                steps[: self.starts[box]] += 1
+                steps[self.stops[box] :] += 1
+            box = self.parents[box]
+        return steps
+
     def inherit(self, flags: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], Floats]:
         """For each flag of a box and each block, how narrow the closest flagged box around it is; and its depth."""
         narrowness = flags * (1 + 12 * np.log2(self._sizes[0] / self._sizes)).astype(np.uint8)[:, None]

@@ -1,4 +1,4 @@
-"""What the model is told of each block. Nothing depends on the words of a language or on spaces."""
+"""What the model is told of each block. The numbers depend neither on the language nor on spaces."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -6,14 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from searchbot.extract.main_text.box_tree import BoxTree, Floats
+from searchbot.extract.main_text.box_tree import BoxTree, Floats, Indexes
 from searchbot.extract.main_text.hints import HINTS, box_label, parse_label
+from searchbot.extract.main_text.wording import Wording
 from searchbot.extract.visible_text import Outline
 
 _PROSE_LENGTH = 80
 _OPENING_LENGTH = 30
 _H1, _HEADING, _P = map(HINTS.index, ("<h1>", "<heading>", "<p>"))
 _PAGE_HINTS = list(map(HINTS.index, ("<main>", "<article>", "message", "product", "post", "comment", "card")))
+_END_HINTS = list(map(HINTS.index, ("comment", "share", "related", "byline", "<form>", "<footer>", "<heading>")))
 _MARKS = ("0123456789", "$€£¥₹₽₩￥", "©", "|·•»›", ",，、،", ".。।۔։።", "?？؟", "!！", ":：", "…]", "(){}=_<>;")
 _DENSE = len(_MARKS) + 1
 _DENSE_WEIGHT = 2.5  # a Chinese, Japanese or Korean character says about as much as this many letters
@@ -53,10 +55,15 @@ class Features:
         outside = np.array(outside_landmarks)
         prose = self.lengths * (1 - links) * (self.lengths > _PROSE_LENGTH) * outside / repeats
         blocks = _Measures(links, prose, own_hints[_HEADING], marks[0] > 0, _echoes(outline.blocks, summary))
-        title = int(own_hints[_H1].argmax()) if own_hints[_H1].any() else -1
+        # Many sites spend the h1 on their own name.
+        title_scores = (2 * own_hints[_H1] + own_hints[_HEADING]) * (1 + 2 * blocks.echoes) * (1 - links / 3)
+        title = int(title_scores.argmax()) if title_scores.max() > 1 else -1
+        heading_above = np.maximum.accumulate(np.arange(len(links)) * (own_hints[_HEADING] | own_hints[_H1]))
+        self.wording = Wording(outline.blocks, heading_above)
 
         rows = [self.lengths, links, repeats, is_first, outside, depth, own_hints[_P], blocks.echoes, *marks]
         rows += self._place(blocks, title) + self._company(blocks, title)
+        rows += self._section(blocks, heading_above) + self._body(blocks, hints_above[_END_HINTS] > 0)
         page = [self.lengths.sum(), prose.sum(), prose.sum() / self.lengths.sum()]
         page += list((hints_above[_PAGE_HINTS] > 0) @ self.lengths / self.lengths.sum())
         table = np.vstack([rows, np.tile(np.array(page)[:, None], len(links)), hints_above], dtype=np.float32)
@@ -95,6 +102,29 @@ class Features:
             padded = np.concatenate([[0], values, [0]])
             rows += [padded[:-2], padded[2:]]
         return rows + [np.convolve(values, np.ones(11))[5:-5] for values in (blocks.prose, blocks.links)]
+
+    def _section(self, blocks: _Measures, heading: Indexes) -> list[Floats]:
+        """The heading above a block, what else is under it, and the images next to the block."""
+        count = len(heading)
+        size, text = np.bincount(heading)[heading], np.bincount(heading, self.lengths)[heading]
+        rows = [np.arange(count, dtype=float) - heading, self.lengths[heading], blocks.links[heading], size, text]
+        rows += [np.bincount(heading, values)[heading] / text for values in (blocks.prose, blocks.links * self.lengths)]
+        images = np.sign(np.bincount(self._outline.images, minlength=count + 1))
+        return [*rows, blocks.echoes[heading], images[:-1], images[1:]]
+
+    def _body(self, blocks: _Measures, hinted: NDArray[np.bool_]) -> list[Floats]:
+        """Where a block is from the box whose children hold the most prose, and what lies between the two."""
+        tree, places = self._tree, np.arange(len(self.lengths))
+        holders = tree.surroundings(1)[0]
+        held = np.bincount(holders, blocks.prose * np.where(hinted[0], 0.2, 1))
+        body = int(held.argmax())
+        start, stop = tree.starts[body], tree.stops[body]
+        middle = np.searchsorted(np.cumsum(blocks.prose * (holders == body)), held[body] / 2).clip(start, stop - 1)
+        rows = [holders == body, (start <= places) & (places < stop), held[holders] / (held[body] + 1)]
+        rows += [(start - places).clip(0), (places + 1 - stop).clip(0), self.groups == self.groups[middle]]
+        rows += [np.full(len(places), held[body] / (blocks.prose.sum() + 1)), tree.steps_out_from(body)]
+        passed = np.cumsum(np.vstack([hinted, blocks.links > 0.5]), axis=1)
+        return [*rows, *(passed - passed[:, [middle]]).clip(0), (passed[-1, middle] - passed[-1]).clip(0)]
 
     def _company(self, blocks: _Measures, title: int) -> list[Floats]:
         """What the blocks like it hold, and the boxes around it."""

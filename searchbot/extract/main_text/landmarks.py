@@ -18,6 +18,7 @@ class _Claim(IntEnum):
     FRAME = auto()  # header or footer
     ASIDE = auto()
     NOTICE = auto()
+    DIALOG = auto()  # a notice if it speaks of cookies
     LINKS = auto()  # navigation if it is mostly links: a canteen has a menu too
 
 
@@ -38,13 +39,20 @@ _BY_NAME = {
     "|breadcrumbs?",
     _Claim.FRAME: "(site|page|global|main)?[-_]?(header|footer)|masthead|hd|ft",
     _Claim.ASIDE: "(site|page|main|left|right)?[-_]?side-?bar([-_](left|right))?",
-    _Claim.NOTICE: ".*(cookie|consent|gdpr)s?[-_]*(banner|bar|notice|consent|popup|dialog|law).*",
+    # The products that draw most cookie notices name them after themselves.
+    _Claim.NOTICE: ".*(cookie|consent|gdpr)s?[-_]*(banner|bar|notice|consent|popup|dialog|law|modal|overlay).*"
+    "|(onetrust|optanon|didomi|usercentrics|osano|truste|iubenda-cs|cky|cmplz|qc-cmp2?)([-_].*)?"
+    "|.*(cookiebot(dialog|widget)|borlabscookie).*|cmpbox|cc-(window|banner)|klaro",
     _Claim.LINKS: ".*(nav|menu|crumb|sidebar|banner|skip|pagination).*|path|.*lang(uages?)?",
 }
 _NAME = re.compile("|".join(f"(?P<{claim.name}>{pattern})" for claim, pattern in _BY_NAME.items()))
 _MAX_NAME_LENGTH = 60
 _CONTAINERS = frozenset({"div", "ul", "ol", "p", "table", "td", "form", "center", "dialog", "section"})
 _SECTIONS = frozenset({"section", "chapter", "appendix", "preface", "blockquote", "figure", "li"})  # tags or classes
+_DIALOG_ROLES = ("dialog", "alertdialog")
+_COOKIES = re.compile("cookie", re.IGNORECASE)
+_NOTICE_OPENING = 30  # blocks
+_CHARACTERS_PER_MENTION = 400
 _MOSTLY = 0.5
 _LONG_PROSE = 1000
 _REPEATED = 3
@@ -81,7 +89,8 @@ def _claim(tag: str, classes: str, id_: str, role: str) -> _Claim | None:
         return None
     # A section's id is made from its heading, which may well be "Navigation".
     names = classes if tag == "section" or "section" in classes else f"{classes} {id_}"
-    return min(filter(None, map(_claim_of_name, names.split())), default=None)
+    claims = [*map(_claim_of_name, names.split()), _Claim.DIALOG if tag == "dialog" or role in _DIALOG_ROLES else None]
+    return min(filter(None, claims), default=None)
 
 
 @lru_cache(maxsize=8192)
@@ -91,7 +100,7 @@ def _claim_of_name(name: str) -> _Claim | None:
 
 
 class _Page:
-    """What is needed to judge a claim, gathered once so that each judgement takes constant time."""
+    """What is needed to judge a claim, gathered once so that no judgement reads the whole page."""
 
     def __init__(self, outline: Outline, claims: dict[int, _Claim]) -> None:
         self._boxes = boxes = outline.boxes
@@ -99,7 +108,7 @@ class _Page:
         self._text_before = [0, *accumulate(lengths)]
         self._links_before = [0.0, *accumulate(map(float.__mul__, outline.link_shares, lengths))]
         self._repeats = Counter((boxes[index].tag, boxes[index].classes) for index in claims)
-        self._claims = claims
+        self._claims, self._blocks = claims, outline.blocks
         self._contexts = {0: (0, False)}
         self._mains = [box for box in boxes if box.tag == "main" or box.role == "main"][:1]
         titles = [box for box in boxes if box.tag == "h1" and self._link_share(box) < _MOSTLY]
@@ -107,7 +116,7 @@ class _Page:
 
     def is_landmark(self, index: int, claim: _Claim) -> bool:
         box = self._boxes[index]
-        if claim is _Claim.CONTENT or self._wraps_the_content(box):
+        if claim is _Claim.CONTENT or self._wraps_the_content(box, claim):
             return False
         is_links = self._link_share(box) > _MOSTLY
         if box.start <= self.title < box.stop and (claim is _Claim.LINKS or not is_links):
@@ -121,6 +130,8 @@ class _Page:
             return is_links or claim is _Claim.NAVIGATION
         if claim is _Claim.NOTICE:
             return not article
+        if claim is _Claim.DIALOG:
+            return not article and self._is_about_cookies(box)
         if box.role in ("banner", "contentinfo"):
             return True
         # Posts and cards have headers and footers of their own, and chapters have sidebars.
@@ -144,9 +155,16 @@ class _Page:
     def _link_share(self, box: Box) -> float:
         return (self._links_before[box.stop] - self._links_before[box.start]) / self._length(box)
 
-    def _wraps_the_content(self, box: Box) -> bool:
+    def _wraps_the_content(self, box: Box, claim: _Claim) -> bool:
         """As when a wrapper is misnamed or a tag is left open."""
         if any(box.start <= main.start and main.stop <= box.stop for main in self._mains):
             return True
         prose = self._length(box) * (1 - self._link_share(box))
-        return prose > max(_LONG_PROSE, 0.8 * (self._text_before[-1] - self._links_before[-1]))
+        if prose <= max(_LONG_PROSE, 0.8 * (self._text_before[-1] - self._links_before[-1])):
+            return False
+        # A notice that lists every cookie can outweigh a short page.
+        return not (claim in (_Claim.NOTICE, _Claim.DIALOG) and self._is_about_cookies(box))
+
+    def _is_about_cookies(self, box: Box) -> bool:
+        opening = " ".join(self._blocks[box.start : min(box.stop, box.start + _NOTICE_OPENING)])
+        return len(_COOKIES.findall(opening)) * _CHARACTERS_PER_MENTION > len(opening)

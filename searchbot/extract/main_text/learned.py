@@ -1,17 +1,14 @@
-"""Which blocks of an elaborate page are content: the model's choice, with a second opinion and safeguards."""
+"""Which blocks of an elaborate page are content: the model's choice, with safeguards."""
 
 import numpy as np
 from numpy.typing import NDArray
-from turbohtml import Document
 
 from searchbot.extract.main_text.box_tree import Floats
 from searchbot.extract.main_text.features import Features
 from searchbot.extract.main_text.model import Model, likeliest_blocks, shipped_model
 from searchbot.extract.visible_text import HEADINGS, Box, Outline
 
-_UNSURE_BELOW = 0.42  # expected F1
-_TRAFILATURA_VOTE = 0.15
-_MAX_HTML_HANDED_OVER = 500_000  # trafilatura's time grows faster than the page
+_MIN_CHANCE_OF_HEADING = 0.25
 _MIN_SHARE_OF_MAIN = 0.15
 _MIN_SHARE_OF_MANUAL = 0.75
 _SECTIONS = frozenset({"section", "article", "main"})
@@ -21,33 +18,24 @@ _MAX_REPEATED_LENGTH = 60
 _MAY_REPEAT = frozenset({"pre", "td", "dt", "dd"})
 
 
-def content_blocks(
-    document: Document, outline: Outline, outside_landmarks: list[bool], summary: str, model: Model | None
-) -> list[bool]:
+def content_blocks(outline: Outline, outside_landmarks: list[bool], summary: str, model: Model | None) -> list[bool]:
     features = Features(outline, outside_landmarks, summary)
     chances = (model or shipped_model()).chances(features)
-    kept, expected_f1 = likeliest_blocks(chances, features.lengths)
-    if expected_f1 < _UNSURE_BELOW and len(document.html) <= _MAX_HTML_HANDED_OVER:
-        chances += _TRAFILATURA_VOTE * (_trafilatura_votes(document, outline) - chances)
-        kept, _ = likeliest_blocks(chances, features.lengths)
-    kept |= _safeguarded(kept, outline, features.lengths * outside_landmarks)
+    kept = likeliest_blocks(chances, features.lengths)
+    kept |= _safeguarded(kept, chances, outline, features.lengths * outside_landmarks)
     return _without_copies(kept.tolist(), outline)
 
 
-def _trafilatura_votes(document: Document, outline: Outline) -> NDArray[np.bool_]:
-    from searchbot.extract.main_text.by_trafilatura import trafilatura_lines  # slow to import, seldom needed
-
-    text = "".join("".join(trafilatura_lines(document)).split())
-    return np.array(["".join(block.split()) in text for block in outline.blocks])
-
-
-def _safeguarded(kept: NDArray[np.bool_], outline: Outline, lengths: Floats) -> NDArray[np.bool_]:
-    """What is content whatever the model says. Blocks in landmarks have no length here."""
+def _safeguarded(kept: NDArray[np.bool_], chances: Floats, outline: Outline, lengths: Floats) -> NDArray[np.bool_]:
+    """What is content although the model did not choose it. Blocks in landmarks have no length here."""
     links = np.array(outline.link_shares)
     guarded = np.zeros_like(kept)
+    title = next((box for box in outline.boxes if box.tag == "h1" and lengths[box.start]), None)
     for box in outline.boxes:
-        if box.tag in ("pre", "h1") or (box.tag in HEADINGS and kept[box.stop : box.stop + 1].any()):
+        if box.tag == "pre" or box is title:
             guarded[box.start : box.stop] = True
+        elif box.tag in HEADINGS and kept[box.stop : box.stop + 1].any():
+            guarded[box.start : box.stop] |= chances[box.start] > _MIN_CHANCE_OF_HEADING
         elif box.tag in ("table", "dl") and box.start and kept[box.start - 1]:
             cells = slice(box.start, box.stop)
             guarded[cells] |= lengths[cells].mean() < _MAX_CELL_LENGTH and links[cells].mean() < _MAX_CELL_LINKS

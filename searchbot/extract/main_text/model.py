@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +15,7 @@ from searchbot.extract.main_text.features import Features
 MODEL_FILE = Path(__file__).with_name("model.npz")
 _GROUP_WEIGHT = 0.3
 _RECALL_BIAS = 1.1
+_MIN_EXPECTED_RECALL = 0.83  # where the model is unsure, extra text does less harm than lost text
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,10 @@ class Model:
     def chances(self, features: Features) -> Floats:
         words, present = features.word_table(self.vocabulary)
         hidden = features.numbers.T @ self.number_weights + present.T.astype(np.float32) @ self.word_weights[words]
+        openings = features.wording.numbers(self.vocabulary)
+        counts = np.array(list(map(len, openings)))
+        weights = self.word_weights[np.fromiter(chain.from_iterable(openings), np.intp)]
+        hidden[counts > 0] += np.add.reduceat(weights, (np.cumsum(counts) - counts)[counts > 0])
         logits = np.maximum(hidden + self.hidden_bias, 0) @ self.output_weights + self.output_bias
         own = 0.5 + 0.5 * np.tanh(logits.astype(float) / 2)
         # Blocks that look alike, such as the rows of a table or the posts of a thread, should share their fate.
@@ -57,9 +63,11 @@ def shipped_model() -> Model:
     return Model.load(MODEL_FILE)
 
 
-def likeliest_blocks(chances: Floats, lengths: Floats) -> tuple[NDArray[np.bool_], float]:
-    """The choice of blocks with the best expected F1, leaning to recall, and that F1. It is never empty."""
+def likeliest_blocks(chances: Floats, lengths: Floats) -> NDArray[np.bool_]:
+    """The choice of blocks with the best expected F1, leaning to recall. It is never empty."""
     order = np.argsort(-chances, kind="stable")
     found = np.cumsum((chances * lengths)[order])
     scores = 2 * found / (np.cumsum(lengths[order]) + _RECALL_BIAS * found[-1])
-    return chances >= chances[order[scores.argmax()]], float(scores.max())
+    scores[found < _MIN_EXPECTED_RECALL * found[-1]] = 0
+    kept: NDArray[np.bool_] = chances >= chances[order[scores.argmax()]]
+    return kept

@@ -7,6 +7,7 @@ from turbohtml import Document
 
 from searchbot.document import Section
 from searchbot.extract.main_text.landmarks import outside_landmarks
+from searchbot.extract.main_text.skip_links import skip_links
 from searchbot.extract.realignment import realign, with_lost_titles
 from searchbot.extract.sections import find_sections
 from searchbot.extract.visible_text import HEADINGS, INVISIBLE, Outline, one_line, split_lines
@@ -20,6 +21,7 @@ _BLOCKS_PER_FURTHER_CLASS = 25  # a long page needs more
 _MAX_TINY_BLOCKS = 15
 _MAX_MODELLED_BOXES = 20_000  # bounds the model's memory
 _MAX_SUMMARY_LENGTH = 1000
+_MIN_SITE_SCRIPTS = 3
 
 
 class PageText(NamedTuple):
@@ -33,6 +35,7 @@ class PageText(NamedTuple):
 def page_text(document: Document, boilerplate: Boilerplate, model: "Model | None" = None) -> PageText:
     """May change the document. A `model` stands in for the shipped one."""
     summary = summary_of(document) if boilerplate == "auto" else ""
+    is_published = boilerplate == "auto" and _is_published(document)
     outline = Outline(document.remove(INVISIBLE))
     if boilerplate == "off" or not outline.blocks:
         return _text_of(outline, [True] * len(outline.blocks))
@@ -50,10 +53,12 @@ def page_text(document: Document, boilerplate: Boilerplate, model: "Model | None
             headings = _headings(outline, [block in found for block in outline.blocks])
             return PageText(lines, headings, realign(sections, whole, text))
     kept = outside_landmarks(outline)
-    if boilerplate == "auto" and _needs_model(outline, kept):
+    if boilerplate == "auto" and _needs_model(outline, kept, is_published):
         from searchbot.extract.main_text.learned import content_blocks
 
-        kept = content_blocks(document, outline, kept, summary, model)
+        kept = content_blocks(outline, kept, summary, model)
+    for block in skip_links(document, outline, kept):
+        kept[block] = False
     return _text_of(outline, kept if any(kept) else [True] * len(kept))
 
 
@@ -63,9 +68,23 @@ def summary_of(document: Document) -> str:
     return one_line(" ".join(element.attr("content") or element.text for element in found)[:_MAX_SUMMARY_LENGTH])
 
 
-def _needs_model(outline: Outline, kept: list[bool]) -> bool:
+def _is_published(document: Document) -> bool:
+    """Whether the page has a feed, a card for social media or a site's scripts, as blogs and news have.
+
+    A manual must work from any folder, so its scripts have relative addresses.
+    """
+    return bool(document.select("meta[property^='og:'], link[type*=rss], link[type*=atom]")) or (
+        len(document.select("script[src^='/'], script[src^=http]")) >= _MIN_SITE_SCRIPTS
+    )
+
+
+def _needs_model(outline: Outline, kept: list[bool], is_published: bool) -> bool:
     """Teasers, promotions and widgets take many classes to lay out. Manuals and intranet pages have few."""
-    if sum(kept) <= _MAX_TINY_BLOCKS or max(len(outline.boxes), len(kept)) > _MAX_MODELLED_BOXES:
+    if len(kept) <= _MAX_TINY_BLOCKS or max(len(outline.boxes), len(kept)) > _MAX_MODELLED_BOXES:
+        return False
+    if is_published and not outline.permalinks:  # marks such as ¶ give away a manual that is published too
+        return True
+    if sum(kept) <= _MAX_TINY_BLOCKS:
         return False
     classes = " ".join({box.classes for box in outline.boxes if box.tag == "div"})
     return len(set(classes.split())) > _MAX_PLAIN_CLASSES + sum(kept) / _BLOCKS_PER_FURTHER_CLASS
