@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.extraction_data import SnippetPage, by_trafilatura, snippet_scores, words_of
+from benchmarks.extraction_data import Page, SnippetPage, by_trafilatura, snippet_scores, words_of
 from searchbot.extract.main_text.box_tree import Floats
 
 MIN_CONTENT_FOUND = 0.4  # below this, the page's content came from scripts and its labels mislead
+ARTICLE_WEIGHT = 0.6  # since the pages with snippets are nearly all articles too
 MIN_TELLING_LENGTH = 25  # a shorter text turns up inside others by chance
 
 
@@ -21,11 +22,12 @@ class Labels(NamedTuple):
     by_trafilatura: Floats
 
 
-def full_text_labels(blocks: list[str], content: str) -> Labels:
-    words, wanted, nothing = list(map(words_of, blocks)), len(words_of(content)), np.zeros(len(blocks))
-    labels, sizes = _word_labels(words, content), np.array(list(map(len, words)), float)
+def full_text_labels(blocks: list[str], page: Page) -> Labels:
+    words, wanted, nothing = list(map(words_of, blocks)), len(words_of(page.content)), np.zeros(len(blocks))
+    labels, sizes = _word_labels(words, page.content), np.array(list(map(len, words)), float)
     is_sound = labels @ sizes > MIN_CONTENT_FOUND * wanted
-    return Labels(labels, _costs(sizes, wanted) * is_sound, nothing, nothing)
+    weight = ARTICLE_WEIGHT if page.kind == "article" else 1
+    return Labels(labels, _costs(sizes, wanted) * is_sound * weight, nothing, nothing)
 
 
 def snippet_labels(blocks: list[str], page: SnippetPage) -> Labels:

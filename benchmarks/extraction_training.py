@@ -19,7 +19,7 @@ from searchbot.extract.visible_text import INVISIBLE, Outline
 
 MIN_HOSTS_OF_A_WORD = 12  # so that no site's own class names are learned
 MIN_SHARE_OF_HOSTS = 0.08  # for a word of the text, so that no topic is learned
-SHARES = (0.55, 0.3, 0.15)  # of the training that goes to full texts, to snippets and to trafilatura's choices
+SHARES = (0.63, 0.27, 0.1)  # of the training that goes to full texts, to snippets and to trafilatura's choices
 
 
 class Example(NamedTuple):
@@ -35,7 +35,7 @@ def examples_of(pages: Sequence[Page | SnippetPage]) -> list[Example]:
         summary = summary_of(document)
         outline = Outline(document.remove(INVISIBLE))
         if blocks := outline.blocks:
-            labels = full_text_labels(blocks, page.content) if isinstance(page, Page) else snippet_labels(blocks, page)
+            labels = full_text_labels(blocks, page) if isinstance(page, Page) else snippet_labels(blocks, page)
             examples.append(Example(page, Features(outline, outside_landmarks(outline), summary), labels))
     return examples
 
@@ -49,8 +49,9 @@ def train(examples: Sequence[Example]) -> Model:
     block_words: list[NDArray[np.intp]] = []
     for _, features, _ in examples:
         words, present = features.word_table(vocabulary)
-        for column, opening in zip(present.T, features.wording.numbers(vocabulary), strict=True):
-            block_words.append(np.array(words[column].tolist() + opening, np.intp))
+        blocks, openings = features.wording.pairs(vocabulary)
+        by_block = np.split(openings, np.searchsorted(blocks, np.arange(1, len(features.lengths))))
+        block_words += [np.concatenate([words[column], own]) for column, own in zip(present.T, by_block, strict=True)]
     labels, *evidence = np.hstack([example.labels for example in examples])
     weights = np.sum([share * row / row.sum() for share, row in zip(SHARES, evidence, strict=True) if row.any()], 0)
     return fit(

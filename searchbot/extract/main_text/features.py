@@ -1,13 +1,14 @@
 """What the model is told of each block. The numbers depend neither on the language nor on spaces."""
 
 from collections import Counter
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from searchbot.extract.main_text.box_tree import BoxTree, Floats, Indexes
-from searchbot.extract.main_text.hints import HINTS, box_label, parse_label
+from searchbot.extract.main_text.hints import HINTS, Names, box_label, parse_label
 from searchbot.extract.main_text.wording import Wording
 from searchbot.extract.visible_text import Outline
 
@@ -40,26 +41,23 @@ class Features:
     def __init__(self, outline: Outline, outside_landmarks: list[bool], summary: str) -> None:
         self._outline = outline
         self._tree = tree = BoxTree(outline)
-        labels: dict[tuple[str, str], int] = {}  # most boxes share theirs, so each is parsed once
-        self._box_labels = np.array([labels.setdefault(label, len(labels)) for label in map(box_label, outline.boxes)])
-        self._inline_labels = [labels.setdefault(("", classes), len(labels)) for classes in outline.inline_classes]
-        self._names = [parse_label(*label) for label in labels]
+        links, outside = np.array(outline.link_shares), np.array(outside_landmarks)
+        in_menu = ~outside & (links > 0.5)
+        self._box_labels, self._inline_labels, self._names = _names(outline, tree, in_menu)
         self.groups = tree.groups()
         self.lengths, marks = lengths_and_marks(outline.blocks)
         bits = np.array([names.hint_bits for names in self._names], "<u8")[self._box_labels]
         hints = np.unpackbits(bits.view(np.uint8).reshape(-1, 8), axis=1, bitorder="little")[:, : len(HINTS)]
         hints_above, depth = tree.inherit(hints)
         own_hints = hints[tree.owners].T
-        links = np.array(outline.link_shares)
         repeats, is_first = _repeats(outline.blocks)
-        outside = np.array(outside_landmarks)
         prose = self.lengths * (1 - links) * (self.lengths > _PROSE_LENGTH) * outside / repeats
         blocks = _Measures(links, prose, own_hints[_HEADING], marks[0] > 0, _echoes(outline.blocks, summary))
         # Many sites spend the h1 on their own name.
         title_scores = (2 * own_hints[_H1] + own_hints[_HEADING]) * (1 + 2 * blocks.echoes) * (1 - links / 3)
         title = int(title_scores.argmax()) if title_scores.max() > 1 else -1
         heading_above = np.maximum.accumulate(np.arange(len(links)) * (own_hints[_HEADING] | own_hints[_H1]))
-        self.wording = Wording(outline.blocks, heading_above)
+        self.wording = Wording(outline.blocks, heading_above, np.flatnonzero(~in_menu))
 
         rows = [self.lengths, links, repeats, is_first, outside, depth, own_hints[_P], blocks.echoes, *marks]
         rows += self._place(blocks, title) + self._company(blocks, title)
@@ -75,7 +73,8 @@ class Features:
     def word_table(self, vocabulary: dict[str, int]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
         """The page's known words, and which blocks have each: word n is 2n on any box around, 2n + 1 on its own."""
         tree, count, names = self._tree, len(self.lengths), self._names
-        numbers = np.array([vocabulary.get(word, -1) for each in names for word in each.words], np.intp)
+        words = chain.from_iterable(each.words for each in names)
+        numbers = np.fromiter(map(vocabulary.get, words, repeat(-1)), np.intp)
         labels = np.repeat(np.arange(len(names)), [len(each.words) for each in names])
         known, rows = np.unique(numbers[numbers >= 0], return_inverse=True)
         in_label = np.zeros((len(names), len(known)), bool)
@@ -142,6 +141,20 @@ class Features:
             rows += [size, text / size, text / all_text, linked / text, prose / all_prose]
             rows += [*around[4:7] / size, *np.sign(around[7:])]
         return rows
+
+
+def _names(outline: Outline, tree: BoxTree, in_menu: NDArray[np.bool_]) -> tuple[Indexes, Indexes, list[Names]]:
+    """Which names each box has, and the inline elements of each block; and those names, each parsed once.
+
+    Menu items hold most of a page's names and are plain to see without them, so theirs are not read.
+    """
+    is_item = (tree.sums(np.array([~in_menu], float))[0] == 0)[tree.parents]
+    boxes, blocks = np.flatnonzero(~is_item), np.flatnonzero(~in_menu)
+    of_boxes, of_blocks = np.zeros(len(is_item), np.intp), np.zeros(len(in_menu), np.intp)
+    labels = {("", ""): 0}
+    of_boxes[boxes] = [labels.setdefault(box_label(outline.boxes[box]), len(labels)) for box in boxes.tolist()]
+    of_blocks[blocks] = [labels.setdefault(("", outline.inline_classes[n]), len(labels)) for n in blocks.tolist()]
+    return of_boxes, of_blocks, [parse_label(*label) for label in labels]
 
 
 def _repeats(blocks: list[str]) -> tuple[Floats, Floats]:

@@ -48,7 +48,8 @@ _TAG_BITS = {tag: 1 << HINTS.index(f"<{name}>") for name, tags in _TAGS.items() 
 _TAG_OF_ROLE = {
     "navigation": "nav", "banner": "header", "contentinfo": "footer", "complementary": "aside", "main": "main",
 }  # fmt: skip
-_BEGINNINGS = [(tuple(words.split()), 1 << HINTS.index(name)) for name, words in _WORDS.items()]
+_BEGINNINGS = {word: 1 << HINTS.index(name) for name, words in _WORDS.items() for word in words.split()}
+_BEGINNING_LENGTHS = sorted(set(map(len, _BEGINNINGS)))
 _WORD = re.compile("[A-Z]?[a-z]{2,}")
 _NOT_DISPLAYED = re.compile(r"display:\s*none")
 _MAX_NAMES_LENGTH = 300
@@ -73,6 +74,7 @@ def box_label(box: Box) -> tuple[str, str]:
     return tag, names
 
 
+@lru_cache(maxsize=4096)
 def parse_label(tag: str, names: str) -> Names:
     words = list(map(str.lower, _WORD.findall(names, 0, _MAX_NAMES_LENGTH)))
     bits = reduce(or_, map(_bits_of_word, words), _TAG_BITS.get(tag, 0))
@@ -81,4 +83,4 @@ def parse_label(tag: str, names: str) -> Names:
 
 @lru_cache(maxsize=8192)
 def _bits_of_word(word: str) -> int:
-    return sum(bit for beginnings, bit in _BEGINNINGS if word.startswith(beginnings))
+    return sum({_BEGINNINGS.get(word[:length], 0) for length in _BEGINNING_LENGTHS})

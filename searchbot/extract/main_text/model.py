@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -45,10 +44,9 @@ class Model:
     def chances(self, features: Features) -> Floats:
         words, present = features.word_table(self.vocabulary)
         hidden = features.numbers.T @ self.number_weights + present.T.astype(np.float32) @ self.word_weights[words]
-        openings = features.wording.numbers(self.vocabulary)
-        counts = np.array(list(map(len, openings)))
-        weights = self.word_weights[np.fromiter(chain.from_iterable(openings), np.intp)]
-        hidden[counts > 0] += np.add.reduceat(weights, (np.cumsum(counts) - counts)[counts > 0])
+        blocks, openings = features.wording.pairs(self.vocabulary)
+        firsts = np.flatnonzero(np.diff(blocks, prepend=-1))
+        hidden[blocks[firsts]] += np.add.reduceat(self.word_weights[openings], firsts)
         logits = np.maximum(hidden + self.hidden_bias, 0) @ self.output_weights + self.output_bias
         own = 0.5 + 0.5 * np.tanh(logits.astype(float) / 2)
         # Blocks that look alike, such as the rows of a table or the posts of a thread, should share their fate.

@@ -1,7 +1,9 @@
 """The words that blocks open with, which give away labels such as "Share this", "Posted in" and "Related"."""
 
 import re
-from itertools import chain
+from itertools import chain, repeat
+
+import numpy as np
 
 from searchbot.extract.main_text.box_tree import Indexes
 
@@ -14,18 +16,21 @@ _MARK = '"'  # tells a word of the text from a word of a class name
 class Wording:
     """The first words of each block of a page, and of the heading above it."""
 
-    def __init__(self, blocks: list[str], heading_above: Indexes) -> None:
-        self._words = [_WORD.findall(block[:_OPENING_LENGTH].lower()) for block in blocks]
-        self._heading_above = heading_above
+    def __init__(self, blocks: list[str], heading_above: Indexes, to_read: Indexes) -> None:
+        words = [_WORD.findall(blocks[block][:_OPENING_LENGTH].lower()) for block in to_read.tolist()]
+        self._words = [_MARK + word for word in chain.from_iterable(words)]
+        self._blocks = np.repeat(to_read, np.fromiter(map(len, words), np.intp))
+        self._under = np.minimum(np.bincount(heading_above, minlength=len(blocks)) - 1, _MAX_BLOCKS_UNDER_HEADING)
 
     def words(self) -> set[str]:
-        return {_MARK + word for word in chain.from_iterable(self._words)}
+        return set(self._words)
 
-    def numbers(self, vocabulary: dict[str, int]) -> list[list[int]]:
-        """For each block: word n is 2n + 1 in the block itself, and 2n in the heading above."""
-        known = [{2 * n for word in words if (n := vocabulary.get(_MARK + word)) is not None} for words in self._words]
-        return [
-            [n + 1 for n in known[block]]
-            + [*(known[heading] if 0 < block - heading <= _MAX_BLOCKS_UNDER_HEADING else ())]
-            for block, heading in enumerate(self._heading_above.tolist())
-        ]
+    def pairs(self, vocabulary: dict[str, int]) -> tuple[Indexes, Indexes]:
+        """Blocks in order, and their known words: word n is 2n + 1 in the block itself, and 2n in the heading above."""
+        numbers = np.fromiter(map(vocabulary.get, self._words, repeat(-1)), np.intp)
+        blocks, numbers = self._blocks[numbers >= 0], numbers[numbers >= 0]
+        copies = 1 + self._under[blocks].clip(0)
+        below = np.arange(copies.sum()) - np.repeat(np.cumsum(copies) - copies, copies)
+        span = 2 * len(vocabulary) + 1
+        cells = np.sort((np.repeat(blocks, copies) + below) * span + 2 * np.repeat(numbers, copies) + (below == 0))
+        return np.divmod(cells[np.diff(cells, prepend=-1) > 0], span)
