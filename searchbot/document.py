@@ -26,6 +26,7 @@ class Document(TypedDict):
     headings: Annotated[list[str], Field("text", "The page's headings.", weight=0.5)]
     abstract: Annotated[str, Field("text", "The page's description, or its first words.", weight=0.25)]
     content: Annotated[str, Field("text", "The whole text, one block a line.", weight=1.0)]
+    keywords: NotRequired[Annotated[list[str], Field("text", "Words that an override gave the page.", weight=1.0)]]
     categories: Annotated[dict[str, list[str]], Field("object", "The values of each category.")]
     language: Annotated[str | None, Field("keyword", "The declared language, such as en.")]
     content_type: Annotated[str, Field("keyword", "The media type.")]

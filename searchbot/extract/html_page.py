@@ -8,7 +8,7 @@ import turbohtml.detect  # registers the browsers' codecs
 from turbohtml import Document
 
 from searchbot.extract import long_html, markers, metadata
-from searchbot.extract.fields import field_values
+from searchbot.extract.fields import add_fields
 from searchbot.extract.links import add_links
 from searchbot.extract.main_text import PageText, page_text
 from searchbot.extract.margins import margin_kinds
@@ -41,9 +41,7 @@ def extract_html(body: bytes, content_type: str, url: str, rules: TextRules) -> 
         if is_long or has_changed:
             document = turbohtml.parse(source, positions=False)
     _describe(page, document, url)
-    for field in rules.fields:
-        if values := field_values(document, field):
-            page.meta[field.tag] = values
+    add_fields(page, document, rules.fields)
     targets = add_links(page, document, url)
     if later_parts:
         page.cut = True
@@ -81,7 +79,7 @@ def _describe(page: Extracted, document: Document, url: str) -> None:
     page.title = without_site_name(title, document, meta, url)
     page.full_title, page.untitled = "" if page.title == title else title, not title
     page.language = metadata.language(document, meta)
-    page.published, page.modified = metadata.published(document, meta), metadata.modified(meta)
+    page.published, page.modified = metadata.dates(document, meta)
 
 
 def _text(trimmed: Trimmed, rules: TextRules) -> PageText:

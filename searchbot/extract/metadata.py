@@ -7,6 +7,7 @@ from turbohtml import Doctype, Document
 
 from searchbot.extract.dates import timestamp
 from searchbot.extract.structured_data import json_ld_tags
+from searchbot.extract.time_elements import own_times
 from searchbot.extract.visible_text import one_line
 
 Meta = Mapping[str, Sequence[str]]
@@ -63,17 +64,21 @@ def language(document: Document, meta: Meta) -> str | None:
     declared = (root and (root.attr("lang") or root.attr("xml:lang"))) or first(meta, _LANGUAGE)
     if not declared and (element := document.select_one("body[lang], body > [lang]:is(div, main, article, section)")):
         declared = element.attr("lang") or ""
-    code = re.match(r"\s*([a-z]{2,3})(?![a-z])", declared.lower())
+    return language_in(declared)
+
+
+def language_in(tag: str) -> str | None:
+    code = re.match(r"\s*([a-z]{2,3})(?![^\W\d_])", tag.lower())
     return code[1] if code else None
 
 
-def published(document: Document, meta: Meta) -> str | None:
-    element = document.select_one("time[datetime]:is([pubdate], [itemprop=datePublished], .published)")
-    return _date(meta, _PUBLISHED) or (timestamp(element.attr("datetime") or "") if element else None)
-
-
-def modified(meta: Meta) -> str | None:
-    return _date(meta, _MODIFIED)
+def dates(document: Document, meta: Meta) -> tuple[str | None, str | None]:
+    """When the page was published and modified."""
+    published, modified = _date(meta, _PUBLISHED), _date(meta, _MODIFIED)
+    if published and modified:
+        return published, modified
+    shown = own_times(document, language(document, meta))
+    return published or shown.published, modified or shown.modified
 
 
 def _date(meta: Meta, names: Iterable[str]) -> str | None:

@@ -8,6 +8,7 @@ from searchbot.extract.html_page import extract_html
 from searchbot.extract.links import add_header_links
 from searchbot.extract.listings import is_xml_listing, read_list, read_sitemap, read_xml_listing
 from searchbot.extract.result import MAX_TEXT_LENGTH, Extracted, UnreadableError
+from searchbot.extract.title import download_title
 from searchbot.rules.pages.file_types import FILE_TYPES
 from searchbot.rules.pages.regions import TextRules
 from searchbot.rules.urls.roles import LISTS, Role
@@ -38,10 +39,11 @@ def extract(
     if is_xml_listing(body):
         return read_xml_listing(body, url)
     page = (extract_html if role == Role.ROW else extract_by_type)(body, content_type, url, rules)
-    if role == Role.ROW:  # its title is a value, and holds no site's name
+    if role == Role.ROW and "title" not in page.filled_by:  # its title is a value, and holds no site's name
         page.title = page.full_title or page.title
     if header_links:
         add_header_links(page, header_links, url)
+        page.title = page.title or (download_title(header_links, url) if page.content else "")
     page.cut = page.cut or len(page.content) > MAX_TEXT_LENGTH
     page.title, page.content = page.title[:MAX_TITLE_LENGTH], page.content[:MAX_TEXT_LENGTH]
     page.headings = [heading[:MAX_TITLE_LENGTH] for heading in page.headings[:MAX_HEADINGS]]

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 
+import turbohtml
 from turbohtml import Document, Element
 
 from searchbot.extract.visible_text import one_line
 from searchbot.rules.pages.site_names import SEPARATOR
-from searchbot.rules.urls.addresses import host_of
+from searchbot.rules.urls.addresses import host_of, readable_name, words_of_file_name
 
 _SITE_NAME_TAGS = ("og:site_name", "application-name", "jsonld:publisher")
 _NAME_PLATES = "a[href='/'], a[rel~=home], .logo, #logo, .site-title, .site-name, .navbar-brand"
@@ -49,6 +50,17 @@ def without_site_name(title: str, document: Document, meta: Mapping[str, Sequenc
         if (_key(before) in subjects) != (_key(after) in subjects) and mark.strip() != ":"
     ]
     return max(fitting, key=len, default=title)
+
+
+def download_title(header_links: str, url: str) -> str:
+    """The name under which a browser saves the file, unless the address says more."""
+    link = turbohtml.parse(header_links).select_one("a[download]")
+    title = words_of_file_name(link.attr("download") or "") if link else ""
+    return title if _count_words(title) >= max(1, 0 if "?" in url else _count_words(readable_name(url))) else ""
+
+
+def _count_words(name: str) -> int:
+    return sum(not re.search(r"\d.*\D\d|^\d+$", word) for word in name.split())  # not numbers and hashes
 
 
 def _plate_text(element: Element) -> str:

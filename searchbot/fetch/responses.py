@@ -6,7 +6,7 @@ from scrapy.http import Response
 from searchbot.crawl.throttle import retry_after_seconds
 from searchbot.ledger.encoding import digest_bytes
 from searchbot.ledger.responses import Head
-from searchbot.rules.pages.header_links import links_as_html
+from searchbot.rules.pages.header_links import download_as_html, links_as_html
 from searchbot.rules.pages.header_text import address_text, header_text
 
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -46,6 +46,8 @@ def head_of(response: Response) -> Head:
     etag, last_modified = (header(response, name) or None for name in ("ETag", "Last-Modified"))
     content_type, robots = header(response, "Content-Type"), robots_header(response)
     links = links_as_html(address_text(b",".join(response.headers.getlist("Link"))), header(response, "Refresh"))
+    if disposition := response.headers.get("Content-Disposition"):
+        links += download_as_html(disposition)
     body = response.body
     return Head(digest_bytes(body), len(body), content_type, robots, etag, last_modified, last_modified, links)
 

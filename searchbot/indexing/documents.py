@@ -101,7 +101,7 @@ def build_document(profile: Profile, url: str, role: str, head: Head, cleaned: C
     index, categories = labels_of(profile, url, role, page.meta, override)
     *_, shown = [url, *(link for link, _ in link_changes(profile, url, page))]
     shown = override.get("link", shown)
-    return {
+    document: Document = {
         "url": shown,
         "host": host_of(shown),
         "profile": profile.name,
@@ -111,14 +111,17 @@ def build_document(profile: Profile, url: str, role: str, head: Head, cleaned: C
         "abstract": override.get("abstract", _abstract(profile, page, cleaned.shared_descriptions)),
         "content": page.content,
         "categories": categories,
-        "language": page.language,
+        "language": override.get("language", page.language),
         "content_type": page.media_type,
         "size": head.size,
-        "published": page.published,
+        "published": override.get("published", page.published),
         "modified": page.modified or (timestamp(head.changed) if head.changed else None),
         "indexed_at": None,
         "priority": override.get("priority", _priority(page)),
     }
+    if keywords := override.get("keywords"):
+        document["keywords"] = keywords
+    return document
 
 
 def description_tags(profile: Profile) -> list[str]:
@@ -126,6 +129,8 @@ def description_tags(profile: Profile) -> list[str]:
 
 
 def _abstract(profile: Profile, page: Extracted, shared_descriptions: Sequence[str]) -> str:
+    if page.abstract:
+        return page.abstract
     wanted = profile.options.abstract
     for tag in description_tags(profile):
         if (values := page.meta.get(tag)) and values[0] not in shared_descriptions:

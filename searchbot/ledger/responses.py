@@ -17,7 +17,7 @@ class Head(NamedTuple):
     etag: str | None
     last_modified: str | None
     changed: str | None
-    links: str = ""  # its Link and Refresh headers
+    links: str = ""  # its Link, Refresh and Content-Disposition headers
 
 
 class Validators(NamedTuple):

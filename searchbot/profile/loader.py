@@ -124,7 +124,7 @@ def load_profile(reference: str) -> Profile:
         text_rules = TextRules(regions, options.boilerplate, admission.files, source_rules, page_fields)
         overrides = read_overrides(setup.location, admission)
         categories = CategoryRules(
-            [*by_meta, *read_column_rules(file, options), *(rule for _, rule in fields)],
+            [*by_meta, *read_column_rules(file, options), *(rule for _, rule in fields if rule)],
             IndexedRules(by_url),
             [(name, entry.line) for entry in overrides.entries for name in entry.categories],
         )

@@ -65,12 +65,14 @@ def _markers(section: RegionSection, line: Line) -> tuple[Pattern, Pattern] | No
     return begin, end
 
 
-def read_fields(file: YamlFile, options: Options) -> Iterator[tuple[PageField, MetaRule]]:
+def read_fields(file: YamlFile, options: Options) -> Iterator[tuple[PageField, MetaRule | None]]:
     for position, section in enumerate(options.fields):
         line = file.line("fields", position)._replace(text=f"field {section.css or section.xpath}")
         url = Pattern.java(section.url, line, ignore_case=options.case_insensitive_paths) if section.url else None
-        field = PageField(section.css, section.xpath, section.attribute and section.attribute.strip(), url)
-        yield field, MetaRule(field.tag, category_name(section.category.strip(), line), line)
+        attribute = section.attribute and section.attribute.strip()
+        field = PageField(section.css, section.xpath, attribute, url, section.field, line)
+        category = section.category and category_name(section.category.strip(), line)
+        yield field, MetaRule(field.tag, category, line) if category else None
 
 
 def read_column_rules(file: YamlFile, options: Options) -> Iterator[MetaRule]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Annotated, Self
 
 from pydantic import Field, TypeAdapter, ValidationError, field_validator, model_validator
@@ -9,7 +10,7 @@ from pydantic import Field, TypeAdapter, ValidationError, field_validator, model
 from searchbot.errors import ProfileError
 from searchbot.profile.files import OVERRIDES_FILE
 from searchbot.profile.locations import Location
-from searchbot.profile.options.values import Many, Section, Text, web_address
+from searchbot.profile.options.values import Language, Many, Section, Text, web_address
 from searchbot.profile.options_file import describe_faults
 from searchbot.profile.starts import address_or_path
 from searchbot.profile.yaml_file import YamlFile
@@ -19,7 +20,7 @@ from searchbot.rules.patterns.pattern import Line, Pattern, RuleError
 from searchbot.rules.urls.addresses import is_file, normalize
 from searchbot.rules.urls.admission import Admission
 
-_SETTINGS = ("title", "abstract", "priority", "link", "hide")
+_SETTINGS = ("title", "abstract", "language", "published", "keywords", "priority", "link", "hide")
 
 
 class _EntrySection(Section):
@@ -27,6 +28,9 @@ class _EntrySection(Section):
     pattern: Many[Text] = []
     title: Annotated[Text, Field(max_length=500)] | None = None
     abstract: Annotated[str, Field(max_length=2000)] | None = None
+    language: Language | None = None
+    published: Text | None = None
+    keywords: Annotated[Many[Annotated[Text, Field(max_length=2000)]], Field(max_length=200)] | None = None
     priority: Annotated[int, Field(ge=0, le=255)] | None = None
     categories: dict[str, Many[str]] = {}
     link: Text | None = None
@@ -41,6 +45,21 @@ class _EntrySection(Section):
     @classmethod
     def _without_margins(cls, abstract: str) -> str:
         return abstract.strip()
+
+    @field_validator("published")
+    @classmethod
+    def _in_utc(cls, published: str) -> str:
+        try:
+            moment = datetime.fromisoformat(published.strip().upper())
+            moment = moment.astimezone(UTC) if moment.tzinfo else moment
+        except (ValueError, OverflowError):
+            raise ValueError("this is not a date. Write it as 2024-05-31 or 2024-05-31T14:30:00+02:00") from None
+        return moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+
+    @field_validator("keywords")
+    @classmethod
+    def _split_at_commas(cls, keywords: list[str]) -> list[str]:
+        return [" ".join(words) for text in keywords for part in text.split(",") if (words := part.split())]
 
     @field_validator("link")
     @classmethod

@@ -22,6 +22,7 @@ from searchbot.ledger.responses import Stored
 from searchbot.ledger.urls import Outcome, UrlRecord
 from searchbot.profile.files import FILTER_FILE, ROUTING_FILE
 from searchbot.profile.loader import Profile
+from searchbot.report.idle_lines import unreadable
 from searchbot.report.idle_overrides import undone_by_duplicates
 from searchbot.rules.reasons import Reason
 from searchbot.rules.urls.addresses import is_file, origin_of
@@ -138,6 +139,7 @@ class Explanation:
         if page.is_listing:
             yield "Status", f"not indexed: it lists {len(page.links) + len(page.sitemaps):,} URLs"
             return
+        yield from self._fields(page)
         yield from self._trimming(page)
         for part, text in self._processor.clean(self._link, read).removals:
             yield "Template", _TEMPLATE_EFFECTS[part].format(text)
@@ -157,7 +159,8 @@ class Explanation:
     def _overrides(self) -> Lines:
         override = self._override
         for key, (value, entry) in override.settings.items():
-            yield "Override", f"{key}: {str(value).lower() if key == 'hide' else value}, by {entry.line}"
+            shown = str(value).lower() if key == "hide" else ", ".join(value) if key == "keywords" else value
+            yield "Override", f"{key}: {shown}, by {entry.line}"
         for name, (values, entry) in override.categories.items():
             yield "Override", f"category {name} is {'replaced' if any(values) else 'removed'}, by {entry.line}"
         if override.get("hide"):
@@ -166,6 +169,14 @@ class Explanation:
         else:
             for line, warning in dict(undone_by_duplicates(self._ledger, self._url, override)).items():
                 yield "Duplicate", f"{line.place}: {warning}"
+
+    def _fields(self, page: Extracted) -> Lines:
+        for position, field in enumerate(self._rules.fields):
+            if field.fills and page.filled_by.get(field.fills) == position:
+                yield "Field", f"{field.fills} = {getattr(page, field.fills)}, by {field.line}"
+            elif field.fills and page.filled_by.get(field.fills, position) >= position:
+                values = page.meta.get(field.tag)
+                yield "Field", f"{field.line} " + (unreadable(field, values[0]) if values else "does not match")
 
     def _trimming(self, page: Extracted) -> Lines:
         rules = self._rules

@@ -7,6 +7,7 @@ from searchbot.indexing.verdicts import matching_rules
 from searchbot.ledger import Ledger
 from searchbot.profile.loader import Profile
 from searchbot.report.idle_overrides import MATCHED_NOTHING, find_idle_overrides
+from searchbot.rules.pages.regions import PageField
 from searchbot.rules.patterns.literal_heads import examples, shadows
 from searchbot.rules.patterns.pattern import Line, Pattern
 from searchbot.rules.patterns.pattern_index import IndexedRules, Rule, required_texts
@@ -95,14 +96,23 @@ def _idle_in_pages(profile: Profile, ledger: Ledger, run: int) -> Warnings:
     regions = {region.line for region in profile.text_rules.regions}
     exclusions = {rule.line for rule in profile.admission.field_rules if rule.field != "url"}
     rewrites = {rewrite.line for rewrite in profile.rewrites}
+    fields = {field: MATCHED_NOTHING for field in profile.text_rules.fields if field.fills}
     for url, role, stored in ledger.responses.of_run(run):
-        if not (tags or regions or exclusions or rewrites):
+        if not (tags or regions or exclusions or rewrites or fields):
             break
         page, rules = decode_extract(stored.extract), text_rules_for(profile, url, role)
         tags -= page.meta.keys()
         # Of rules that were edited since, nothing is known until they are applied.
         tried = stored.input_digest == extract_digest(stored.head, rules, role)
         regions -= {rules.regions[n].line for n in (page.matched_regions if tried else range(len(rules.regions)))}
+        for position, field in enumerate(rules.fields):
+            if field not in fields:
+                continue
+            if not tried or (decider := page.filled_by.get(field.fills or "")) == position:
+                del fields[field]
+            elif values := page.meta.get(field.tag):
+                is_shadowed = decider is not None and decider < position
+                fields[field] = "an earlier entry fills its field." if is_shadowed else unreadable(field, values[0])
         if not tried:
             tags -= {field.tag for field in rules.fields}
             exclusions -= {rule.line for rule in profile.admission.field_rules if rule.field in ("html", "text")}
@@ -112,3 +122,9 @@ def _idle_in_pages(profile: Profile, ledger: Ledger, run: int) -> Warnings:
             rewrites.difference_update(cause for _, cause in link_changes(profile, url, page))
     yield from ((rule.line, MATCHED_NOTHING) for rule in profile.categories.by_meta if rule.tag in tags)
     yield from ((line, MATCHED_NOTHING) for line in regions | exclusions | rewrites)
+    yield from ((field.line, warning) for field, warning in fields.items() if field.line)
+
+
+def unreadable(field: PageField, value: str) -> str:
+    wanted = "language code" if field.fills == "language" else "clear date"
+    return f"selects “{value[:60]}”, which holds no {wanted}. Select another element or an attribute."

@@ -97,9 +97,10 @@ class Fields(msgspec.Struct):
         ]
 
     def search_labels(self, default_language: str = "en") -> list[str]:
-        """What finds the page by its whole title, and by a hyphenated word that is typed as one."""
-        title = " ".join(self.texts("title"))
-        names = names_of(title, language_code(self.language or default_language))
+        """What finds the page by its whole title or a whole keyword, and by a hyphenated word that is typed as one."""
+        titles = [" ".join(self.texts("title")), *self.texts("keywords")]
+        language = language_code(self.language or default_language)
+        names = [name for title in titles for name in names_of(title, language)]
         return [
             *(label("name", name) for name in names),
             *(label(f"joined.{f}", word) for f in JOINED_FIELDS for word in joined_words("\n".join(self.texts(f)))),

@@ -33,7 +33,7 @@ STEMMED_NAME_BONUS = 60.0  # more points, if the title has no other words. Enoug
 NAME_BONUS = 20.0  # more points, if it has them in the form typed too
 JOINED_SCORES = {"title": 4.0, "content": 1.0}  # for "Wi-Fi", if wifi was typed
 # In a relaxed search most hits lack some words, so one word in a title must not outweigh several in the text.
-RELAXED_WEIGHTS = {"title": 0.25, "headings": 0.1, "content": 0.5}
+RELAXED_WEIGHTS = {"title": 0.25, "headings": 0.1, "content": 0.5, "keywords": 1.0}
 RELAXED_STEM_WEIGHTS = {"title": 0.25, "headings": 0.1, "content": 0.5}
 RELAXED_ORDER_WEIGHTS = {"title": 0.5, "headings": 0.5}
 RELAXED_TITLE_BONUS = 4.0  # if the title has every meaningful word

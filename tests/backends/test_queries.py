@@ -29,6 +29,15 @@ def filled(abc):
     return abc
 
 
+def test_keywords_find_a_page_in_any_form_and_a_whole_one_ranks_it_first(abc):
+    abc.store(
+        abc.put("a", title="Remote access", content="Connect first.", keywords=["home office", "tunnels"]),
+        abc.put("b", title="Chairs for the home office", content="A home office needs a chair."),
+    )
+    assert abc.ranked("home office") == ["a", "b"]
+    assert [abc.ranked(words) for words in ("tunnel", "connect tunnels", '"office tunnels"')] == [["a"], ["a"], []]
+
+
 def test_operators_and_filters_narrow_a_search(abc):
     expected = {
         "budget AND annual": "a",

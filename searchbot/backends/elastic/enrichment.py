@@ -38,7 +38,7 @@ def _words_to_stem(fields: Fields, field: str) -> str:
     if field != "content":
         return _spaced(" ".join(fields.texts(field)))
     # Each word once, which halves the engine's work. How often it occurs counts in `content` itself.
-    text = " ".join(text for name in ("title", "abstract", field) for text in fields.texts(name))
+    text = " ".join(text for name in ("title", "abstract", "keywords", field) for text in fields.texts(name))
     return _spaced(" ".join(set(text.replace(", ", " ").replace(". ", " ").split())))
 
 

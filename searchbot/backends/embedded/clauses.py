@@ -61,7 +61,7 @@ class TantivyClauses:
         choices = []
         for language, marks in self._marks_by_language.items():
             if language in STEMMERS and (terms := self._forms.of(spelling, language)):
-                fields = (field, "abstract") if field == "content" else (field,)
+                fields = (field, "abstract", "keywords") if field == "content" else (field,)
                 found = Query.disjunction_max_query([query for name in fields for query in self._as_one(name, terms)])
                 is_only_language = len(self._marks_by_language) == 1
                 choices.append(found if is_only_language else self.all_of([found, self.one_of("stemmer", marks)]))

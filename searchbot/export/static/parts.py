@@ -95,6 +95,7 @@ def _find_pagefind() -> Path:
 def _as_html(document: ExportedDocument, link: str) -> str:
     title, _, text = document.prose.replace("\u200b", "").partition("\n")
     text = text.lstrip().removeprefix(f"{title}\n")
+    text = f"{text}\n{document.text('keywords')}".rstrip()
     # Encoded, so that no name or value means anything in Pagefind's own syntax.
     filters = "".join(
         f'<meta data-pagefind-filter="c{quote(name, safe="")}[content]" content="v{quote(value, safe="")}">'

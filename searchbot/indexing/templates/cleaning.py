@@ -42,11 +42,13 @@ def clean(page: Extracted, template: Template) -> Cleaned:
     """The given extract stays as it is."""
     if template is NO_TEMPLATE:
         return Cleaned(page)
-    cleaned, removals = replace(page, title=template.name.strip(page.title)), list[Removal]()
+    is_title_final = "title" in page.filled_by
+    cleaned = replace(page, title=page.title if is_title_final else template.name.strip(page.title))
+    removals = list[Removal]()
     if page.margins is not None:
         lines = margins_of(page)
         layout = Layout(lines, cleaned.title, template)
-        is_retitled = _retitle(cleaned, lines, layout, template)
+        is_retitled = not is_title_final and _retitle(cleaned, lines, layout, template)
         if lines:
             removals += _remove_lines(cleaned, lines, layout, template.heading_end)
             removals += _remove_headings(cleaned, [removal.text for removal in removals], template)
@@ -146,4 +148,4 @@ def _open_at_heading(page: Extracted, lines: list[Line], layout: Layout) -> list
 
 def _shared_descriptions(page: Extracted, template: Template) -> list[Removal]:
     shared = template.descriptions.intersection(values[0] for values in page.meta.values() if values)
-    return [Removal("description", text) for text in sorted(shared)] if page.content else []
+    return [Removal("description", text) for text in sorted(shared)] if page.content and not page.abstract else []

@@ -61,7 +61,7 @@ CREATE TABLE responses (
     changed TEXT,                           -- Last-Modified when this body was first seen
     input_digest TEXT NOT NULL,             -- of all that the extract was made from
     extract BLOB NOT NULL,
-    links TEXT NOT NULL DEFAULT '',         -- its Link and Refresh headers
+    links TEXT NOT NULL DEFAULT '',         -- its Link, Refresh and Content-Disposition headers
     downloaded_at REAL NOT NULL DEFAULT 0   -- when the site last sent the whole body
 );
 CREATE TABLE bodies (url_id INTEGER PRIMARY KEY, body BLOB NOT NULL);

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, field_va
 from searchbot.profile.options.values import Duration, Host, Many, Section, Selector, Text, UrlPattern, Word
 from searchbot.profile.xpaths import checked_xpath
 from searchbot.rules.pages.field_rules import Drop, FieldName
+from searchbot.rules.pages.regions import DocumentField
 from searchbot.rules.urls.addresses import resolve
 
 
@@ -112,9 +113,10 @@ class BrowserSection(Section):
 
 
 class PageFieldSection(Section):
-    """An entry of fields: the element of a page that fills a category."""
+    """An entry of fields: the element of a page that fills a category, or a field of its document."""
 
-    category: Text
+    category: Text | None = None
+    field: Word[DocumentField] | None = None
     css: Selector | None = None
     xpath: Annotated[Text, AfterValidator(checked_xpath)] | None = None
     attribute: Text | None = None
@@ -124,6 +126,8 @@ class PageFieldSection(Section):
     def _has_one_selector(self) -> Self:
         if (self.css is None) == (self.xpath is None):
             raise ValueError("it is unclear what to select. Give either css or xpath")
+        if (self.category is None) == (self.field is None):
+            raise ValueError("it is unclear what to fill. Give either category or field")
         return self
 
 

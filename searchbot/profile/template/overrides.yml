@@ -3,6 +3,8 @@
 # - url: https://www.example.com/files/ar-final-v2.pdf
 #   title: 'Annual report'
 #   abstract: 'Results and outlook.'
+#   published: 2024-05-31
+#   keywords: [accounts, balance sheet] # searches for these find the page
 #   priority: 200                       # 0 to 255; higher ranks first
 #   categories: {Topic: [Finance]}      # replaces the values of Topic
 #   link: https://www.example.com/reports/

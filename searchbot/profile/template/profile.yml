@@ -43,8 +43,9 @@ start_urls:
 # Where no keep rule matches, menus and footers are removed automatically. off indexes all visible text.
 # boilerplate: auto
 
-# Fill a category from a part of the page, by css or xpath.
+# Fill a category, or the title, abstract, published, modified or language, from a part of the page.
 # fields:
+#   - {field: published, css: '.byline time', attribute: datetime}
 #   - {category: Section, css: '.breadcrumb a'}
 
 # render: auto        # auto uses a browser for pages that are empty without JavaScript; or always, never, URL patterns

@@ -1,8 +1,10 @@
-"""The Link and Refresh headers, which say for any file what <link> and <meta> say for HTML."""
+"""The Link, Refresh and Content-Disposition headers, which say for any file what <link>, <meta> and <a> say in HTML."""
 
 import re
 from collections.abc import Iterator
 from html import escape
+from unicodedata import normalize
+from urllib.parse import unquote_to_bytes
 
 _LINK = re.compile(r'<([^<>]*+)>((?:[^",<]++|"(?:[^"\\]|\\.)*+")*+)')
 _PARAMETER = re.compile(r';\s*+([^\s=;]++)\s*+(?:=\s*+(?:"((?:[^"\\]|\\.)*+)"|([^;]*+)))?')
@@ -15,6 +17,20 @@ def links_as_html(link: str, refresh: str) -> str:
     if refresh_target(refresh):
         tags.append(f'<meta http-equiv="refresh" content="{escape(refresh)}">')
     return "".join(tags)
+
+
+def download_as_html(disposition: bytes) -> str:
+    """By RFC 6266. Servers also send a plain filename in UTF-8 or with percent escapes, and browsers accept both."""
+    found = _PARAMETER.findall(";" + disposition.decode("latin-1"))
+    parameters = {key.lower(): re.sub(r'\\(["\\])', r"\1", quoted) or bare.strip() for key, quoted, bare in found}
+    written = parameters.get("filename*", "").split("'", 2)[-1] or parameters.get("filename", "")
+    encoded = unquote_to_bytes(written.encode("latin-1"))
+    try:
+        name = encoded.decode()
+    except UnicodeDecodeError:
+        name = encoded.decode("cp1252", "replace")
+    name = "".join(filter(str.isprintable, normalize("NFC", re.split(r"[/\\]", name)[-1])))
+    return f'<a download="{escape(name)}"></a>' if name else ""
 
 
 def refresh_target(refresh: str) -> str:

@@ -15,7 +15,7 @@ class Entry(NamedTuple):
     """What overrides.yml sets for one URL or one pattern."""
 
     subject: str | Pattern  # a URL, or a pattern
-    settings: Mapping[str, Any]  # title, abstract, priority, link and hide
+    settings: Mapping[str, Any]  # by key, such as title or hide
     categories: Mapping[str, Sequence[str]]
     line: Line
 
@@ -72,11 +72,13 @@ class Overrides:
         found = sorted(named, key=lambda entry: entry.subject != url)
         for pattern, entry in self._by_pattern.candidates(url):
             if match := pattern.search_url(url):
-                settings = {
+                settings: dict[str, Any] = {
                     key: fill_groups(value, match, str if key == "link" else _as_text)
                     for key, value in entry.settings.items()
                     if isinstance(value, str)
                 }
+                if keywords := entry.settings.get("keywords"):
+                    settings["keywords"] = [fill_groups(keyword, match, _as_text) for keyword in keywords]
                 categories = {
                     name: [fill_groups(value, match, _as_text) for value in values]
                     for name, values in entry.categories.items()

@@ -10,6 +10,7 @@ from searchbot.rules.pages.file_types import FileRules
 from searchbot.rules.patterns.pattern import Line, Pattern
 
 Boilerplate = Literal["auto", "trafilatura", "off"]
+DocumentField = Literal["title", "abstract", "published", "modified", "language"]
 
 
 class Span(NamedTuple):
@@ -53,6 +54,8 @@ class PageField(NamedTuple):
     xpath: str | None
     attribute: str | None
     url: Pattern | None
+    fills: DocumentField | None = None  # or else a category
+    line: Line | None = None
 
     @property
     def tag(self) -> str:
@@ -82,4 +85,5 @@ class TextRules:
         regions = [(rule.keeps, rule.css, [marker.source for marker in rule.markers or ()]) for rule in self.regions]
         sources = [[pattern.source for pattern in rule.patterns] for rule in self.source_rules]
         fields = sorted({rule.tag for rule in self.fields})
+        fields += [f"{position} {rule.fills} {rule.tag}" for position, rule in enumerate(self.fields) if rule.fills]
         return repr((self.boilerplate, regions, sources, self.files.meaning(), *fields))

@@ -100,9 +100,11 @@ def same_place(url: str, other: str) -> bool:
 
 def readable_name(url: str) -> str:
     """A title for a page that has none."""
-    name = unquote(path_of(url).rstrip("/").rpartition("/")[2])
-    words = re.sub(r"[\W_]+", " ", re.sub(r"\.\w{1,5}$", "", name)).strip()
-    return words or host_of(url)
+    return words_of_file_name(unquote(path_of(url).rstrip("/").rpartition("/")[2])) or host_of(url)
+
+
+def words_of_file_name(name: str) -> str:
+    return re.sub(r"[\W_]+", " ", re.sub(r"\.\w{1,5}$", "", name)).strip()
 
 
 def directory_of(url: str) -> str:
