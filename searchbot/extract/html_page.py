@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-import turbohtml
-import turbohtml.detect  # registers the browsers' codecs
+import turbohtml.detect  # noqa: F401 (registers the browsers' codecs)
 from turbohtml import Document
 
 from searchbot.extract import long_html, markers, metadata
@@ -13,6 +12,7 @@ from searchbot.extract.links import add_links
 from searchbot.extract.main_text import PageText, page_text
 from searchbot.extract.margins import margin_kinds
 from searchbot.extract.result import Extracted
+from searchbot.extract.shown import parse_shown
 from searchbot.extract.signals import Signals
 from searchbot.extract.title import full_title, without_site_name
 from searchbot.extract.trim import Trimmed, trim
@@ -31,32 +31,30 @@ def extract_html(body: bytes, content_type: str, url: str, rules: TextRules) -> 
         body = _EMPTY_XML_ELEMENT.sub(rb"<\1\2></\1>", body)
     is_long = long_html.has_too_many_tags(body)
     document = _parse(long_html.sample_for_encoding(body) if is_long else body, content_type)
-    page, source, later_parts = Extracted(), "", list[str]()
+    page, source, later_parts, encoding = Extracted(), "", list[str](), document.encoding or "utf-8"
     if is_long or rules.regions or rules.source_rules or markers.has_source_markers(body):
-        source = body.decode(f"whatwg-{document.encoding}").removeprefix("\ufeff")
+        source = _decode(body, encoding)
         page.matched_source_rules = [n for n, rule in enumerate(rules.source_rules) if rule.matches(source)]
         has_changed = source != (source := markers.without_source_markers(source))
         if is_long:
             source, *later_parts = long_html.split_at_tags(source)
         if is_long or has_changed:
-            document = turbohtml.parse(source, positions=False)
+            document = parse_shown(source)
     _describe(page, document, url)
     add_fields(page, document, rules.fields)
-    targets = add_links(page, document, url)
+    targets = add_links(page, document, url, encoding)
     if later_parts:
         page.cut = True
-        long_html.add_later_links(page, document, later_parts, url)
+        long_html.add_later_links(page, document, later_parts, url, encoding)
 
-    if markers.has_abstract_markers(source, document):
-        other = markers.without_snippets(source or document.html)
-        trimmed = trim(other, turbohtml.parse(other, positions=False), rules.regions)
-        trimmed.document.remove("div.nospyabstract")
-        page.opening = " ".join(_text(trimmed, rules).lines)[:OPENING_LENGTH]
+    has_abstract_markers = markers.has_abstract_markers(source, document)
     trimmed = trim(source, document, rules.regions)
     page.matched_regions, page.unclosed_regions = trimmed.matched, trimmed.unclosed
     signals = Signals(trimmed.document)
     lines, page.headings, page.sections = _text(trimmed, rules)
     page.content = "\n".join(lines)
+    if has_abstract_markers or markers.has_unquotable_text(trimmed.document, page.content[: 2 * OPENING_LENGTH]):
+        page.opening = _opening(source or _decode(body, encoding), rules)
     if rules.boilerplate != "off":
         page.margins = "" if trimmed.final else margin_kinds(trimmed.document, lines)
     page.emphases, page.link_texts = signals.emphases(page.content), signals.link_texts(page.content, targets.get)
@@ -67,9 +65,20 @@ def extract_html(body: bytes, content_type: str, url: str, rules: TextRules) -> 
 def _parse(body: bytes, content_type: str) -> Document:
     declared = CHARSET.search(content_type) or _XML_ENCODING.match(body[:200].decode("latin-1"))
     try:
-        return turbohtml.parse(body, encoding=declared[1] if declared else None, detect_encoding=True, positions=False)
+        return parse_shown(body, encoding=declared[1] if declared else None, detect_encoding=True)
     except LookupError:  # browsers ignore a label that they do not know
-        return turbohtml.parse(body, detect_encoding=True, positions=False)
+        return parse_shown(body, detect_encoding=True)
+
+
+def _decode(body: bytes, encoding: str) -> str:
+    return body.decode(f"whatwg-{encoding}").removeprefix("\ufeff")
+
+
+def _opening(source: str, rules: TextRules) -> str:
+    source = markers.without_snippets(source)
+    trimmed = trim(source, parse_shown(source), rules.regions)
+    trimmed.document.remove("div.nospyabstract, [data-nosnippet]")
+    return " ".join(_text(trimmed, rules).lines)[:OPENING_LENGTH]
 
 
 def _describe(page: Extracted, document: Document, url: str) -> None:

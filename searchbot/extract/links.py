@@ -1,6 +1,8 @@
 """Where a page leads."""
 
+import re
 from collections.abc import Iterable
+from urllib.parse import quote
 
 import turbohtml
 from turbohtml import Document
@@ -9,11 +11,22 @@ from searchbot.extract.controls import disarm_controls
 from searchbot.extract.result import MAILTO, Extracted
 from searchbot.rules.urls.addresses import normalize, resolve, without_anchor
 
-_LINKS = "a[href], area[href], frame[src], iframe[src]"
+_LINKS = (
+    "a[href], a[xlink\\:href], area[href], frame[src], iframe[src]:not([srcdoc]), "
+    ":is(embed[src], object[data]):not([type^=image i], [type^=audio i], [type^=video i]), "
+    "link[href]:is([rel~=next i], [rel~=prev i], [rel~=alternate i]:is([hreflang], [type$=pdf i]):not([type$='+xml']))"
+)
 _UNFOLLOWED = "[rel~=nofollow i], [spy=ignore i]"
+_QUERY = re.compile(r"^([^?#]*\?)([^#]*)")
+_SENT_AS_IS = "!$%&()*+,/:;=?@[\\]^`{|}"
+# Where Python has another name for the encoding that browsers mean.
+_CODECS = {
+    "shift_jis": "cp932", "euc-kr": "cp949", "gbk": "gb18030", "big5": "big5hkscs", "windows-874": "cp874",
+    "iso-8859-8-i": "iso-8859-8", "x-mac-cyrillic": "mac-cyrillic", "x-user-defined": "ascii", "replacement": "utf-8",
+}  # fmt: skip
 
 
-def add_links(page: Extracted, document: Document, url: str) -> dict[str, str | None]:
+def add_links(page: Extracted, document: Document, url: str, encoding: str = "utf-8") -> dict[str, str | None]:
     """Returns the target of each reference that is followed to another page."""
     disarm_controls(document)
     base_element = document.select_one("base[href]")
@@ -21,17 +34,17 @@ def add_links(page: Extracted, document: Document, url: str) -> dict[str, str | 
     unfollowed = _UNFOLLOWED + (", div.nospy *" if document.select_one("div.nospy") else "")
     references = _references(document, f":is({_LINKS}):not({unfollowed})")
     canonical_element = document.select_one("link[rel~=canonical i][href]")
-    canonical = normalize(canonical_element.attr("href") or "", base) if canonical_element else None
+    canonical = _target(canonical_element.attr("href") or "", base, encoding) if canonical_element else None
     refresh = document.meta_refresh() if document.select_one("meta[http-equiv=refresh i]:not(noscript *)") else None
-    target = normalize(refresh[1], base) if refresh and refresh[1] else None
+    target = _target(refresh[1], base, encoding) if refresh and refresh[1] else None
     if refresh and refresh[0] == 0 and target not in (None, url):
         page.not_indexable = "redirect: by a meta refresh"
-    targets = {reference: link for reference in references if (link := normalize(reference, base)) != url}
+    targets = {reference: link for reference in references if (link := _target(reference, base, encoding)) != url}
     links = dict.fromkeys([*targets.values(), canonical, target])
     page.links = [link for link in links if link and link != url]
     page.canonical = canonical if canonical != url else None
     avoided = _references(document, f":is({_LINKS}):is({unfollowed})")
-    page.unfollowed = [link for reference in avoided if (link := normalize(reference, base)) and link != url]
+    page.unfollowed = [link for reference in avoided if (link := _target(reference, base, encoding)) and link != url]
     page.unfollowed += mail_links([*(reference for reference, link in targets.items() if not link), *avoided])
     return targets
 
@@ -48,8 +61,25 @@ def add_header_links(page: Extracted, header_links: str, url: str) -> None:
 def _references(document: Document, selector: str) -> dict[str, None]:
     # Most of a large page's links differ only in their fragments, so they are thinned out before they are resolved.
     return dict.fromkeys(
-        without_anchor(element.attr("href") or element.attr("src") or "") for element in document.select(selector)
+        without_anchor(one.attr("href") or one.attr("src") or one.attr("data") or one.attr("xlink:href") or "")
+        for one in document.select(selector)
     )
+
+
+def _target(reference: str, base: str, encoding: str) -> str | None:
+    """A browser sends the query in the page's encoding, and the rest in UTF-8."""
+    if not (reference.isascii() or encoding.lower().startswith("utf")):
+        codec = _CODECS.get(encoding.lower(), encoding)
+        reference = _QUERY.sub(lambda found: found[1] + _encoded(found[2], codec), reference)
+    return normalize(reference, base)
+
+
+def _encoded(query: str, codec: str) -> str:
+    def escape(found: re.Match[str]) -> str:
+        encoded = found[0].encode(codec, "xmlcharrefreplace")
+        return quote(encoded, safe="" if encoded.startswith(b"&#") else _SENT_AS_IS)
+
+    return re.sub(r"[^\x00-\x7f]", escape, query)
 
 
 def mail_links(references: Iterable[str]) -> list[str]:

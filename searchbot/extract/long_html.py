@@ -36,13 +36,13 @@ def split_at_tags(source: str) -> list[str]:
     return re.findall(rf"(?is)(?!\Z)[^<]*+(?:{tag}[^<]*+){{0,{MAX_TAGS}}}+", source)
 
 
-def add_later_links(page: Extracted, beginning: Document, later_parts: Sequence[str], url: str) -> None:
+def add_later_links(page: Extracted, beginning: Document, later_parts: Sequence[str], url: str, encoding: str) -> None:
     """If they are too many, the last ones count, since a pager or footer stands there."""
     base = element.html if (element := beginning.select_one("base[href]")) else ""
     links: list[str] = []
     for source in filter(_REFERENCE.search, reversed(later_parts)):
         part = Extracted()
-        add_links(part, turbohtml.parse(base + source, positions=False), url)
+        add_links(part, turbohtml.parse(base + source, positions=False), url, encoding)
         links = part.links + links
         if len(links) >= MAX_LATER_LINKS:
             break

@@ -40,6 +40,12 @@ def has_abstract_markers(source: str, document: Document) -> bool:
     return any(_switched_off(source, "snippet")) or document.select_one("div.nospyabstract") is not None
 
 
+def has_unquotable_text(document: Document, opening: str) -> bool:
+    """Most such text is boilerplate that has gone already, and then the page need not be read a second time."""
+    marked = document.select("[data-nosnippet]:not([data-nosnippet] *)")
+    return any(line[:100] in opening for element in marked for line in visible_lines(element))
+
+
 def remove_marked_text(document: Document) -> list[str]:
     """Returns the lines that data-elastic-include asks for."""
     for element in document.select(_NO_WORDS):

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-import turbohtml
 from turbohtml import Document, Text
 
+from searchbot.extract.images import add_image_texts
+from searchbot.extract.shown import parse_shown
 from searchbot.rules.pages.regions import Region, Span
 
 _MARKUP = re.compile(
@@ -15,6 +16,7 @@ _MARKUP = re.compile(
     r"""|<[a-z/!?](?:=\s*+"[^"]*"|=\s*+'[^']*'|[^>])*+>?""",
     re.IGNORECASE | re.DOTALL,
 )
+_TEXT_ATTRIBUTE = re.compile(r"""(?<=[\s"'/])(?:alt|srcdoc)(?=\s*=)""", re.IGNORECASE)
 # Unicode noncharacters carry "this text is kept" through the parser, wherever it moves the text.
 _KEPT_FROM, _KEPT_TO = "\ufdd0", "\ufdd1"
 _KEPT = re.compile(f"{_KEPT_FROM}([^{_KEPT_TO}]*)")
@@ -38,7 +40,8 @@ def trim(source: str, untrimmed: Document, regions: Sequence[Region]) -> Trimmed
     )
     source = blank_text(source, ignored)
     source = _rewrite_text(source, kept, lambda text: text if text.isspace() else _KEPT_FROM + text + _KEPT_TO)
-    document = turbohtml.parse(source, positions=False) if kept or ignored else untrimmed
+    document = parse_shown(source) if kept or ignored else untrimmed
+    add_image_texts(document)
 
     elements = [document.select(region.css) if region.css else [] for region in regions]
     matched = [position for position in range(len(regions)) if spans[position] or elements[position]]
@@ -54,7 +57,12 @@ def trim(source: str, untrimmed: Document, regions: Sequence[Region]) -> Trimmed
 
 def blank_text(source: str, spans: Iterable[Span]) -> str:
     """The length stays, so other spans still fit."""
-    return _rewrite_text(source, spans, lambda text: " " * len(text))
+    spans, pieces, position = sorted(spans), [], 0
+    for start, stop, _ in spans:
+        if (start := max(start, position)) < stop:
+            pieces += [source[position:start], _TEXT_ATTRIBUTE.sub(lambda name: "x" * len(name[0]), source[start:stop])]
+            position = stop
+    return _rewrite_text("".join(pieces) + source[position:], spans, lambda text: " " * len(text))
 
 
 def _blank_unkept_text(document: Document, selectors: Sequence[str]) -> None:

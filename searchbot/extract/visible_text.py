@@ -7,8 +7,9 @@ from turbohtml import Element, Node, Text
 
 # Some hidden parts do get shown: tabs, folded panels, and what React streams in after the rest of the page.
 INVISIBLE = (
-    "head, title, script, style, template, applet, noframes, noembed, iframe, svg, textarea, datalist, rt, rp, "
-    "[hidden]:not([hidden=until-found], [role=tabpanel], [role=region], div[id^='S:']), span.mw-editsection"
+    "head, title, script, style, template, applet, noframes, noembed, svg, textarea, datalist, rt, rp, "
+    "iframe:not([srcdoc]), span.mw-editsection, "
+    "[hidden]:not([hidden=until-found], [role=tabpanel], [role=region], div[id^='S:'])"
 )
 BLOCKS = frozenset(
     "address article aside blockquote br button caption center dd details dialog dir div dl dt fieldset figcaption "  # noqa: SIM905
@@ -68,6 +69,7 @@ class Outline:
         self.link_shares: list[float] = []  # how much of each block is link text
         self.boxes = [_PAGE]  # those with text, in document order; the first is the whole page
         self.images: list[int] = []  # the block that each image is in or before
+        self.image_texts: list[tuple[int, str]] = []  # each with the block that it is in or after
         self.inline_classes: list[str] = []  # of the inline elements that each block begins with
         self.permalinks: list[Element] = []  # whose marks were left out
         self._pieces: list[str] = []
@@ -107,6 +109,8 @@ class Outline:
                         boxes.pop()
                 elif tag == "img":
                     self.images.append(len(self.blocks))
+                    if alt := node.text.strip():
+                        self.image_texts.append((len(self.blocks) - (not pieces), alt))
                     if pieces:
                         pieces.append(" ")
                 else:

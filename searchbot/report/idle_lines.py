@@ -92,7 +92,8 @@ def _idle_in_urls(profile: Profile, ledger: Ledger, run: int) -> Warnings:
 
 
 def _idle_in_pages(profile: Profile, ledger: Ledger, run: int) -> Warnings:
-    tags = {rule.tag for rule in profile.categories.by_meta}
+    # init writes the line for authors, before anyone knows whether the site names them.
+    tags = {rule.tag for rule in profile.categories.by_meta} - {"author"}
     regions = {region.line for region in profile.text_rules.regions}
     exclusions = {rule.line for rule in profile.admission.field_rules if rule.field != "url"}
     rewrites = {rewrite.line for rewrite in profile.rewrites}

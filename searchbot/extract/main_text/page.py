@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from turbohtml import Document
 
 from searchbot.document import Section
+from searchbot.extract.images import with_image_texts
 from searchbot.extract.main_text.landmarks import outside_landmarks
 from searchbot.extract.main_text.skip_links import skip_links
 from searchbot.extract.realignment import realign, with_lost_titles
@@ -92,7 +93,8 @@ def _needs_model(outline: Outline, kept: list[bool], is_published: bool) -> bool
 
 def _text_of(outline: Outline, kept: list[bool]) -> PageText:
     text = "\n".join(compress(outline.blocks, kept))
-    return PageText(split_lines(text) if text else [], _headings(outline, kept), find_sections(outline, kept))
+    text, sections = with_image_texts(text, find_sections(outline, kept), outline, kept)
+    return PageText(split_lines(text) if text else [], _headings(outline, kept), sections)
 
 
 def _headings(outline: Outline, kept: list[bool]) -> list[str]:

@@ -22,6 +22,10 @@
     const twin = inert.importNode(node, false);
     if (node.nodeType === Node.ELEMENT_NODE) copies.set(node, twin);
     if (node.hash && /^\s*#!?\//.test(node.getAttribute("href"))) twin.setAttribute("href", routeLink(node));
+    // The copy is UTF-8, but a browser sends a query in the encoding of the page.
+    else if (node.search && document.characterSet !== "UTF-8" && node.getAttribute("href")?.includes("?")) {
+      twin.setAttribute("href", node.href);
+    }
     for (const child of shownChildren(node)) {
       if (child.localName !== "noscript") twin.appendChild(copy(child));
     }
