@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from searchbot.search.analysis import ACCENTED, UNSPACED, fold, fold_letter, root_of, stem, terms_of
+from searchbot.search.names import written_apart
 from searchbot.search.query.tree import Prefix, Query, Text, Word, wanted_texts
 from searchbot.search.vocabulary import Characters
 
@@ -30,6 +31,7 @@ class Match(NamedTuple):
 class _Needle(NamedTuple):
     pattern: re.Pattern[str]  # for folded text
     word: str | None  # if set, the pattern finds only candidates for other forms of it
+    divided: "_Needle | None" = None  # the word with hyphens or a space in it, for a text that lacks the word itself
 
 
 class Matcher:
@@ -50,7 +52,7 @@ class Matcher:
         return sorted(
             Match(start, end, number)
             for number, needle in enumerate(needles)
-            for start, end in islice(_find(needle, text, folded, language), _MAX_PLACES)
+            for start, end in _places(needle, text, folded, language)
         )
 
     def _needle(self, leaf: Text, language: str) -> _Needle | None:
@@ -60,7 +62,9 @@ class Matcher:
         if isinstance(leaf, Word) and terms == [fold(leaf.text)] and not UNSPACED.match(terms[0]):
             root = root_of(leaf.text, language) or terms[0]
             starts = re.escape(root) if terms[0].startswith(root) else f"{re.escape(root)}|{terms[0]}"
-            return _Needle(re.compile(f"(?:{starts}){_REST_OF_WORD}"), leaf.text)
+            words = (written_apart(terms[0]) or terms[0]).split()
+            divided = _Needle(re.compile("[ -]".join(map("-?".join, words)) + r"(?![^\W_])"), None)
+            return _Needle(re.compile(f"(?:{starts}){_REST_OF_WORD}"), leaf.text, divided)
         source = rf"[\W_{re.escape(characters.splitting)}]{{0,9}}".join(terms)
         for character in characters.joining:
             source = source.replace(characters.replacements()[character], re.escape(character))
@@ -81,6 +85,11 @@ class _Folded:
 
     def original(self, position: int) -> int:
         return position - self._shifts[bisect_right(self._ends, position) - 1]
+
+
+def _places(needle: _Needle, text: str, folded: _Folded, language: str) -> list[tuple[int, int]]:
+    found = list(islice(_find(needle, text, folded, language), _MAX_PLACES))
+    return found if found or not needle.divided else _places(needle.divided, text, folded, language)
 
 
 def _find(needle: _Needle, text: str, folded: _Folded, language: str) -> Iterator[tuple[int, int]]:

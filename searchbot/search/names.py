@@ -1,4 +1,4 @@
-"""Labels that find a page by its whole title, and a hyphenated word when it is typed as one."""
+"""What finds a page by its whole title, and words that it hyphenates or spaces when they are typed as one."""
 
 import re
 from collections.abc import Iterable
@@ -11,6 +11,8 @@ _WORD = re.compile(r"[^\W_]+[+#]*")
 _AFTER_HYPHEN = re.compile(r"-(?<=[^\W_]-)([^\W_]+(?:-[^\W_]+)*)")
 _LAST_WORD = re.compile(r"(?<![^\W_])[^\W_]+$")
 _LONGEST_PART = 20
+# Not every way to cut a word is tried: "notable" must not find "not able".
+_VERB_AND_PARTICLE = re.compile("([a-z]{3,})(in|out|up|down|off|over|back)")
 
 
 def names_of(title: str, language: str) -> set[str]:
@@ -40,3 +42,8 @@ def joined_words(text: str) -> set[str]:
     }
     words = {first[0] + rest.replace("-", "") for before, rest in spans if (first := _LAST_WORD.search(before))}
     return {fold(word) for word in words if len(word) <= _LONGEST_PART and word[0].isalpha()}
+
+
+def written_apart(term: str) -> str | None:
+    """The two words that an English compound may be: "log in" for "login"."""
+    return " ".join(found.groups()) if (found := _VERB_AND_PARTICLE.fullmatch(term)) else None

@@ -7,7 +7,7 @@ from typing import Generic, Protocol, TypeVar
 from searchbot.document import SEARCH_WEIGHTS
 from searchbot.search.analysis import UNSPACED, terms_of
 from searchbot.search.fields import JOINED_FIELDS, category_label, label
-from searchbot.search.names import name_key, stemmed_name_keys
+from searchbot.search.names import name_key, stemmed_name_keys, written_apart
 from searchbot.search.query import tree
 from searchbot.search.query.tree import Query
 from searchbot.search.vocabulary import Characters
@@ -31,7 +31,7 @@ TITLE_BONUS = 20.0  # points, if the title has every word
 EXACT_TITLE_BONUS = 5.0  # more points, if it has them in the form and with the accents typed
 STEMMED_NAME_BONUS = 60.0  # more points, if the title has no other words. Enough to outweigh links to another page.
 NAME_BONUS = 20.0  # more points, if it has them in the form typed too
-JOINED_SCORES = {"title": 4.0, "content": 1.0}  # for "Wi-Fi", if wifi was typed
+JOINED_SCORES = {"title": 4.0, "content": 1.0}  # for "Wi-Fi" and "log in", if they were typed as one word
 # In a relaxed search most hits lack some words, so one word in a title must not outweigh several in the text.
 RELAXED_WEIGHTS = {"title": 0.25, "headings": 0.1, "content": 0.5, "keywords": 1.0}
 RELAXED_STEM_WEIGHTS = {"title": 0.25, "headings": 0.1, "content": 0.5}
@@ -181,12 +181,15 @@ class Relevance(Generic[C]):
             sought = ["content"] if self._is_lean and not leaf.field else weights
             stemmed = [field for field in sought if field in stem_weights]
             choices += [clauses.weighted(clauses.forms(field, leaf.text), stem_weights[field]) for field in stemmed]
-            choices += [
-                clauses.fixed(clauses.label(label(f"joined.{field}", terms[0])), JOINED_SCORES[field])
-                for field in sought
-                if field in JOINED_FIELDS
-            ]
+            choices += [self._joined(field, terms[0]) for field in sought if field in JOINED_FIELDS]
         return clauses.any_of(choices)
+
+    def _joined(self, field: str, term: str) -> C:
+        clauses = self._clauses
+        found = clauses.label(label(f"joined.{field}", term))
+        if apart := written_apart(term):
+            found = clauses.any_of([found, clauses.sequence(field, apart)])
+        return clauses.fixed(found, JOINED_SCORES[field])
 
 
 def _free_texts(query: Query) -> list[str]:

@@ -132,6 +132,18 @@ def test_words_are_found_joined_or_apart(abc):
     assert not ask(abc, "log in page").relaxed
 
 
+def test_a_compound_finds_its_two_words_and_the_snippet_marks_either_spelling(abc):
+    texts = {"one": "The login page", "two": "Log in to the Wi-Fi", "far": "The log is in, but not able to load"}
+    abc.store(*(abc.put(key, content=FILLER + text) for key, text in texts.items()))
+
+    def marked(text):
+        return [[hit.snippet[start:end] for start, end in hit.highlights] for hit in ask(abc, text).hits]
+
+    assert marked("login") == marked("how do I login?") == [["login"], ["Log in"]]
+    assert ["login"] in marked("log in")
+    assert (marked("wifi"), marked("notable")) == ([["Wi-Fi"]], [])
+
+
 def test_pasted_code_is_found_and_an_exclusion_is_named(abc):
     code = ["IS NOT NULL", "CREATE TABLE IF NOT EXISTS", "pg_dump -Fc", "rm -rf", "integer NOT NULL"]
     abc.store(abc.put("a", content="\n".join(code)))
