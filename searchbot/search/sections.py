@@ -4,12 +4,13 @@ import math
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
 from searchbot.document import Section
 from searchbot.search.matches import Match, best_window
+from searchbot.search.names import name_key
 from searchbot.search.searcher import SectionLink
 
 MAX_TITLE_LENGTH = 150
@@ -89,11 +90,13 @@ def _score(content: str, part: Part, matches: list[Match], worth: dict[int, floa
     return score
 
 
-def link_to(section: Section | None, content: str, url: str) -> SectionLink | None:
+def link_to(section: Section | None, content: str, url: str, page_names: Collection[str]) -> SectionLink | None:
     """None for the heading of the whole page, and for a link that needs its own fragment, as an app's route does."""
     if section is None or "#" in url or (section.start == 0 and section.end >= len(content)):
         return None
     title = " ".join(content[section.start : section.title_end].split()) or section.anchor.replace("page=", "Page ")
+    if section.start == 0 and name_key(title) in page_names:
+        return None
     if len(title) > MAX_TITLE_LENGTH:
         title = title[: MAX_TITLE_LENGTH - 1] + "…"
     return SectionLink(title, url + "#" + quote(section.anchor, safe="!$&'()*+,/:;=?@"))

@@ -9,6 +9,7 @@ from searchbot.document import Section, StoredDocument
 from searchbot.search.analysis import language_code
 from searchbot.search.fields import SECTIONS, as_list
 from searchbot.search.matches import Match, Matcher, best_window
+from searchbot.search.names import name_key, names_of
 from searchbot.search.query.tree import Query
 from searchbot.search.searcher import Hit
 from searchbot.search.sections import Part, best_part, link_to, unpack_sections
@@ -22,7 +23,8 @@ _SENTENCE_END = re.compile(r"[.!?]\s|[\n。]")
 class Snippets:
     """Makes hits for one query: picks each document's section and passage, and finds the matches in it."""
 
-    def __init__(self, query: Query, vocabulary: Vocabulary) -> None:
+    def __init__(self, query: Query, vocabulary: Vocabulary, typed: str = "") -> None:
+        self._name = name_key(typed)
         self._matcher = Matcher(query, vocabulary.characters)
         self._default_language = vocabulary.default_language
 
@@ -33,9 +35,12 @@ class Snippets:
         stored = "\n".join(as_list(document.get("content")))
         content = unicodedata.normalize("NFC", stored)
         if matches := self._matcher.matches(content, language):
-            sections = unpack_sections(packed, stored)
+            names = names_of(" ".join(as_list(document.get("title"))), language) - {""}
+            # Whoever types a page's name wants the whole page.
+            sections = [] if self._name in names else unpack_sections(packed, stored)
             part, matches = best_part(content, sections if content == stored else _composed(sections, stored), matches)
-            passage, link = _passage(content, part, matches), link_to(part.section, content, document.get("url", ""))
+            passage = _passage(content, part, matches)
+            link = link_to(part.section, content, document.get("url", ""), names)
         else:
             passage, link = " ".join(as_list(document.get("abstract"))), None
         snippet = " ".join(passage.split())

@@ -125,6 +125,15 @@ def test_the_page_of_that_title_comes_first(abc):
     assert [keys(ask(abc, text)) for text in titles] == [[f"own-{n}", f"long-{n}"] for n in range(3)]
 
 
+def test_pages_that_are_routed_together_do_not_make_their_subject_count_less(abc):
+    abc.store(
+        *(abc.put(f"manual-{n}", abc.docs, content="A table is a table.") for n in range(5)),
+        *(abc.put(f"news-{n}", content="Nothing of the kind.") for n in range(20)),
+        abc.put("mention", content="Lunch is on the table."),
+    )
+    assert keys(ask(abc, "table"))[-1] == "mention"
+
+
 def test_words_are_found_joined_or_apart(abc):
     abc.store(abc.put("a", content="Guest Wi-Fi"), abc.put("b", content="The login page"), abc.put("c", title="Email"))
     expected = {"wifi": ["a"], "guest wifi": ["a"], "log in": ["b"], "log in page": ["b"], "e-mail": ["c"]}

@@ -16,7 +16,7 @@ URL = "https://www.abc.com/guide"
 def hit(query, html, **changes):
     page = extract(html.encode(), "text/html; charset=utf-8", URL, TextRules())
     document = {"url": URL, "content": page.content, SECTIONS: pack_sections(page.sections, page.content), **changes}
-    return Snippets(parse_query(query), PLAIN).hit(document, 1.0, dict)
+    return Snippets(parse_query(query), PLAIN, query).hit(document, 1.0, dict)
 
 
 def marked(found):
@@ -56,6 +56,15 @@ def test_words_in_one_sentence_win_over_the_same_words_far_apart():
 def test_the_title_of_the_page_leads_to_its_top(heading):
     html = f"{heading}Vacuum</h1><p>Frees space.</p><h2 id=a>When to vacuum by hand</h2><p>Vacuum at night.</p>"
     assert hit("vacuum", html).section is None
+
+
+def test_the_name_of_the_page_leads_to_its_top_and_is_no_section():
+    html = """<div id=name><h2>json</h2><p>An encoder, and nothing that you would need to install.</div>
+        <dl><dt id=dumps>json.dumps(obj)<dd>Writes json, as json.dump does.</dl><p>The end."""
+    title = "json — Encoder and decoder"
+    assert (hit("install", html).section.title, hit("install", html, title=title).section) == ("json", None)
+    assert (hit("dumps", html).section.title, hit("dumps", html, title="Dumps").section) == ("json.dumps(obj)", None)
+    assert hit("json dumps", html, title=title).section.title == "json.dumps(obj)"
 
 
 @pytest.mark.parametrize(("query", "title"), [("数据库", "备份"), ("バックアップ", "保存")])

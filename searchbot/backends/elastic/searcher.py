@@ -32,6 +32,8 @@ from searchbot.search.snippets import Snippets
 from searchbot.search.vocabulary import PLAIN, Vocabulary
 
 _TOO_LARGE = ("too_many_clauses", "too_many_nested_clauses", "maxClauseCount", "max_nested_depth")
+# Otherwise each index judges by itself how rare a word is, and pages that were routed together by subject rank last.
+_SHARED_STATISTICS = "?search_type=dfs_query_then_fetch"
 _LAYOUT_SECONDS = 1.0  # as long as the engine takes to show a new document
 _LAYOUT_PARTS = ("_meta.searchbot.name", "properties.categories.properties", "properties.stems.properties.content")
 
@@ -83,12 +85,13 @@ class ElasticSearcher:
         body = request_body(search, rewritten, self._catalog.profile_filter, layout, self._vocabulary.characters)
         path = f"/{quote(search.index or self._catalog.profile_alias)}/_search"
 
-        def ask(body: dict[str, Any]) -> Any:
-            if not is_whole(answer := self._send(path, body)):
+        def ask(body: dict[str, Any], options: str = "") -> Any:
+            if not is_whole(answer := self._send(path + options, body)):
                 raise self._partial_answer()
             return answer
 
-        answer = ask(body)
+        merges_scores = len(layout.names) > 1 and not search.index and search.sort != "date" and page_of(search)
+        answer = ask(body, _SHARED_STATISTICS if merges_scores else "")
         found = answer["hits"]["hits"]
         terms = relaxed_terms(rewritten)
         if terms and needs_passages(search, rewritten):
@@ -105,7 +108,7 @@ class ElasticSearcher:
     ) -> list[Hit]:
         if not search.keep:
             return [Hit({}, "", score_of(hit, search)) for hit in found]
-        snippets = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary)
+        snippets = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary, search.text)
         has_sources = all("_source" in hit for hit in found)
         sources = ((hit, document_of(hit)) for hit in found) if has_sources else self._fetch_sources(found, ask)
         return [snippets.hit(source, score_of(hit, search), search.keep) for hit, source in sources]

@@ -123,7 +123,8 @@ class Snapshot:
 
     def _hits(self, search: Search, rewritten: Query, ranked: _Scored) -> list[Hit]:
         page = page_of(search)
-        snippets, keep = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary), search.keep
+        snippets = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary, search.text)
+        keep = search.keep
         return [
             snippets.hit(json.loads(self._searcher.doc(address)["source"][0]), score, keep)
             if keep
