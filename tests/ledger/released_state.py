@@ -37,6 +37,8 @@ TEXTS = {
     "/beans": "Beans climb. Grüße aus 東京.",
     **{path: prose(path) for path in (*GONE, *NOINDEX, *EMPTY, *COLLAPSED)},
 }
+GUIDE = """<title>Guide</title><h1>Guide</h1><h2 id="start">Starting</h2><p>Press the green button.</p>
+    <h2 id="part">Splitting</h2><p>Cut along the dotted line.</p>"""
 
 
 def title_of(path):
@@ -135,7 +137,7 @@ def _uuids(cluster):
     return {index: details["settings"]["index"]["uuid"] for index, details in indices.items()}
 
 
-def _record(name, checkout, cluster_url=None, postgresql_url=None, *, held=False):
+def _record(name, checkout, cluster_url=None, postgresql_url=None, *, held=False, pages=None):
     with ExitStack() as stack:
         site, folder = stack.enter_context(released_site()), stack.enter_context(tempfile.TemporaryDirectory())
         cluster = cluster_url and stack.enter_context(FaultyProxy(cluster_url))
@@ -143,6 +145,7 @@ def _record(name, checkout, cluster_url=None, postgresql_url=None, *, held=False
         stack.callback(remove, project)
         project.environment["PYTHONPATH"] = checkout
         assert checkout in project.run("python", "-c", "import searchbot; print(searchbot.__file__)").stdout
+        site.pages = pages or site.pages
         project.crawl()
         if held:
             site.pages = outage_pages()
@@ -181,6 +184,8 @@ def _record_release(version, checkout):
             _record(f"{version}-postgresql", checkout, cluster_url, postgresql.url)
             _record(f"{version}-embedded-held", checkout, held=True)
             _record(f"{version}-postgresql-held", checkout, cluster_url, postgresql.url, held=True)
+            _record(f"{version}-embedded-guide", checkout, pages={"/": GUIDE})
+            _record(f"{version}-elasticsearch-guide", checkout, cluster_url, pages={"/": GUIDE})
 
 
 if __name__ == "__main__":

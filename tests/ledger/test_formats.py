@@ -23,8 +23,9 @@ from tests.support.project import path_of
 from tests.web.served import serving
 
 NAMES = sorted(archive.stem for archive in ARCHIVES.glob("*.zip"))
-HEALTHY = [name for name in NAMES if not name.endswith("-held")]
+HEALTHY = [name for name in NAMES if not name.endswith(("-held", "-guide"))]
 HELD = [name for name in NAMES if name.endswith("-held")]
+GUIDES = [name for name in NAMES if name.endswith("-guide")]
 
 
 @pytest.fixture
@@ -85,6 +86,18 @@ def test_a_release_is_searched_and_read_before_any_run_and_is_whole_after_one(re
     site.pages["/apples-copy"] = site.pages["/apples"] = site.pages["/apples"].replace("cool", "dark")
     project.crawl()
     assert project.field("content") == TEXTS | {"/apples": TEXTS["/apples"].replace("cool", "dark")}
+
+
+@pytest.mark.parametrize("name", GUIDES)
+def test_a_release_gains_sections_through_apply(restored, site, name):
+    project = restored(name)
+    assert [hit["section"] for hit in project.search("dotted")["hits"]] == [None]
+
+    project.command("apply")
+
+    assert site.hits == []
+    (hit,) = project.search("dotted")["hits"]
+    assert hit["section"] == {"title": "Splitting", "url": f"{site.url}/#part"}
 
 
 @pytest.mark.parametrize("name", [name for name in HEALTHY if name.endswith("-elasticsearch")])
