@@ -50,14 +50,20 @@ def main(argv: Sequence[str] | None = None) -> None:
     if not sets:
         parser.error(f"no set in {arguments.folder} has anchors")
     print("| Set | Queries | That find their page | Right section |\n|---|--:|--:|--:|")
+    every: list[bool] = []
     with tempfile.TemporaryDirectory(prefix="searchbot-") as temporary:
         for folder, entries in sets.items():
             profile = _crawled(arguments.keep or Path(temporary), folder)
             with closing(open_searcher(load_setup(str(profile)))) as searcher:
                 for label, part in _halves(folder.name, entries):
                     verdicts = [verdict for entry in part if (verdict := _judge(searcher, folder, entry)) is not None]
-                    share = sum(verdicts) / max(1, len(verdicts))
-                    print(f"| {label} | {len(part):,} | {len(verdicts):,} | {share:.1%} |", flush=True)
+                    _print_row(label, len(part), verdicts)
+                    every += verdicts
+    _print_row("All", sum(map(len, sets.values())), every)
+
+
+def _print_row(label: str, queries: int, verdicts: list[bool]) -> None:
+    print(f"| {label} | {queries:,} | {len(verdicts):,} | {sum(verdicts) / max(1, len(verdicts)):.1%} |", flush=True)
 
 
 def _crawled(project: Path, folder: Path) -> Path:
