@@ -176,6 +176,7 @@ def test_an_embedded_index_of_an_earlier_release_answers_questions_beside_anothe
     old, new = open_embedded("Old"), open_embedded("New")
     new.store(new.put("wine", content="A cellar."))
     assert old.backend.outdated()
+    assert [keys(ask(old, text)) for text in ("cellars", "cell*", '"cool cellar"')] == [["apples"]] * 3
     for profiles in ([old, new], [new, old]):
         assert {"apples", "wine"} <= set(keys(ask(profiles, "where is the cool cellar?")))
 

@@ -9,6 +9,7 @@ from tantivy import Occur, Query
 
 from searchbot.backends.embedded.schema import HAS_ACCENTS, IDENTIFIER_TAIL, NO_DATE, UNDECLARED
 from searchbot.backends.embedded.word_forms import WordForms
+from searchbot.document import SEARCH_WEIGHTS
 from searchbot.errors import QueryError
 from searchbot.search.analysis import STEMMERS, spellings_of, terms_of
 from searchbot.search.query.tree import Period
@@ -24,6 +25,8 @@ class TantivyClauses:
         self._searcher = searcher
         self._characters = vocabulary.characters
         self._forms = WordForms(searcher)
+        # An index of an earlier release is searched until it has been rebuilt.
+        self._absent = {field for field in SEARCH_WEIGHTS if not _has_field(searcher, field)}
         marks = [mark for mark, _ in searcher.terms_with_prefix("stemmer", "")]
         self._marks_by_language: dict[str, list[str]] = {}
         for mark in marks:
@@ -49,6 +52,8 @@ class TantivyClauses:
         return Query.const_score_query(clause, score)
 
     def sequence(self, field: str, text: str, slop: int = 0) -> Query:
+        if field in self._absent:
+            return Query.empty_query()
         terms = terms_of(text, self._characters)
         if len(terms) > 1:
             return Query.phrase_query(self._schema, field, list(terms), slop)
@@ -87,6 +92,8 @@ class TantivyClauses:
         return self._unsplit("line_starts", word)
 
     def prefix(self, field: str, text: str) -> Query:
+        if field in self._absent:
+            return Query.empty_query()
         terms = terms_of(text, self._characters)
         if len(terms) == 1:
             return Query.regex_query(self._schema, field, f"{terms[0]}.*")
@@ -126,6 +133,8 @@ class TantivyClauses:
 
     def _as_one(self, field: str, terms: Sequence[str]) -> list[Query]:
         """Weighted as if they were one term, or a rare form of a common word would outscore the word."""
+        if field in self._absent:
+            return []
         frequencies = {term: count for term in terms if (count := self._searcher.doc_freq(field, term))}
         rarity = self._rarity(max(frequencies.values(), default=0))
         return [self.weighted(self._term(field, term), rarity / self._rarity(n)) for term, n in frequencies.items()]
@@ -133,3 +142,12 @@ class TantivyClauses:
     def _rarity(self, frequency: int) -> float:
         """BM25's inverse document frequency. Deleted documents count in a frequency until they are merged away."""
         return math.log(1 + (max(0, self._searcher.num_docs - frequency) + 0.5) / (frequency + 0.5))
+
+
+def _has_field(searcher: tantivy.Searcher, field: str) -> bool:
+    """Tantivy's schema does not list its fields."""
+    try:
+        searcher.doc_freq(field, "")
+    except ValueError:
+        return False
+    return True
