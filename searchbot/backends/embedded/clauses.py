@@ -24,9 +24,9 @@ class TantivyClauses:
         self._schema = schema
         self._searcher = searcher
         self._characters = vocabulary.characters
-        self._forms = WordForms(searcher)
         # An index of an earlier release is searched until it has been rebuilt.
         self._absent = {field for field in SEARCH_WEIGHTS if not _has_field(searcher, field)}
+        self._forms = WordForms(searcher, self._absent)
         marks = [mark for mark, _ in searcher.terms_with_prefix("stemmer", "")]
         self._marks_by_language: dict[str, list[str]] = {}
         for mark in marks:

@@ -16,7 +16,8 @@ _DOUBLED_VOWEL = re.compile("([aeou])(?=[^aeiou]$)")
 class WordForms:
     """Looks up, and caches, the indexed forms of a word."""
 
-    def __init__(self, searcher: tantivy.Searcher) -> None:
+    def __init__(self, searcher: tantivy.Searcher, absent_fields: set[str]) -> None:
+        self._fields = {*MATCH_WEIGHTS, "spelled"} - absent_fields
         self._searcher = searcher
         self.of = lru_cache(_REMEMBERED)(self._look_up)
 
@@ -26,7 +27,7 @@ class WordForms:
         candidates = {
             term
             for root in _roots(word, wanted, language)
-            for field in (*MATCH_WEIGHTS, "spelled")
+            for field in self._fields
             for term, _ in self._searcher.terms_with_prefix(field, root)
             if len(term) <= len(wanted) + _LONGEST_ENDING
         }
