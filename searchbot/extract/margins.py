@@ -6,18 +6,22 @@ from collections.abc import Sequence
 from turbohtml import Document
 
 from searchbot.extract.visible_text import one_line
-from searchbot.rules.pages.margins import LineKind, margin_lines
+from searchbot.rules.pages.margins import PAGER_LABEL, LineKind, margin_lines
 
 _DATA = "dt, dd, pre, caption, th, :is(td, li):not(:only-child)"
+_CONTROLS = "a[href], button, option, :is(dialog, [role=dialog]) :is(p, th, td, li)"
+_PAGER = "a[rel~=next], a[rel~=prev], a[rel~=up]"
 _MAX_ELEMENTS = 400  # of one kind, at each end of the page
 _MAX_TEXT_LENGTH = 1000  # a longer cell lays the page out
-_MENU_SEPARATOR = re.compile(r" [|·•] ")
+_MENU_SEPARATOR = re.compile(r" [|·•] |, ")
 
 
 def margin_kinds(document: Document, lines: Sequence[str]) -> str:
     """One letter for each line of the margins."""
     titles = {one_line(element.text).rstrip("¶#\u200b ") for element in document.select("h1")[:_MAX_ELEMENTS]}
-    links = _lines_of(document, "a[href], button, option")
+    links = _lines_of(document, _CONTROLS)
+    bars = (one_line(link.parent.text) for link in document.select(_PAGER)[:_MAX_ELEMENTS] if link.parent)
+    links.update(bar for bar in bars if len(bar) <= _MAX_TEXT_LENGTH and PAGER_LABEL.match(bar))
     data = _lines_of(document, _DATA)
 
     def kind_of(line: str) -> str:
@@ -39,6 +43,6 @@ def _lines_of(document: Document, selector: str) -> set[str]:
 
 
 def _is_menu(line: str, links: set[str]) -> bool:
-    """Such as "Languages: de | en | fr"."""
+    """Such as "Languages: de | en | fr". With commas, a label makes it a property."""
     first, *others = _MENU_SEPARATOR.split(line) if len(line) <= _MAX_TEXT_LENGTH else [line]
-    return bool(others) and links.issuperset([first.rpartition(":")[2].strip(), *others])
+    return bool(others) and links.issuperset([first if ", " in line else first.rpartition(":")[2].strip(), *others])

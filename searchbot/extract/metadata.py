@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from turbohtml import Doctype, Document
 
 from searchbot.extract.dates import timestamp
+from searchbot.extract.shown_dates import own_times, stated_change
 from searchbot.extract.structured_data import json_ld_tags
-from searchbot.extract.time_elements import own_times
 from searchbot.extract.visible_text import one_line
 
 Meta = Mapping[str, Sequence[str]]
@@ -77,8 +77,8 @@ def dates(document: Document, meta: Meta) -> tuple[str | None, str | None]:
     published, modified = _date(meta, _PUBLISHED), _date(meta, _MODIFIED)
     if published and modified:
         return published, modified
-    shown = own_times(document, language(document, meta))
-    return published or shown.published, modified or shown.modified
+    shown = own_times(document, written_in := language(document, meta))
+    return published or shown.published, modified or shown.modified or stated_change(document, written_in)
 
 
 def _date(meta: Meta, names: Iterable[str]) -> str | None:

@@ -53,6 +53,8 @@ def test_the_template_leaves_text_headings_sections_and_link_texts():
     "body",
     [
         "<h1>{name}</h1><h2>Parameters</h2><p>{text}</p><h2>Returns</h2><p>Nothing.</p>",
+        "<p>Author: <a href=a>{name}man</a>, Topic: <a href=t>{name}</a></p><h1>{name}</h1><p>{text}</p>",
+        "<h1>{name}</h1><p>Fits: <a href=a>Skiff</a>, <a href=t>Yawl</a></p><p>{text}</p>",
         "<h2>Parameters</h2><h3>{name}</h3><p>{text}</p><h2>Errors</h2><p>None</p>",
         "<h1>{name}</h1><p><b>Description</b></p><p>{text}</p><p>Warranty: two years</p>",
         "<h1>{name}</h1><table><tr><th>Material<td>Steel<tr><th>Made in<td>Norway</table><p>{text}</p>",
@@ -79,6 +81,8 @@ MENU = "".join(f'<a href="/{n}">Department {n}</a><br>' for n in range(60))
         MENU + "<h1>{name}</h1><p>{text}</p><div>By {name}</div><div>© Acme</div>",
         "<table><tr><td>Acme<td>Intranet</table><h1>{name}</h1><p>{text}</p><div>By {name}</div>",
         "<h1>{name}</h1><p>{text}</p><div>By {name}</div><table><tr><td>Write to the webmaster</table>",
+        "<p>Next: <a rel=next href=n>After {name}</a>, Up: <a href=u>Top</a></p><h1>{name}</h1><p>{text}</p>By {name}",
+        "<h1>{name}</h1><p>{text}</p><div>By {name}</div><div role=dialog><table><td>n<td>Next page</table></div>",
         "<h1>{name}</h1><div>Acme Handbook</div><p>{text}</p><div>By {name}</div>",
         "<h1>{name}</h1><p>{text}</p><div>By {name}</div><h3>Did this help?</h3><button>Yes</button>",
     ],
@@ -86,6 +90,27 @@ MENU = "".join(f'<a href="/{n}">Department {n}</a><br>' for n in range(60))
 def test_templates_of_other_shapes_leave_too(body):
     page = cleaned(site(body, title="{name} | Acme Handbook"))[0]
     assert (page.content, page.headings) == (f"Anchors\n{prose('Anchors')}\nBy Anchors", ["Anchors"])
+
+
+def test_a_banner_and_a_labelled_menu_leave_the_part_of_a_site_that_has_them():
+    menu = "".join(f"<li><a href=/{name}>{name}</a>" for name in ["Home", *NAMES[:5]])
+    body = (
+        "<h1>Acme Docks</h1><h2>{name}</h2><div>Main menu</div><ul>"
+        + menu
+        + "<li><a href=a>A</a>, <a href=b>B</a></ul>"
+    )
+    pages = cleaned(site(body + "<p>{text}", NAMES[:5]) + site("<h1>{name}</h1><p>{text}", NAMES[5:]))
+    assert [page.content for page in pages] == [f"{name}\n{prose(name)}" for name in NAMES]
+
+
+def test_a_shared_heading_leaves_only_if_nothing_is_under_it():
+    body = "<h1>{name}</h1><p>{text}<h2 id=c>Contents</h2><%s id=u>Use of {name}</%s><p>More on {name}."
+    assert cleaned(site(body % ("h2", "h2")))[0].headings == ["Anchors", "Use of Anchors"]
+    assert cleaned(site(body % ("h3", "h3")))[0].headings == ["Anchors", "Contents", "Use of Anchors"]
+
+
+def test_a_sites_name_in_round_brackets_leaves_the_title_whole():
+    assert cleaned(site("<p>{text}", title="{name} (Acme: the handbook)"))[0].title == "Anchors"
 
 
 def test_a_template_line_leaves_a_page_where_it_looks_like_a_label():

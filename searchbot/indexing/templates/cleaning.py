@@ -50,7 +50,7 @@ def clean(page: Extracted, template: Template) -> Cleaned:
         layout = Layout(lines, cleaned.title, template)
         is_retitled = not is_title_final and _retitle(cleaned, lines, layout, template)
         if lines:
-            removals += _remove_lines(cleaned, lines, layout, template.heading_end)
+            removals += _remove_lines(cleaned, lines, layout, template)
             removals += _remove_headings(cleaned, [removal.text for removal in removals], template)
             if is_retitled or layout.top:
                 removals += _open_at_heading(cleaned, lines, layout)
@@ -76,12 +76,13 @@ def _retitle(page: Extracted, lines: list[Line], layout: Layout, template: Templ
     return bool(heading)
 
 
-def _remove_lines(page: Extracted, margins: list[Line], layout: Layout, heading_end: str) -> list[Removal]:
-    if not (layout.top or layout.bottom or heading_end):
+def _remove_lines(page: Extracted, margins: list[Line], layout: Layout, template: Template) -> list[Removal]:
+    heading_end, empty_headings = template.heading_end, _empty_headings(page, template)
+    if not (layout.top or layout.bottom or heading_end or empty_headings):
         return []
     content, lines = page.content, page.content.split("\n")
     skipped = len(lines) - len(margins)
-    taken = sorted({at if at < MARGIN_LINES else at + skipped for at in (*layout.top, *layout.bottom)})
+    taken = sorted({at if at < MARGIN_LINES else at + skipped for at in (*layout.top, *layout.bottom)} | empty_headings)
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
     cuts = [(starts[at], starts[at + 1]) for at in taken]
     removed = [lines[at] for at in taken]
@@ -108,6 +109,16 @@ def _remove_lines(page: Extracted, margins: list[Line], layout: Layout, heading_
         for text in removed:
             page.opening = page.opening.replace(text, "", -1 if text == heading_end else 1)
     return [Removal("text", text) for text in removed]
+
+
+def _empty_headings(page: Extracted, template: Template) -> set[int]:
+    """The lines of shared headings with nothing under them, as "Contents" is once its links have gone."""
+    content, starts = page.content, {section.start for section in page.sections}
+    return {
+        content.count("\n", 0, start)
+        for start, title_end, end, _ in page.sections
+        if title_end == end and end + 1 in starts and page.title != content[start:end] in template.headings
+    }
 
 
 def _moved(sections: list[Section], cuts: list[Cut], length: int) -> list[Section]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from searchbot.extract.result import Extracted
 from searchbot.indexing.templates.template import Template
-from searchbot.rules.pages.margins import MARGIN_LINES, LineKind, margin_lines
+from searchbot.rules.pages.margins import MARGIN_LINES, PAGER_LABEL, LineKind, margin_lines
 
 _MAX_SHORT_LINE = 80
 _MAX_VALUE_LENGTH = 40
@@ -29,6 +29,8 @@ class Line(NamedTuple):
         """What recurs. A menu with a label, such as "Languages: de | en", recurs whatever it offers."""
         if self.kind == LineKind.LINKS and " | " in self.text and ": " in self.text:
             return self.text.partition(": ")[0] + ": …"
+        if self.kind == LineKind.LINKS and len(PAGER_LABEL.findall(self.text)) > 1:
+            return "…: …, …: …"
         return self.text
 
     @property
@@ -89,7 +91,7 @@ class Layout:
             if self.is_above_title(position):
                 if recurs or (line.is_heading and line.text in template.headings):
                     yield position
-            elif recurs and self._is_banner(position):
+            elif (recurs and self._is_banner(position)) or self._is_own_menu_entry(position):
                 yield position
             elif line.kind == LineKind.DATA or (line.is_heading and line.kind != LineKind.H1):
                 return
@@ -101,6 +103,13 @@ class Layout:
                 return
             else:
                 yield position
+
+    def _is_own_menu_entry(self, position: int) -> bool:
+        """A menu's link to this very page reads like the page's heading."""
+        line, before = self._lines[position], self._lines[position - 1]
+        if self.heading is None or position <= self.heading + 1 or line != self._lines[self.heading]:
+            return False
+        return line.kind == before.kind == LineKind.LINKS and {line.key, before.key} <= self._template.top
 
     def _is_banner(self, position: int) -> bool:
         """A heading that many pages share above their own, such as the site's name."""

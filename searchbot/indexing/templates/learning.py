@@ -97,7 +97,7 @@ def _learn_language(pages: list[Sample], name: SiteName) -> Template:
         descriptions=shared(MANY, (page.descriptions for page in pages)),
         top=shared(SOME, ((line.key for line in page.lines[:MARGIN_LINES]) for page in pages)),
         bottom=shared(NEARLY_ALL, ((line.key for line in page.lines[-MARGIN_LINES:]) for page in pages)),
-        headings=shared(NEARLY_ALL, leading) | (shared(SOME / 2, leading, _MIN_PAGES_WITH_HEADING) - h1s),
+        headings=shared(MANY, leading) | (shared(SOME / 2, leading, _MIN_PAGES_WITH_HEADING) - h1s),
     )
     # Of the lines that recur, only those count that also stand in a template's place.
     top: dict[float, list[list[str]]] = {SOME: [], MANY: [], NEARLY_ALL: []}
@@ -116,8 +116,11 @@ def _learn_language(pages: list[Sample], name: SiteName) -> Template:
 
 
 def _share_needed(page: Sample, layout: Layout, position: int) -> float:
-    kind = page.lines[position].kind
-    signs = (kind == LineKind.LINKS) + (layout.is_above_title(position) and kind != LineKind.DATA)
+    line, following = page.lines[position], page.lines[position + 1 : position + 3]
+    heads_menu = not line.is_prose and position + 1 in layout.top and all(f.kind == LineKind.LINKS for f in following)
+    is_banner = line.is_heading and position < (layout.heading or 0)
+    is_above = is_banner or (layout.is_above_title(position) and line.kind != LineKind.DATA)
+    signs = (line.kind == LineKind.LINKS or (heads_menu and not is_above)) + is_above
     return (NEARLY_ALL, MANY, SOME)[signs]
 
 

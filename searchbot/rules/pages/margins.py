@@ -1,9 +1,11 @@
 """The first and last lines of a page's text, where its site's template may stand."""
 
+import re
 from collections.abc import Sequence
 from enum import StrEnum
 
 MARGIN_LINES = 80  # at each end
+PAGER_LABEL = re.compile(r"(?:^|, )\w+: ")  # as in "Next: Types, Up: Basics"
 
 
 class LineKind(StrEnum):

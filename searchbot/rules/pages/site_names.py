@@ -10,7 +10,7 @@ SEPARATOR = re.compile(r"\s+(?:[-–—·•»«>/~]|--|::)\s+|\s*[|｜]\s*|:\s+
 MIN_PAGES = 3
 MIN_SHARE = 0.6
 
-_BRACKETED_END = re.compile(r" \[[^\[\]]+\]$")
+_BRACKETED_END = re.compile(r" (\[[^\[\]]+\]|\([^()]+\))$")
 
 
 class SiteName(NamedTuple):
@@ -23,7 +23,7 @@ class SiteName(NamedTuple):
         return title.removeprefix(self.start).removesuffix(self.end) or title
 
     def is_in(self, text: str) -> bool:
-        name = SEPARATOR.sub("", self.start + self.end).strip(" []")
+        name = SEPARATOR.sub("", self.start + self.end).strip(" []()")
         return bool(name) and name in text
 
 

@@ -1,4 +1,4 @@
-"""A page's own dates among its <time> elements, which also date comments, teasers and events."""
+"""A page's own dates among those that it shows, which also belong to comments, teasers and events."""
 
 import re
 from itertools import takewhile
@@ -27,6 +27,17 @@ _MODIFIED = re.compile(
     r"|обновл|измен|更新",
     re.I,
 )
+_WITH_YEAR = "//body//text()[contains(., '20') or contains(., '199')]/parent::*[not(self::script or self::style)]"
+_YEAR = re.compile(r"(?<!\d)(199|20\d)\d(?!\d)")
+# It begins a line or a part of one, unlike "The law was last changed on".
+_LAST_CHANGE = re.compile(
+    r"(?:^|[·|•–—.(] ?|- )(?:(?:this |the )?(?:page|article|document) (?:was )?)?"
+    r"(?:(?:last )?(?:edited|modified|updated?|changed|revised)(?: on|:| (?=\d))|last (?:edited|modified|updated)"
+    r"|zuletzt (?:geändert|bearbeitet|aktualisiert)|letzte (?:änderung|aktualisierung)|laatst (?:gewijzigd|bijgewerkt)"
+    r"|dernière (?:modification|mise à jour)|[úu]ltima (?:modifica|actualiza|atualiza)"
+    r"|последнее изменение|最終更新|最后更新)",
+    re.I,
+)
 
 
 class Times(NamedTuple):
@@ -53,6 +64,24 @@ def own_times(document: Document, language: str | None) -> Times:
     return Times(next(iter(published + unmarked), None), next(iter(modified), None))
 
 
+def stated_change(document: Document, language: str | None) -> str | None:
+    """From a line such as "This page was last edited on 4 May 2022". Several such lines make a list."""
+    elements = document.xpath(_WITH_YEAR)
+    assert isinstance(elements, list), "the path selects nodes"
+    del elements[_MAX_TIMES // 4 : -_MAX_TIMES // 4]
+    days = set()
+    for element in elements:
+        assert isinstance(element, Element), "the path selects parents"
+        block = element.closest(_BLOCK) or element
+        if len(text := block.text) > 5 * _MAX_BYLINE_LENGTH or not _YEAR.search(text) or block.tag == "pre":
+            continue
+        line = one_line(text)
+        label = _LAST_CHANGE.search(line) if len(line) <= _MAX_BYLINE_LENGTH else None
+        if (label or "lastmod" in (block.attr("id") or "")) and _belongs_to(_main_heading(document), element):
+            days.add(written_date(line[label.end() :][: 2 * _LABEL_LENGTH] if label else line, language))
+    return days.pop() if len(days) == 1 else None
+
+
 def _main_heading(document: Document) -> Element | None:
     selectors = (":is(main, [role=main]) h1", f"h1:not({_BANNER} *, {_LINKED_HEADING})", ":is(main, article) h2", "h1")
     return next((heading for heading in map(document.select_one, selectors) if heading is not None), None)
@@ -61,7 +90,7 @@ def _main_heading(document: Document) -> Element | None:
 def _belongs_to(heading: Element | None, time: Element) -> bool:
     """Whether nothing between the two makes the time part of something else."""
     shared = list(heading.ancestors) if heading is not None else []
-    for box in takewhile(lambda node: node not in shared, time.ancestors):
+    for box in takewhile(lambda node: node not in shared, (time, *time.ancestors)):
         if not isinstance(box, Element) or box.tag == "body":
             break
         if _is_other_item(box) and not _is_only_article(box, heading):
