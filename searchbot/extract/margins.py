@@ -39,10 +39,12 @@ def _lines_of(document: Document, selector: str) -> set[str]:
     elements = document.select(selector)
     del elements[_MAX_ELEMENTS:-_MAX_ELEMENTS]
     texts = [text for element in elements if len(text := element.text) <= _MAX_TEXT_LENGTH or element.tag == "pre"]
-    return {" ".join(text.split()) for text in {*texts, *"\n".join(texts).split("\n", 10 * _MAX_ELEMENTS)}}
+    return set(map(" ".join, map(str.split, {*texts, *"\n".join(texts).split("\n", 10 * _MAX_ELEMENTS)})))
 
 
 def _is_menu(line: str, links: set[str]) -> bool:
     """Such as "Languages: de | en | fr". With commas, a label makes it a property."""
-    first, *others = _MENU_SEPARATOR.split(line) if len(line) <= _MAX_TEXT_LENGTH else [line]
+    if len(line) > _MAX_TEXT_LENGTH or line.endswith((".", ":")):  # prose, which most lines are
+        return False
+    first, *others = _MENU_SEPARATOR.split(line)
     return bool(others) and links.issuperset([first if ", " in line else first.rpartition(":")[2].strip(), *others])

@@ -27,8 +27,8 @@ _MODIFIED = re.compile(
     r"|обновл|измен|更新",
     re.I,
 )
-_WITH_YEAR = "//body//text()[contains(., '20') or contains(., '199')]/parent::*[not(self::script or self::style)]"
-_YEAR = re.compile(r"(?<!\d)(199|20\d)\d(?!\d)")
+_WITH_YEAR = "//body//text()[contains(., '20')]/parent::*[not(self::script or self::style)]"
+_YEAR = re.compile(r"20\d\d(?!\d)")
 # It begins a line or a part of one, unlike "The law was last changed on".
 _LAST_CHANGE = re.compile(
     r"(?:^|[·|•–—.(] ?|- )(?:(?:this |the )?(?:page|article|document) (?:was )?)?"
@@ -66,7 +66,7 @@ def own_times(document: Document, language: str | None) -> Times:
 
 def stated_change(document: Document, language: str | None) -> str | None:
     """From a line such as "This page was last edited on 4 May 2022". Several such lines make a list."""
-    elements = document.xpath(_WITH_YEAR)
+    elements = document.xpath(_WITH_YEAR) if _YEAR.search(document.text) else []
     assert isinstance(elements, list), "the path selects nodes"
     del elements[_MAX_TIMES // 4 : -_MAX_TIMES // 4]
     days = set()

@@ -46,7 +46,7 @@ def clean(page: Extracted, template: Template) -> Cleaned:
     cleaned = replace(page, title=page.title if is_title_final else template.name.strip(page.title))
     removals = list[Removal]()
     if page.margins is not None:
-        lines = margins_of(page)
+        lines = margins_of(page) if _may_change_text(cleaned, template) else []
         layout = Layout(lines, cleaned.title, template)
         is_retitled = not is_title_final and _retitle(cleaned, lines, layout, template)
         if lines:
@@ -58,6 +58,13 @@ def clean(page: Extracted, template: Template) -> Cleaned:
     if cleaned.title != page.title:
         removals.insert(0, Removal("title", page.title))
     return Cleaned(cleaned, removals)
+
+
+def _may_change_text(page: Extracted, template: Template) -> bool:
+    """A quick look that spares the pages of a site whose template is little more than its name."""
+    if template.top or template.bottom or template.heading_end or template.titles or template.titles_are_ids:
+        return True
+    return not template.headings.isdisjoint(page.headings)
 
 
 def _retitle(page: Extracted, lines: list[Line], layout: Layout, template: Template) -> bool:
