@@ -35,6 +35,9 @@ class Document(TypedDict):
     modified: Annotated[str | None, Field("date", "When the page was last modified, in ISO 8601.")]
     indexed_at: Annotated[str | None, Field("date", "When the document last changed, in ISO 8601.")]
     priority: Annotated[int, Field("long", "From 0 to 255. A higher priority ranks earlier.")]
+    readers: NotRequired[
+        Annotated[list[str], Field("keyword", "The groups that may find it. Only if it is restricted.")]
+    ]
     source_url: NotRequired[Annotated[str, Field("stored", "Where the page was read. Only if url was rewritten.")]]
 
 

@@ -18,6 +18,7 @@ def run(arguments: Namespace) -> int:
     from searchbot.indexing.sink_classes import load_sink_classes
     from searchbot.ledger.opening import open_ledger
     from searchbot.report.idle_lines import find_idle_lines
+    from searchbot.report.readers import warnings_about_readers
     from searchbot.spiders.refused_settings import refuse_ineffective_settings
 
     profile = load_valid_profile(arguments.profile)
@@ -27,9 +28,13 @@ def run(arguments: Namespace) -> int:
     load_sink_classes(profile)
     with closing(open_ledger(profile)) as ledger:
         warnings = sorted(find_idle_lines(profile, ledger).items())
+        exposures = list(warnings_about_readers(profile, ledger))
     for line, warning in warnings:
         show(f"{profile.location.folder / line.place}: {warning}\n    {line.text}")
-    remark = f", with {counted(len(warnings), 'warning')}" if warnings else ""
+    for exposure in exposures:
+        show(exposure)
+    count = len(warnings) + len(exposures)
+    remark = f", with {counted(count, 'warning')}" if count else ""
     show(f"The profile {profile.name} is valid{remark}.")
     with closing(open_backend(profile)) as backend:
         check_backend(backend, profile)

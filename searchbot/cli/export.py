@@ -12,6 +12,7 @@ from searchbot.terminal import counted, tell
 
 if TYPE_CHECKING:
     from searchbot.export.source import Source
+    from searchbot.ledger import Ledger
     from searchbot.profile.loader import Setup
 
 _FORMATS = {
@@ -67,6 +68,7 @@ def run(arguments: Namespace) -> int:
         for caveat in caveats(setup, ledger):
             tell(caveat)
         if form == "static":
+            _refuse_undecided_readers(setup, ledger)
             return _build_static(source, setup, path, arguments.relink or [])
         with opened(path) as file:
             return _write(form, source, setup, arguments, file)
@@ -111,6 +113,15 @@ def _write(form: str, source: "Source", setup: "Setup", arguments: Namespace, fi
             )
             return INCOMPLETE
     return DONE
+
+
+def _refuse_undecided_readers(setup: "Setup", ledger: "Ledger") -> None:
+    from searchbot.profile.loader import read_readers
+    from searchbot.report.readers import missing_readers_file, unapplied_restriction
+
+    rules = read_readers(setup)
+    if reason := missing_readers_file(setup, rules) or unapplied_restriction(setup, rules, ledger):
+        raise UsageError(f"Anyone can read a static search. {reason}")
 
 
 def _build_static(source: "Source", setup: "Setup", folder: Path | None, relinks: list[list[str]]) -> int:

@@ -27,17 +27,24 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--offset", metavar="N", type=_limit, default=0, help="hits to skip")
     parser.add_argument("--sort", choices=["relevance", "date"], default="relevance", help="date is newest first")
     parser.add_argument("--exact", action="store_true", help="require every word, and correct nothing")
+    parser.add_argument(
+        "--as", dest="groups", metavar="GROUP", action="append", help="as a reader in this group (default: the owner)"
+    )
     parser.add_argument("--json", action="store_true", help="print total, hits and facets as JSON")
 
 
 def run(arguments: Namespace) -> int:
     from searchbot.backends.opening import open_searcher
     from searchbot.profile.loader import load_setup
+    from searchbot.rules.pages.readers import group_names
     from searchbot.search.answers import answer
     from searchbot.search.request import SearchRequest
 
     text, keep = " ".join(arguments.query), dict if arguments.json else _shown_part
-    request = SearchRequest(text, tuple(arguments.facet), arguments.index, arguments.sort, arguments.exact)
+    groups = None if arguments.groups is None else group_names(",".join(arguments.groups))
+    request = SearchRequest(
+        text, tuple(arguments.facet), arguments.index, arguments.sort, arguments.exact, groups=groups
+    )
     setups = {setup.name: setup for setup in map(load_setup, map(str.strip, arguments.profiles.split(",")))}
     with ExitStack() as stack:
         with _without_optional_http_libraries():

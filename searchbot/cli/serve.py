@@ -35,6 +35,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=[],
         help="a site whose scripts may read the API",
     )
+    add(
+        "--groups-header",
+        metavar="NAME",
+        type=_header_name,
+        help="trust this header, which your login proxy sets, for the reader's groups",
+    )
     add("--no-owner", action="store_true", help="leave out the owner's view")
 
 
@@ -62,6 +68,7 @@ def run(arguments: Namespace) -> int:
             css=arguments.css,
             allowed_hosts=frozenset(arguments.allow_host),
             allowed_origins=frozenset(arguments.allow_origin),
+            groups_header=arguments.groups_header,
             owner_secret=None if arguments.no_owner else secret or secrets.token_hex(16),
             prints_secret=not secret,
         )
@@ -89,6 +96,12 @@ def _host_name(text: str) -> str:
     if not re.fullmatch(r"[\w.-]+", text, re.ASCII):
         raise ArgumentTypeError("write a name with no scheme or port, as in search.abc.com")
     return text.lower()
+
+
+def _header_name(text: str) -> str:
+    if not re.fullmatch(r"[\w-]+", text, re.ASCII):
+        raise ArgumentTypeError("write the header's name alone, as in X-Forwarded-Groups")
+    return text
 
 
 def _origin(text: str) -> str:

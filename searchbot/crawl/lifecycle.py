@@ -96,6 +96,9 @@ class Lifecycle:
         else:
             ledger.outbox.follow_pages()
             ledger.outbox.hold_collapsed()
+        ledger.note_changed_pages()
+        if ledger.pages_changed and self.resources.profile.readers.columns_line:
+            gather_link_texts(ledger.database)  # any run may restrict a row
         ledger.commit()
         if not self.resources.options.is_dry_run:
             await self._deliver()

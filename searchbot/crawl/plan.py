@@ -12,6 +12,7 @@ from searchbot.crawl.options import RunOptions
 from searchbot.crawl.revisits import FULL_RUN_SECONDS, Continuity
 from searchbot.indexing.guard.limits import allowance_of_partial_runs
 from searchbot.indexing.guard.review import Terms
+from searchbot.indexing.readers import update_readers
 from searchbot.indexing.reconcile import rebuild_outdated, reconcile
 from searchbot.indexing.stored_secrets import mask_stored_secrets
 from searchbot.ledger import Ledger
@@ -97,6 +98,7 @@ def _prepare_index(ledger: Ledger, backend: Backend, profile: Profile, options: 
         rebuild_outdated(ledger, backend)
     ledger.outbox.retry_rejected_and_held()
     ledger.findings.take_baseline()
+    update_readers(ledger, profile, is_dry_run=options.is_dry_run)
 
 
 def _allowance(options: RunOptions, documents: int, continued: Continuity | None) -> int | None:

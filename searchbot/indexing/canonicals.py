@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from searchbot.indexing.documents import stored_extract
 from searchbot.ledger import Ledger
+from searchbot.ledger.encoding import readers_mark_in
 from searchbot.ledger.pages import PageRow
 from searchbot.rules.urls.addresses import path_of
 from searchbot.rules.urls.traps import MAX_REDIRECTS
@@ -18,6 +19,7 @@ class Ignored(StrEnum):
 
     NOT_INDEXED = "it is not indexed"
     OTHER_INDEX = "it goes to another index"
+    OTHER_READERS = "it has other readers"
     HOME_PAGE = "it is the home page"
     NAMED_BY_MANY = "too many different pages name it"
     OTHER_TEXT = "it has other text"
@@ -63,6 +65,8 @@ def _judge_link(ledger: Ledger, page: PageRow) -> PageRow | Ignored:
         return Ignored.NOT_INDEXED
     if target.fingerprint == page.fingerprint:
         return target
+    if readers_mark_in(target.fingerprint) != readers_mark_in(page.fingerprint):
+        return Ignored.OTHER_READERS
     if target.index_name != page.index_name:
         return Ignored.OTHER_INDEX
     if path_of(target.url) != path_of(page.url):

@@ -17,6 +17,7 @@ from searchbot.ledger.responses import Head
 from searchbot.profile.loader import Profile
 from searchbot.rules.pages.categories import Assignment, collect
 from searchbot.rules.pages.overrides import Override
+from searchbot.rules.pages.readers import Groups
 from searchbot.rules.pages.regions import TextRules
 from searchbot.rules.patterns.pattern import Line
 from searchbot.rules.urls.addresses import host_of, is_file, readable_name
@@ -86,6 +87,10 @@ def index_of(profile: Profile, url: str, role: str) -> tuple[str, Line | None]:
     return route(profile.routes, url, profile.name.lower() if role == Role.ROW or is_file(url) else None)
 
 
+def readers_of(profile: Profile, url: str, role: str, page: Extracted | None) -> tuple[Groups, Line | None]:
+    return profile.readers.of(url, page.meta if page and role == Role.ROW else None)
+
+
 def link_changes(profile: Profile, url: str, page: Extracted) -> Iterator[tuple[str, object]]:
     """Each link that replaces the one shown before, and what asked for it."""
     if (public := profile.secrets.left_out_of(url)) != url:
@@ -119,6 +124,8 @@ def build_document(profile: Profile, url: str, role: str, head: Head, cleaned: C
         "indexed_at": None,
         "priority": override.get("priority", _priority(page)),
     }
+    if groups := readers_of(profile, url, role, page)[0]:
+        document["readers"] = list(groups)
     if keywords := override.get("keywords"):
         document["keywords"] = keywords
     return document

@@ -4,19 +4,21 @@ from collections.abc import Iterable, Iterator
 
 from searchbot.extract.result import Extracted
 from searchbot.indexing.canonicals import words_of
-from searchbot.indexing.documents import index_of, stored_extract
+from searchbot.indexing.documents import index_of, readers_of, stored_extract
 from searchbot.ledger import Ledger
 from searchbot.ledger.encoding import fingerprint_of
 from searchbot.ledger.pages import PageRow
+from searchbot.ledger.urls import UrlRecord
 from searchbot.profile.loader import Profile
 from searchbot.rules.urls.addresses import readable_name
 
 SHARE_OF_A_COPY = 0.5  # of the words of a hidden page, in one that names it as canonical
 
 
-def own_fingerprint(url: str, page: Extracted) -> str:
+def own_fingerprint(profile: Profile, record: UrlRecord, page: Extracted) -> str:
     """The fingerprint that the page would have without overrides."""
-    return fingerprint_of(page.full_title or page.title or readable_name(url), page.content)
+    groups, _ = readers_of(profile, record.url, record.role, page)
+    return fingerprint_of(page.full_title or page.title or readable_name(record.url), page.content, groups)
 
 
 def indexed_duplicates(profile: Profile, ledger: Ledger, hidden: Iterable[str]) -> Iterator[tuple[str, str]]:
@@ -28,7 +30,7 @@ def indexed_duplicates(profile: Profile, ledger: Ledger, hidden: Iterable[str]) 
     for url in hidden:
         if (record := ledger.urls.find(url)) and (page := stored_extract(ledger, record.id)):
             duplicate = ledger.pages.representative(
-                (index_of(profile, url, record.role)[0], own_fingerprint(url, page))
+                (index_of(profile, url, record.role)[0], own_fingerprint(profile, record, page))
             )
             if duplicate and _is_shown(profile, duplicate):
                 yield url, duplicate.url

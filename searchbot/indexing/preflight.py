@@ -28,6 +28,10 @@ def check_backend(backend: Backend, profile: Profile) -> None:
     }
     defaults = (index_of(profile, url, Role.ROW if role is Role.DATABASE else role)[0] for url, role in starts.values())
     backend.check(sorted({*defaults, *(index for _, index in profile.routes)}))
+    if profile.cluster and profile.readers.restricts:
+        from searchbot.backends.elastic.mappings import require_filter_labels
+
+        require_filter_labels(profile.location.mappings)
     _claim_profile_name(backend, profile)
 
 

@@ -51,7 +51,7 @@ class PageProcessor:
     """Extracts, judges and builds. It writes nothing. Each step raises if a pattern takes too long."""
 
     def __init__(self, profile: Profile, ledger: Ledger, extractors: ExtractorPool) -> None:
-        self.templates = Templates(ledger)
+        self.templates = Templates(ledger, profile.readers)
         self._profile = profile
         self._ledger = ledger
         self._extractors = extractors
@@ -72,7 +72,7 @@ class PageProcessor:
         return judge(self._profile, address.url, address.role, page.head, page.extracted, named=bool(address.named))
 
     def clean(self, address: Address, page: ReadPage) -> Cleaned:
-        return clean(page.extracted, self.templates.of(address.site))
+        return clean(page.extracted, self.templates.of_page(address.site, address.url))
 
     def build(self, address: Address, page: ReadPage) -> tuple[Document, str]:
         return build_cleaned(self._profile, address, page, self.clean(address, page))

@@ -4,6 +4,7 @@ import shlex
 
 from searchbot.backends.contract import Backend
 from searchbot.indexing.delivery import as_changes
+from searchbot.indexing.readers import APPLIED_READERS
 from searchbot.indexing.writers import begin_writing, end_writing, labels_its_writes
 from searchbot.ledger import Ledger
 from searchbot.ledger.encoding import digest_document
@@ -52,6 +53,7 @@ def reconcile(ledger: Ledger, backend: Backend, admission: Admission) -> None:
     ledger.outbox.follow_pages()
     ledger.outbox.resend_what_differs(replaced | overwritten)
     ledger.runs.set_fact(_GENERATIONS, generations)
+    ledger.runs.set_fact(APPLIED_READERS, False)  # pages may have been taken over
 
 
 def _is_undecided(ledger: Ledger, record: UrlRecord | None) -> bool:

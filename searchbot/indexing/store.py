@@ -8,7 +8,7 @@ from searchbot.extract.realignment import realign
 from searchbot.extract.result import Extracted
 from searchbot.indexing.canonicals import join_canonical_group
 from searchbot.indexing.delivery import Delivery
-from searchbot.indexing.documents import template_digest_in
+from searchbot.indexing.documents import readers_of, template_digest_in
 from searchbot.indexing.duplicates import own_fingerprint
 from searchbot.indexing.templates.cleaning import clean
 from searchbot.indexing.templates.provisional import ProvisionalTemplates
@@ -17,6 +17,7 @@ from searchbot.ledger import Ledger
 from searchbot.ledger.pages import Extras
 from searchbot.ledger.templates import QUEUED
 from searchbot.ledger.urls import Due, UrlRecord
+from searchbot.profile.files import READERS_FILE
 from searchbot.profile.loader import Profile
 from searchbot.rules.reasons import Kind
 from searchbot.rules.urls.routing import index_name_fault
@@ -33,7 +34,7 @@ class DocumentStore:
         self._profile = profile
         self._ledger = ledger
         self._delivery = delivery
-        self._templates = Templates(ledger)
+        self._templates = Templates(ledger, profile.readers)
         self._provisional = ProvisionalTemplates(ledger, profile)
         self._skips_unaffected = skips_unaffected
         self._runs_users_code = runs_users_code
@@ -65,12 +66,21 @@ class DocumentStore:
         if fault := index_name_fault(document["index"]):
             raise ValueError(f"an index name {fault}")
         document["profile"] = profile.name
+        groups = list(readers_of(profile, record.url, record.role, page)[0])
+        if document.pop("readers", groups) != groups:
+            raise ValueError(f"a pipeline may not set readers. Name them in {READERS_FILE}")
+        if groups:
+            document["readers"] = groups
         if document["url"] != record.url:
             document["source_url"] = record.url
 
         before = ledger.pages.get(record.id) if record.due == Due.REPLAY else None
         if cleaned is None:
-            cleaned = clean(page, self._templates.of(record.site)).page if template_digest_in(input_digest) else page
+            cleaned = (
+                clean(page, self._templates.of_page(record.site, record.url)).page
+                if template_digest_in(input_digest)
+                else page
+            )
             self._provisional.note(record)
         extras = self._extras(record, cleaned, input_digest, document)._replace(
             title=page.title,
@@ -84,7 +94,7 @@ class DocumentStore:
             saved = join_canonical_group(ledger, saved)
         elif not page.title and page.content and profile.overrides.of(record.url).get("title"):
             # Giving a title to an untitled page must not part it from its copies.
-            saved = ledger.pages.set_duplicate_group(saved, own_fingerprint(record.url, page))
+            saved = ledger.pages.set_duplicate_group(saved, own_fingerprint(profile, record, page))
         is_representative = ledger.pages.representative((saved.index_name, saved.duplicate_group)) == saved
         await self._delivery.admit()
         return is_representative and not (before and before.input_digest == QUEUED)

@@ -2,11 +2,13 @@
 
 import hashlib
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
 import zstandard
+
+DIGEST_LENGTH = 32
 
 compress = zstandard.ZstdCompressor(level=1).compress
 decompress = zstandard.ZstdDecompressor().decompress
@@ -15,16 +17,28 @@ _sorted_json = msgspec.json.Encoder(order="sorted").encode
 
 
 def digest_bytes(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
+    return hashlib.sha256(data).hexdigest()[:DIGEST_LENGTH]
 
 
 def digest_values(*values: object) -> str:
     return digest_bytes(_sorted_json(values))
 
 
-def fingerprint_of(title: object, content: object) -> str:
-    """Pages with the same fingerprint are duplicates."""
-    return digest_values(title, content)
+def fingerprint_of(title: object, content: object, readers: Sequence[str] = ()) -> str:
+    """Pages with the same fingerprint are duplicates. It ends in the mark of their readers, who must be the same."""
+    return digest_values(title, content) + readers_mark(readers)
+
+
+def readers_mark(readers: Sequence[str]) -> str:
+    return digest_values(readers) if readers else ""
+
+
+def readers_mark_in(fingerprint: str) -> str:
+    return fingerprint[DIGEST_LENGTH:]
+
+
+def readers_mark_sql(fingerprint: str) -> str:
+    return f"substr({fingerprint}, {DIGEST_LENGTH + 1})"
 
 
 def without_labels(document: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from operator import itemgetter
 import msgspec
 
 from searchbot.ledger.database import Database
-from searchbot.ledger.encoding import decompress
+from searchbot.ledger.encoding import decompress, readers_mark_sql
 from searchbot.ledger.outbox import Pending
 
 MAX_TEXTS = 50
@@ -18,15 +18,18 @@ _decode = msgspec.msgpack.Decoder(dict[str, list[str]]).decode
 
 
 def gather_link_texts(database: Database) -> None:
-    """Makes the documents whose link texts changed pending."""
+    """Makes the documents whose link texts changed pending. A restricted page's count only for pages of its readers."""
     database.reset_work_table("links")
     database.reset_work_table("gathered")
     for counts in _count_links(database):
-        database.execute_many("INSERT INTO links VALUES (?, ?, ?)", ((*link, pages) for link, pages in counts.items()))
+        database.execute_many(
+            "INSERT INTO links VALUES (?, ?, ?, ?)", ((*link, pages) for link, pages in counts.items())
+        )
     rows = database.stream(
-        """SELECT duplicate_group, text
+        f"""SELECT duplicate_group, text
         FROM links CROSS JOIN urls u LEFT JOIN urls t ON t.url = u.target CROSS JOIN pages
         WHERE u.url = links.url AND url_id = coalesce(t.id, u.id)
+            AND readers IN ('', {readers_mark_sql("duplicate_group")})
         GROUP BY duplicate_group, text ORDER BY duplicate_group, sum(sources) DESC, text"""
     )
     gathered = (
@@ -44,10 +47,11 @@ def gather_link_texts(database: Database) -> None:
     database.execute("DROP TABLE gathered")
 
 
-def _count_links(database: Database) -> Iterator[Counter[tuple[str, str]]]:
-    counts = Counter[tuple[str, str]]()
-    for (packed,) in database.stream("SELECT link_texts FROM sources WHERE link_texts IS NOT NULL"):
-        counts.update((url, text) for url, texts in _decode(decompress(packed)).items() for text in texts)
+def _count_links(database: Database) -> Iterator[Counter[tuple[str, str, str]]]:
+    counts = Counter[tuple[str, str, str]]()
+    sql = f"SELECT link_texts, {readers_mark_sql('fingerprint')} FROM sources JOIN pages USING (url_id)"
+    for packed, readers in database.stream(f"{sql} WHERE link_texts IS NOT NULL"):
+        counts.update((url, text, readers) for url, texts in _decode(decompress(packed)).items() for text in texts)
         if len(counts) > _COUNTED_IN_MEMORY:
             yield counts
             counts = Counter()

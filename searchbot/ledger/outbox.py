@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from searchbot.ledger.database import JOINS_SETS, NEXT_BATCH, Database, Row
-from searchbot.ledger.encoding import decompress, digest_labelled, digest_values
+from searchbot.ledger.encoding import decompress, digest_labelled, digest_values, readers_mark_sql
 from searchbot.ledger.pages import DuplicateGroup, Pages
 
 BATCH_DOCUMENTS = 4000
@@ -32,8 +32,10 @@ _ENTRIES = """SELECT d.index_name, id, wanted, emphasis, link_text, sections,
     FROM documents d JOIN pages p USING (url_id) JOIN sources USING (url_id)"""
 
 # A document whose page changed into a duplicate, as all do when a site shows one maintenance page everywhere.
+# If the page has other readers now, its old document must not stay.
 _COLLAPSED = f"""{IS_PENDING} AND wanted IS NULL AND delivered IS NOT NULL AND duplicate_group != ''
-    AND EXISTS (SELECT 1 FROM pages p WHERE p.url_id = documents.url_id AND p.fingerprint != documents.duplicate_group)
+    AND EXISTS (SELECT 1 FROM pages p WHERE p.url_id = documents.url_id AND p.fingerprint != documents.duplicate_group
+        AND {readers_mark_sql("p.fingerprint")} = {readers_mark_sql("documents.duplicate_group")})
     AND NOT EXISTS (SELECT 1 FROM documents d WHERE d.url_id = documents.url_id AND d.wanted IS NOT NULL)"""
 _AWAITED = f"pending = {Pending.REJECTED} AND wanted IS NOT NULL"
 
@@ -63,7 +65,8 @@ class Outbox:
             f"""INSERT INTO documents
                 (index_name, duplicate_group, id, url_id, url, categories, wanted, pending, link_text)
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, {Pending.SEND},
-                (SELECT link_text FROM documents WHERE url_id = ?4 AND wanted IS NOT NULL LIMIT 1))
+                (SELECT link_text FROM documents WHERE url_id = ?4 AND wanted IS NOT NULL
+                    AND {readers_mark_sql("duplicate_group")} = {readers_mark_sql("?2")} LIMIT 1))
             ON CONFLICT (index_name, id) DO UPDATE SET
                 pending = CASE WHEN documents.wanted = excluded.wanted
                     THEN documents.pending ELSE {Pending.SEND} END,

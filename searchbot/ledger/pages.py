@@ -10,6 +10,7 @@ import msgspec
 
 from searchbot.ledger.database import JOINS_SETS, NEXT_BATCH, Database, upsert
 from searchbot.ledger.encoding import (
+    DIGEST_LENGTH,
     compress,
     decompress,
     digest_bytes,
@@ -17,6 +18,8 @@ from searchbot.ledger.encoding import (
     digest_values,
     fingerprint_of,
     now,
+    readers_mark,
+    readers_mark_sql,
     without_labels,
 )
 
@@ -134,7 +137,9 @@ class Pages:
         ):
             return old
         fingerprint = fingerprint_of(
-            extras.full_title or document.get("title"), extras.full_content or document.get("content")
+            extras.full_title or document.get("title"),
+            extras.full_content or document.get("content"),
+            document.get("readers") or (),
         )
         link_texts = msgspec.msgpack.encode(extras.link_texts)
         page = PageRow(
@@ -164,6 +169,38 @@ class Pages:
         sql = "UPDATE pages SET index_name = ?, categories = ?, input_digest = ?, indexed_at = ? WHERE url_id = ?"
         self._db.execute(sql, index, msgspec.json.encode(categories), input_digest, now(), page.url_id)
         self.changed_groups.update([(page.index_name, page.duplicate_group), (index, page.duplicate_group)])
+
+    def set_readers(self, page: PageRow, groups: Sequence[str]) -> None:
+        """The page leaves the group of its canonical page, until the run has judged that link again."""
+        source = {key: value for key, value in self.source(page.url_id).items() if key != "readers"}
+        source |= {"readers": list(groups)} if groups else {}
+        fingerprint = page.fingerprint[:DIGEST_LENGTH] + readers_mark(groups)
+        self._db.execute(
+            "UPDATE sources SET source = ? WHERE url_id = ?", compress(msgspec.json.encode(source)), page.url_id
+        )
+        sql = """UPDATE pages SET fingerprint = ?1, duplicate_group = ?1, text_digest = ?2, indexed_at = ?3
+            WHERE url_id = ?4"""
+        self._db.execute(sql, fingerprint, digest_values(source), now(), page.url_id)
+        self.changed_groups.update([(page.index_name, page.duplicate_group), (page.index_name, fingerprint)])
+        self.texts_changed = True
+
+    def with_roles(self) -> Iterator[tuple[PageRow, str]]:
+        after = 0
+        sql = f"""SELECT {_COLUMNS}, (SELECT role FROM urls WHERE id = url_id) FROM pages
+            WHERE url_id > ? ORDER BY url_id LIMIT 500 {NEXT_BATCH}"""
+        while rows := self._db.rows(sql, after):
+            after = rows[-1][0]
+            yield from ((PageRow(*row[:-1]), row[-1]) for row in rows)
+
+    def open_copy_of_restricted(self) -> tuple[str, str] | None:
+        """The URLs of an open and a restricted page with the same text."""
+        is_open = f"{readers_mark_sql('fingerprint')} = ''"
+        row = self._db.row(
+            f"""SELECT min(CASE WHEN {is_open} THEN url END), min(CASE WHEN NOT {is_open} THEN url END) FROM pages
+            GROUP BY substr(fingerprint, 1, {DIGEST_LENGTH})
+            HAVING min(length(fingerprint)) < max(length(fingerprint)) ORDER BY 1 LIMIT 1"""
+        )
+        return (row[0], row[1]) if row else None
 
     def with_extracts(self) -> Iterator[list[tuple[PageRow, str, bytes]]]:
         """Batches of the pages with no pending deletion, each with its role and extract."""

@@ -26,7 +26,7 @@ _WORK_TABLES = {
     "baseline": """CREATE TABLE baseline (
         id TEXT COLLATE "C", index_name TEXT COLLATE "C", url TEXT COLLATE "C", digest TEXT COLLATE "C",
         PRIMARY KEY (id, index_name))""",
-    "links": 'CREATE TEMP TABLE links (url TEXT COLLATE "C", text TEXT COLLATE "C", sources BIGINT)',
+    "links": 'CREATE TEMP TABLE links (url TEXT COLLATE "C", text TEXT COLLATE "C", readers TEXT, sources BIGINT)',
     "gathered": 'CREATE TEMP TABLE gathered (duplicate_group TEXT COLLATE "C" PRIMARY KEY, texts BYTEA)',
 }
 

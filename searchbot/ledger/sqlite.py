@@ -27,7 +27,7 @@ _DIALECT = {
 _WORK_TABLES = {
     "baseline": """CREATE TEMP TABLE baseline (
         id TEXT, index_name TEXT, url TEXT, digest TEXT, PRIMARY KEY (id, index_name))""",
-    "links": "CREATE TEMP TABLE links (url TEXT, text TEXT, sources INTEGER)",
+    "links": "CREATE TEMP TABLE links (url TEXT, text TEXT, readers TEXT, sources INTEGER)",
     "gathered": "CREATE TEMP TABLE gathered (duplicate_group TEXT PRIMARY KEY, texts BLOB)",
 }
 

@@ -1,7 +1,7 @@
 """Each site's template, and the pages that it is learned from and applied to."""
 
 import heapq
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import groupby
 from operator import itemgetter
 
@@ -39,7 +39,7 @@ class TemplatePages:
         self._db = database
         self._run = run
 
-    def samples(self, size: int) -> Iterator[tuple[str, list[tuple[str, int]]]]:
+    def samples(self, size: int, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, list[tuple[str, int]]]]:
         """Each site with the URLs and ids of some of its pages, HTML first.
 
         They are chosen by a hash of the URL, so a new page replaces at most one of them.
@@ -47,7 +47,8 @@ class TemplatePages:
         sql = f"""SELECT u.site, u.url, u.id, (SELECT content_type FROM responses WHERE url_id = u.id)
             FROM {_STAYING} ORDER BY u.site"""
         for site, rows in groupby(self._db.stream(sql, self._run), itemgetter(0)):
-            yield site, [(url, url_id) for _, url, url_id, _ in heapq.nsmallest(size, rows, key=_place_in_sample)]
+            sample = heapq.nsmallest(size, (row for row in rows if is_wanted(row[1])), key=_place_in_sample)
+            yield site, [(url, url_id) for _, url, url_id, _ in sample]
 
     def batches(self, sites: Collection[str]) -> Iterator[list[tuple[UrlRecord, str]]]:
         """The pages of these sites with their input digests, in one pass for all of them."""

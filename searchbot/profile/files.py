@@ -8,6 +8,7 @@ FILTER_FILE = "regex-urlfilter.txt"
 ROUTING_FILE = "index-name-mapping.txt"
 META_FILE = "meta-tag-mapping.txt"
 CATEGORY_FILE = "regex-url-to-category-mapping.txt"
+READERS_FILE = "regex-url-to-readers-mapping.txt"
 SYNONYMS_FILE = "synonyms.txt"
 STOP_WORDS_FILE = "stopwords.txt"
 
@@ -24,6 +25,7 @@ FILES = {
     OPTIONS_FILE: Affects.PAGES,
     OVERRIDES_FILE: Affects.PAGES,
     FILTER_FILE: Affects.PAGES,
+    READERS_FILE: Affects.PAGES,  # as readers decide which pages a site's template is learned from
     ROUTING_FILE: Affects.LABELS,
     META_FILE: Affects.LABELS,
     CATEGORY_FILE: Affects.LABELS,

@@ -1,5 +1,6 @@
 """A profile's files, read and validated as a whole."""
 
+import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from pydantic import SecretStr
 from searchbot.errors import ProfileError
 from searchbot.profile.comments import filter_without_comment, mapping_without_comment
 from searchbot.profile.environment import variable
-from searchbot.profile.files import CATEGORY_FILE, FILTER_FILE, META_FILE, OPTIONS_FILE, ROUTING_FILE
+from searchbot.profile.files import CATEGORY_FILE, FILTER_FILE, META_FILE, OPTIONS_FILE, READERS_FILE, ROUTING_FILE
 from searchbot.profile.locations import Location, locate
 from searchbot.profile.options.model import Options
 from searchbot.profile.options.sections import ElasticsearchSection
@@ -22,6 +23,7 @@ from searchbot.profile.url_rules import read_admission, read_rewrites
 from searchbot.profile.yaml_file import YamlFile
 from searchbot.rules.pages.categories import CategoryRules, parse_meta_rule, parse_url_category_rule
 from searchbot.rules.pages.overrides import Overrides
+from searchbot.rules.pages.readers import ReaderRules, parse_readers_rule
 from searchbot.rules.pages.regions import TextRules
 from searchbot.rules.patterns.pattern import Line, RuleError
 from searchbot.rules.patterns.pattern_index import IndexedRules
@@ -34,6 +36,8 @@ from searchbot.rules.urls.url_filter import parse_filter_rule
 from searchbot.rules.urls.url_secrets import UrlSecrets
 
 CLUSTER_VARIABLE = "SEARCHBOT_ELASTICSEARCH_URL"
+
+_LOGIN_HEADER = re.compile("auth|cookie|key|login|pass|secret|session|token|user(?!-agent)", re.IGNORECASE)
 
 Rule = TypeVar("Rule")
 
@@ -57,6 +61,14 @@ class Setup:
         return UrlSecrets(self.file.url_secrets)
 
     @property
+    def has_login(self) -> bool:
+        """Whether the crawl may see pages that others cannot."""
+        options = self.options
+        return bool(
+            options.auth or options.cookies or self.file.url_secrets or any(map(_LOGIN_HEADER.search, options.headers))
+        )
+
+    @property
     def advice_to_crawl(self) -> str:
         return f"{self.name} has not been crawled here yet. Run: searchbot crawl {shlex.quote(self.reference)}"
 
@@ -72,6 +84,7 @@ class Profile(Setup):
     rewrites: Sequence[Rewrite]
     named_sites: Scope
     overrides: Overrides
+    readers: ReaderRules
 
     def names_host(self, url: str) -> bool:
         """Unlike the scope, this leaves out the sites that only a list on the web names."""
@@ -100,22 +113,12 @@ def load_setup(reference: str) -> Setup:
 def load_profile(reference: str) -> Profile:
     setup = load_setup(reference)
     file, options, faults = setup.file, setup.options, list[RuleError]()
-
-    def rules(name: str, parse: Callable[[Line], Rule]) -> list[Rule]:
-        path, parsed = setup.location.file(name), []
-        without_comment = filter_without_comment if name == FILTER_FILE else mapping_without_comment
-        for line in rule_lines(path) if path else ():
-            try:
-                parsed.append(parse(without_comment(line)))
-            except RuleError as fault:
-                faults.append(fault)
-        return parsed
-
     ignore_case = options.case_insensitive_paths
-    filter_rules = rules(FILTER_FILE, partial(parse_filter_rule, ignore_case=ignore_case))
-    routes = IndexedRules(rules(ROUTING_FILE, partial(parse_route, ignore_case=ignore_case)))
-    by_meta = rules(META_FILE, parse_meta_rule)
-    by_url = rules(CATEGORY_FILE, partial(parse_url_category_rule, ignore_case=ignore_case))
+    filter_rules = _rules(setup, faults, FILTER_FILE, partial(parse_filter_rule, ignore_case=ignore_case))
+    routes = IndexedRules(_rules(setup, faults, ROUTING_FILE, partial(parse_route, ignore_case=ignore_case)))
+    by_meta = _rules(setup, faults, META_FILE, parse_meta_rule)
+    by_url = _rules(setup, faults, CATEGORY_FILE, partial(parse_url_category_rule, ignore_case=ignore_case))
+    readers = _readers(setup, faults)
     try:
         admission = read_admission(file, options, setup.location, filter_rules)
         source_rules = tuple(rule for rule in admission.field_rules if rule.field == "html")
@@ -131,10 +134,7 @@ def load_profile(reference: str) -> Profile:
         rewrites = list(read_rewrites(file, options, setup.location))
     except RuleError as fault:
         faults.append(fault)
-    if faults:
-        shown = faults[:MAX_FAULTS_SHOWN]
-        folder = setup.location.folder
-        raise ProfileError("\n".join(f"{folder / f.line.place}: {f.cause}\n    {f.line.text[:200]}" for f in shown))
+    _refuse(setup, faults)
     named_sites = Scope([*options.hosts, *options.browser.hosts])
     for url in admission.starts:
         named_sites.add(url)
@@ -151,7 +151,39 @@ def load_profile(reference: str) -> Profile:
         rewrites,
         named_sites,
         overrides,
+        readers,
     )
+
+
+def read_readers(setup: Setup) -> ReaderRules:
+    """For commands that need no other rules."""
+    rules = _readers(setup, faults := list[RuleError]())
+    _refuse(setup, faults)
+    return rules
+
+
+def _readers(setup: Setup, faults: list[RuleError]) -> ReaderRules:
+    parse = partial(parse_readers_rule, ignore_case=setup.options.case_insensitive_paths)
+    columns = [database.readers or "" for database in setup.options.databases]
+    lines = (setup.file.line("databases", position, "readers") for position, column in enumerate(columns) if column)
+    return ReaderRules(IndexedRules(_rules(setup, faults, READERS_FILE, parse)), columns, next(lines, None))
+
+
+def _rules(setup: Setup, faults: list[RuleError], name: str, parse: Callable[[Line], Rule]) -> list[Rule]:
+    path, parsed = setup.location.file(name), []
+    without_comment = filter_without_comment if name == FILTER_FILE else mapping_without_comment
+    for line in rule_lines(path) if path else ():
+        try:
+            parsed.append(parse(without_comment(line)))
+        except RuleError as fault:
+            faults.append(fault)
+    return parsed
+
+
+def _refuse(setup: Setup, faults: list[RuleError]) -> None:
+    if shown := faults[:MAX_FAULTS_SHOWN]:
+        folder = setup.location.folder
+        raise ProfileError("\n".join(f"{folder / f.line.place}: {f.cause}\n    {f.line.text[:200]}" for f in shown))
 
 
 def _cluster(file: YamlFile, options: Options) -> ElasticsearchSection | None:

@@ -12,6 +12,7 @@ from searchbot.indexing.documents import (
     assignments_of,
     index_of,
     link_changes,
+    readers_of,
     text_rules_for,
 )
 from searchbot.indexing.duplicates import indexed_duplicates
@@ -24,6 +25,7 @@ from searchbot.profile.files import FILTER_FILE, ROUTING_FILE
 from searchbot.profile.loader import Profile
 from searchbot.report.idle_lines import unreadable
 from searchbot.report.idle_overrides import undone_by_duplicates
+from searchbot.rules.pages.readers import EVERYONE
 from searchbot.rules.reasons import Reason
 from searchbot.rules.urls.addresses import is_file, origin_of
 from searchbot.rules.urls.robots_txt import RobotsTxt
@@ -127,6 +129,9 @@ class Explanation:
         except ExtractionError as error:
             yield "Text", f"none: {error}"
         page = read and read.extracted
+        if self._profile.readers.has_rules:
+            groups, line = readers_of(self._profile, self._url, self._role, page)
+            yield "Readers", f"{', '.join(groups) or EVERYONE}, {f'by {line}' if line else 'as no line matches'}"
         for category, value, line in assignments_of(
             self._profile, self._url, page.meta if page else {}, self._override
         ):

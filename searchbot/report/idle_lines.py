@@ -24,6 +24,7 @@ def find_idle_lines(profile: Profile, ledger: Ledger) -> dict[Line, str]:
         warnings.update(_idle_in_pages(profile, ledger, run))
         warnings.update(find_idle_overrides(profile, ledger, run))
     warnings.update(_shadowed(profile.routes))
+    warnings.update(_shadowed(profile.readers.by_url))
     if url_filter.mode == "first-match":
         warnings.update(_shadowed(url_filter.rules))
     return warnings
@@ -66,6 +67,7 @@ def _idle_in_urls(profile: Profile, ledger: Ledger, run: int) -> Warnings:
     url_filter = profile.admission.url_filter
     filters = _Usage(url_filter.rules, first_decides=url_filter.mode == "first-match")
     routes = _Usage(profile.routes, first_decides=True)
+    readers = _Usage(profile.readers.by_url, first_decides=True)
     idle_conditions = [*profile.admission.conditions.excluded, *profile.admission.conditions.required]
     idle_url_rules = [rule for rule in profile.admission.field_rules if rule.field == "url"]
     categories = _Usage(profile.categories.by_url)
@@ -79,6 +81,7 @@ def _idle_in_urls(profile: Profile, ledger: Ledger, run: int) -> Warnings:
             required_never_meet = required_never_meet and not all(p.search_url(fate.url) for p in required)
         if fate.is_page:
             routes.see(fate.url)
+            readers.see(fate.url)
             categories.see(fate.url)
     if required_never_meet:
         yield (
@@ -87,7 +90,7 @@ def _idle_in_urls(profile: Profile, ledger: Ledger, run: int) -> Warnings:
         )
     yield from ((test.line, MATCHED_NOTHING) for test in idle_conditions)
     yield from ((rule.line, MATCHED_NOTHING) for rule in idle_url_rules)
-    for usage in (filters, routes, categories):
+    for usage in (filters, routes, readers, categories):
         yield from usage.warnings()
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import unquote
@@ -18,6 +18,7 @@ SECTIONS = "section_anchors"  # comes with a document too, and is stored beside 
 STATIC_BOOST = "standing"  # the name under which existing indices store it
 # Keys that are sent to Elasticsearch and kept out of `_source`.
 INDEX_ONLY = (*SIGNALS, "stems", "url_words", "line_starts", "filter_labels", "sort_date", STATIC_BOOST, SECTIONS)
+RESTRICTED = "readers"  # the label of each document that has readers
 JOINED_FIELDS = ("title", "content")
 
 _URL = re.compile(r"(?:[^:/]*://[^/]*)?(?P<path>[^?#]*?)(?:\.(?P<extension>[A-Za-z]\w{1,4}))?(?P<query>[?#].*)?", re.S)
@@ -56,6 +57,7 @@ class Fields(msgspec.Struct):
     published: str | None = None
     modified: str | None = None
     priority: int | None = None
+    readers: list[str] | None = None
 
     @property
     def date(self) -> str | None:
@@ -80,11 +82,12 @@ class Fields(msgspec.Struct):
         return as_list(getattr(self, field))
 
     def labels(self) -> list[str]:
-        """What `site:`, `filetype:`, `lang:` and a category's name find."""
+        """What `site:`, `filetype:`, `lang:` and a category's name find, and who may find the page."""
         host = (self.host or "").split(".")
         media_type = self.content_type or ""
         file_types = (_FILE_TYPES.get(media_type) or media_type.rpartition("/")[2], self._url_parts()["extension"])
         return [
+            *([RESTRICTED, *reader_labels(self.readers)] if self.readers else []),
             *(label("site", ".".join(host[start:])) for start in range(len(host))),
             *{label("filetype", file_type) for file_type in file_types if file_type},
             *([label("lang", re.split("[-_]", self.language)[0])] if self.language else []),
@@ -131,6 +134,10 @@ def priority_boost(priority: object) -> float:
 
 def label(name: str, value: str) -> str:
     return f"{name}:{value}".lower()[:_LONGEST_LABEL]
+
+
+def reader_labels(groups: Iterable[str]) -> list[str]:
+    return [label(RESTRICTED, group) for group in sorted(groups)]
 
 
 def category_label(name: str, value: str) -> str:

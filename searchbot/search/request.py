@@ -1,13 +1,13 @@
 """The one place that builds a search. A filter that is added here binds hits, completions and corrections alike."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from searchbot.document import StoredDocument
 from searchbot.search.query.parser import parse_query
 from searchbot.search.query.tree import Query
-from searchbot.search.searcher import Search
+from searchbot.search.searcher import Groups, Search
 
 Selection = tuple[str, str]  # a category and one of its values
 Keep = Callable[[StoredDocument], StoredDocument]
@@ -22,6 +22,7 @@ class SearchRequest:
     index: str | None = None
     sort: Literal["relevance", "date"] = "relevance"
     exact: bool = False  # every word is required, and nothing is corrected
+    groups: Groups = field(default=frozenset(), kw_only=True)
 
     def search(self, limit: int, offset: int, keep: Keep, *, open_facets: bool = False) -> Search:
         """The search for one page of results. Raises QueryError if the text is not a valid query."""
@@ -36,4 +37,4 @@ class SearchRequest:
         facets: dict[str, list[str]] = {}
         for name, value in self.selections:
             facets.setdefault(name, []).append(value)
-        return Search(query, facets, self.index)
+        return Search(query, facets, self.index, self.groups)

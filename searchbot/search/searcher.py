@@ -12,6 +12,9 @@ MAX_HITS = 10_000
 MAX_FACET_VALUES = 100
 MAX_PREFIX_WORDS = 10_000  # that the end of os.pa* may stand for; the engines' default of 50 loses pages
 
+# The groups of whoever searches. None is the owner, who finds every page.
+Groups = frozenset[str] | None
+
 
 @dataclass(frozen=True)
 class Search:
@@ -20,6 +23,7 @@ class Search:
     query: Query
     facets: Mapping[str, Sequence[str]] = field(default_factory=dict)  # any value of a name, and all names
     index: str | None = None
+    groups: Groups = frozenset()
     limit: int = 10
     offset: int = 0
     sort: Literal["relevance", "date"] = "relevance"

@@ -19,6 +19,7 @@ from searchbot.web.finder import Finder
 from searchbot.web.owner.login import OwnerLogin
 from searchbot.web.owner.views import OwnerViews
 from searchbot.web.problems import explaining_problems
+from searchbot.web.readers import MAX_HEADER_BYTES, Readers
 from searchbot.web.search_page import SearchPage
 from searchbot.web.security import SecurityPolicy, is_loopback
 from searchbot.web.settings import Settings
@@ -35,11 +36,14 @@ def serve(settings: Settings) -> None:
 
 def _application(settings: Settings, finder: Finder, address: str, port: int) -> web.Application:
     security = SecurityPolicy(settings, on_loopback=is_loopback(address))
+    readers = Readers(settings, on_loopback=is_loopback(address))
     assets = Assets(Path(__file__).with_name("static"), settings.css)
     templates = Templates(settings, assets.version)
     login = OwnerLogin(settings.owner_secret, port, templates)
-    application = web.Application(middlewares=[explaining_problems(templates), security.check_host, login.guard])
-    application.on_response_prepare.append(security.add_headers)
+    application = web.Application(
+        middlewares=[explaining_problems(templates), security.check_host, readers.identify, login.guard]
+    )
+    application.on_response_prepare.extend([security.add_headers, readers.add_headers])
     application.add_routes(
         [
             *SearchPage(finder, templates, login).routes(),
@@ -58,7 +62,9 @@ async def _serve_until_stopped(settings: Settings, listener: socket.socket, find
         asyncio.get_running_loop().add_signal_handler(number, stopped.set)
     address, port = listener.getsockname()[:2]
     application = _application(settings, finder, address, port)
-    runner = web.AppRunner(application, access_log=None, shutdown_timeout=SECONDS_TO_FINISH)
+    runner = web.AppRunner(
+        application, access_log=None, shutdown_timeout=SECONDS_TO_FINISH, max_field_size=MAX_HEADER_BYTES
+    )
     await runner.setup()
     try:
         await web.SockSite(runner, listener).start()
@@ -86,8 +92,10 @@ def _announce(settings: Settings, address: str, port: int) -> None:
     if settings.owner_secret:
         fragment = f"#secret={settings.owner_secret}" if settings.prints_secret else ""
         tell(f"The owner's view is at {url}owner/{fragment}")
-    if not is_loopback(address):
-        tell(f"Searching needs no login: whoever can reach port {port} of this machine can read every document.")
+    if not is_loopback(address) and settings.groups_header:
+        tell(f"Let only your login proxy reach port {port}: anyone else could send {settings.groups_header} too.")
+    elif not is_loopback(address):
+        tell(f"Searching needs no login: whoever can reach port {port} of this machine can read every open page.")
     for setup in settings.setups.values():
         if not (setup.cluster or setup.location.state.exists()):
             tell(setup.advice_to_crawl)

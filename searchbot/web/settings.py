@@ -18,5 +18,6 @@ class Settings:
     css: Path | None
     allowed_hosts: frozenset[str]
     allowed_origins: frozenset[str]
+    groups_header: str | None
     owner_secret: str | None = field(repr=False)  # None leaves the owner's view out
     prints_secret: bool  # it was generated, so the owner does not know it yet

@@ -9,6 +9,7 @@ from aiohttp import web
 
 from searchbot.search.request import SearchRequest, Selection
 from searchbot.web.problems import ProblemError
+from searchbot.web.readers import GROUPS
 
 MAX_SELECTIONS = 50
 MAX_INDEX_NAME = 255
@@ -34,7 +35,15 @@ class State(SearchRequest):
         if len(index := query.get("index", "").lower()) > MAX_INDEX_NAME:
             raise ProblemError(400, f"index must have at most {MAX_INDEX_NAME} characters.")
         text, exact = typed_text(request).strip(), flag(request, "exact")
-        return cls(text, selections, index or None, "date" if sort == "date" else "relevance", exact, profiles)
+        return cls(
+            text,
+            selections,
+            index or None,
+            "date" if sort == "date" else "relevance",
+            exact,
+            profiles,
+            groups=request[GROUPS],
+        )
 
     def parameters(self) -> list[tuple[str, str]]:
         """All but the text, which a form holds in a field of its own."""

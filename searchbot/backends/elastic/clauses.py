@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from searchbot.search.analysis import terms_of
-from searchbot.search.fields import STATIC_BOOST
+from searchbot.search.fields import RESTRICTED, STATIC_BOOST, reader_labels
 from searchbot.search.query.tree import Period
 from searchbot.search.relevance import NEARNESS_WINDOW
-from searchbot.search.searcher import MAX_PREFIX_WORDS
+from searchbot.search.searcher import MAX_PREFIX_WORDS, Groups
 from searchbot.search.vocabulary import Characters
 
 Clause = dict[str, Any]
 
+IS_RESTRICTED: Clause = {"term": {"filter_labels": RESTRICTED}}
 _NOTHING: Clause = {"match_none": {}}
 
 
@@ -82,6 +83,13 @@ class ElasticClauses:
         field = "sort_date" if period.field == "date" else period.field
         bounds = {name: at.isoformat() for name, at in (("gte", period.start), ("lt", period.end)) if at}
         return _unscored({"range": {field: bounds}} if bounds else {"exists": {"field": field}})
+
+
+def visible_to(groups: Groups) -> Clause:
+    if groups is None:
+        return {"match_all": {}}
+    hidden = {"filter": IS_RESTRICTED, "must_not": {"terms": {"filter_labels": reader_labels(groups)}}}
+    return {"bool": {"must_not": {"bool": hidden}}}
 
 
 def by_static_boost(query: Clause) -> Clause:

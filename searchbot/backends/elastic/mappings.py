@@ -16,6 +16,7 @@ from searchbot.search.fields import INDEX_ONLY
 _T = TypeVar("_T")
 
 _DEFAULT = "default"
+_LABELS_FIELDS = ({"type": "keyword", "doc_values": False}, {"type": "keyword"})
 _EXCLUDES_REFUSED = "[excludes] is not allowed in source"
 
 
@@ -62,6 +63,14 @@ def all_mappings(folder: Path) -> list[MappingFile]:
     # A leading dot marks an editor's file; no index is named so.
     names = {_DEFAULT, *(path.stem for path in folder.glob("[!.]*.json"))}
     return [mapping_for(folder, name) for name in sorted(names)]
+
+
+def require_filter_labels(folder: Path) -> None:
+    """Without that field, a search could not tell a restricted page from an open one."""
+    for file in all_mappings(folder):
+        if file.mappings.get("properties", {}).get("filter_labels") not in _LABELS_FIELDS:
+            remedy = f'Add "filter_labels": {json.dumps(_LABELS_FIELDS[0])} to its properties'
+            raise _mistake(file.path, _line_of(file.text, "properties"), "readers need the field filter_labels", remedy)
 
 
 def _read(path: Path) -> MappingFile:

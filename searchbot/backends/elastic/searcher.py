@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
+from functools import cache, partial
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from elasticsearch import ApiError, NotFoundError, TransportError
@@ -19,6 +20,7 @@ from searchbot.backends.elastic.bodies import (
     term_counts,
 )
 from searchbot.backends.elastic.catalog import MARK, Catalog
+from searchbot.backends.elastic.clauses import IS_RESTRICTED, Clause, visible_to
 from searchbot.backends.elastic.cluster import Cluster, PartialAnswerError
 from searchbot.backends.elastic.reading import is_whole
 from searchbot.document import StoredDocument
@@ -27,7 +29,7 @@ from searchbot.search.passages import RESCORED_HITS, PassageScorer
 from searchbot.search.query.tree import MATCH_ALL, Query, relaxed_terms
 from searchbot.search.questions import as_relaxed
 from searchbot.search.rewriting import Rewriter
-from searchbot.search.searcher import Hit, Results, Search, page_of
+from searchbot.search.searcher import Groups, Hit, Results, Search, page_of
 from searchbot.search.snippets import Snippets
 from searchbot.search.vocabulary import PLAIN, Vocabulary
 
@@ -38,6 +40,12 @@ _LAYOUT_SECONDS = 1.0  # as long as the engine takes to show a new document
 _LAYOUT_PARTS = ("_meta.searchbot.name", "properties.categories.properties", "properties.stems.properties.content")
 
 
+class _Known(NamedTuple):
+    until: float
+    layout: Layout
+    names_for: Callable[[Groups], tuple[list[str], list[str]]]
+
+
 class ElasticSearcher:
     """Searches one profile's indices. It remembers their layout for a moment, which saves a request."""
 
@@ -46,7 +54,7 @@ class ElasticSearcher:
         self._catalog = Catalog(cluster, profile)
         self._vocabulary = vocabulary
         self._rewriter = Rewriter(vocabulary)
-        self._known: tuple[float, Layout] | None = None
+        self._known: _Known | None = None
 
     def search(self, search: Search) -> Results:
         try:
@@ -76,13 +84,16 @@ class ElasticSearcher:
 
     def _attempt(self, search: Search, afresh: bool = False) -> Results:
         known = self._known
-        if afresh or not known or time.monotonic() > known[0]:
-            known = self._known = time.monotonic() + _LAYOUT_SECONDS, self._read_layout()
-        layout = known[1]
+        if afresh or not known or time.monotonic() > known.until:
+            layout = self._read_layout()
+            names_for = cache(partial(self._names_for, layout))
+            known = self._known = _Known(time.monotonic() + _LAYOUT_SECONDS, layout, names_for)
+        layout = known.layout
         if search.index is not None and search.index not in layout.names:
             return Results(0, [], {})
-        rewritten = self._rewriter.query_for(search, layout.categories, layout.languages)
-        body = request_body(search, rewritten, self._catalog.profile_filter, layout, self._vocabulary.characters)
+        scope = self._scope(search.groups)
+        rewritten = self._rewriter.query_for(search, *known.names_for(search.groups))
+        body = request_body(search, rewritten, scope, layout, self._vocabulary.characters)
         path = f"/{quote(search.index or self._catalog.profile_alias)}/_search"
 
         def ask(body: dict[str, Any], options: str = "") -> Any:
@@ -97,7 +108,9 @@ class ElasticSearcher:
         if terms and needs_passages(search, rewritten):
             total, page = answer["hits"]["total"]["value"], page_of(search)
             scorer = PassageScorer(terms, term_counts(answer), total, self._vocabulary.default_language)
-            first = ((hit["_score"], hit, source) for hit, source in self._fetch_sources(found[:RESCORED_HITS], ask))
+            first = (
+                (hit["_score"], hit, source) for hit, source in self._fetch_sources(found[:RESCORED_HITS], search, ask)
+            )
             rescored = [hit | {"_score": score} for score, hit in scorer.reorder(first)]
             found = [*rescored, *found[RESCORED_HITS:]][page.start : page.stop]
         results = read_results(answer, search, layout, self._hits(search, rewritten, found, ask))
@@ -110,21 +123,39 @@ class ElasticSearcher:
             return [Hit({}, "", score_of(hit, search)) for hit in found]
         snippets = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary, search.text)
         has_sources = all("_source" in hit for hit in found)
-        sources = ((hit, document_of(hit)) for hit in found) if has_sources else self._fetch_sources(found, ask)
+        sources = ((hit, document_of(hit)) for hit in found) if has_sources else self._fetch_sources(found, search, ask)
         return [snippets.hit(source, score_of(hit, search), search.keep) for hit, source in sources]
 
     def _fetch_sources(
-        self, hits: list[dict[str, Any]], ask: Callable[[dict[str, Any]], Any]
+        self, hits: list[dict[str, Any]], search: Search, ask: Callable[[dict[str, Any]], Any]
     ) -> Iterator[tuple[dict[str, Any], StoredDocument]]:
         """A few at a time. A hit that was deleted meanwhile is left out."""
         for start in range(0, len(hits), SOURCES_PER_ANSWER):
             batch = hits[start : start + SOURCES_PER_ANSWER]
             copies: dict[str, dict[str, StoredDocument]] = {}
-            for copy in ask(sources_body(batch, self._catalog.profile_filter))["hits"]["hits"]:
+            for copy in ask(sources_body(batch, self._scope(search.groups)))["hits"]["hits"]:
                 copies.setdefault(copy["_id"], {})[copy["_index"]] = document_of(copy)
             for hit in batch:
                 if by_index := copies.get(hit["_id"]):  # after a rebuild, under another index's name
                     yield hit, by_index.get(hit["_index"]) or next(iter(by_index.values()))
+
+    def _scope(self, groups: Groups) -> Clause:
+        return {"bool": {"filter": [self._catalog.profile_filter, visible_to(groups)]}}
+
+    def _names_for(self, layout: Layout, groups: Groups) -> tuple[list[str], list[str]]:
+        """The categories and languages of the pages that a reader may find. They decide how a query is read."""
+        path = f"/{quote(self._catalog.profile_alias)}/_search"
+        any_restricted = {"size": 0, "track_total_hits": 1, "query": IS_RESTRICTED}
+        if groups is None or not self._send(path, any_restricted)["hits"]["total"]["value"]:
+            return layout.categories, layout.languages
+        names = {"categories": layout.categories, "stems.content": layout.languages}
+        having = {
+            f"{field}.{name}": {"exists": {"field": f"{field}.{name}"}} for field in names for name in names[field]
+        }
+        body = {"size": 0, "query": self._scope(groups), "aggs": {"having": {"filters": {"filters": having}}}}
+        counts = self._send(path, body)["aggregations"]["having"]["buckets"]
+        categories, languages = ([n for n in names[field] if counts[f"{field}.{n}"]["doc_count"]] for field in names)
+        return categories, languages
 
     def _read_layout(self) -> Layout:
         wanted = ",".join(f"*.mappings.{part}" for part in _LAYOUT_PARTS)

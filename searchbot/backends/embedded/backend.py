@@ -79,7 +79,7 @@ class EmbeddedBackend:
         with self._explaining_failures():
             if not (snapshot := self._snapshot()):
                 return Results(0, [], {})
-            return snapshot.search(search, self._rewriter.query_for(search, snapshot.categories, snapshot.languages))
+            return snapshot.search(search, self._rewriter.query_for(search, *snapshot.names_for(search.groups)))
 
     def close(self) -> None:
         writer, self._writer, self._latest = self._writer, None, None

@@ -64,13 +64,16 @@ class TantivyClauses:
         if len(spellings_of(word)) != 1 or any(character in word for character in self._characters.joining):
             return Query.empty_query()
         choices = []
-        for language, marks in self._marks_by_language.items():
+        for language in self._marks_by_language:
             if language in STEMMERS and (terms := self._forms.of(spelling, language)):
                 fields = (field, "abstract", "keywords") if field == "content" else (field,)
                 found = Query.disjunction_max_query([query for name in fields for query in self._as_one(name, terms)])
                 is_only_language = len(self._marks_by_language) == 1
-                choices.append(found if is_only_language else self.all_of([found, self.one_of("stemmer", marks)]))
+                choices.append(found if is_only_language else self.all_of([found, self.in_language(language)]))
         return self.any_of(choices)
+
+    def in_language(self, language: str) -> Query:
+        return self.one_of("stemmer", self._marks_by_language[language])
 
     def spelling(self, word: str) -> Query:
         if tail := IDENTIFIER_TAIL.search(word):

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -13,7 +14,7 @@ from searchbot.backends.embedded.clauses import TantivyClauses
 from searchbot.backends.embedded.facets import category_field, count_categories, count_named_values, count_values
 from searchbot.backends.embedded.schema import VALUE_PREFIX, count_matches
 from searchbot.document import StoredDocument
-from searchbot.search.fields import STATIC_BOOST
+from searchbot.search.fields import RESTRICTED, STATIC_BOOST, reader_labels
 from searchbot.search.passages import RESCORED_HITS, PassageScorer
 from searchbot.search.query.tree import MATCH_ALL, AllOf, Query, SomeOf, binding_parts, relaxed_terms
 from searchbot.search.questions import as_relaxed
@@ -21,6 +22,7 @@ from searchbot.search.relevance import NEARNESS_WINDOW, Relevance
 from searchbot.search.searcher import (
     MAX_FACET_VALUES,
     MAX_HITS,
+    Groups,
     Hit,
     Results,
     Search,
@@ -31,6 +33,7 @@ from searchbot.search.searcher import (
 from searchbot.search.snippets import Snippets
 from searchbot.search.vocabulary import Vocabulary
 
+_REMEMBERED_READERS = 256
 _Scored = list[tuple[float, tantivy.DocAddress]]
 # Tantivy releases the interpreter's lock, so facets are counted while hits are ranked.
 _COUNTING = ThreadPoolExecutor(thread_name_prefix="facets")
@@ -47,11 +50,33 @@ class Snapshot:
         self._clauses = TantivyClauses(index.schema, self._searcher, vocabulary)
         self._relevance = Relevance(self._clauses, vocabulary.characters)
         self.categories = [name for name, _ in self._searcher.terms_with_prefix("category_names", "")]
-        self.languages = self._clauses.languages
+        self.names_for = lru_cache(_REMEMBERED_READERS)(self._names_for)
+
+    def _names_for(self, groups: Groups) -> tuple[Sequence[str], Sequence[str]]:
+        """The categories and languages of the pages that a reader may find. They decide how a query is read."""
+        clauses = self._clauses
+        if not (visible := self._visible_to(groups)):
+            return self.categories, clauses.languages
+
+        def is_found(query: tantivy.Query) -> bool:
+            return count_matches(self._searcher, clauses.all_of([query, *visible])) > 0
+
+        return (
+            [name for name in self.categories if is_found(clauses.one_of("category_names", [name]))],
+            [language for language in clauses.languages if is_found(clauses.in_language(language))],
+        )
+
+    def _visible_to(self, groups: Groups) -> list[tantivy.Query]:
+        """No filter if there is nothing to hide."""
+        clauses = self._clauses
+        if groups is None or not self._searcher.doc_freq("labels", RESTRICTED):
+            return []
+        hidden = clauses.all_of([clauses.label(RESTRICTED)], (), [clauses.one_of("labels", reader_labels(groups))])
+        return [clauses.fixed(clauses.all_of([], (), [hidden]), 0)]
 
     def search(self, search: Search, rewritten: Query) -> Results:
         clauses = self._clauses
-        required = [self._relevance.matching(rewritten)]
+        required = [self._relevance.matching(rewritten), *self._visible_to(search.groups)]
         if search.index is not None:
             required.append(clauses.one_of("index", [search.index]))
         if search.skipped_urls and self._has_urls:

@@ -3,12 +3,13 @@
 import html
 import shutil
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from string import Template
 
 from searchbot.backends.opening import vocabulary_of
 from searchbot.errors import LedgerError
-from searchbot.export.source import Source
+from searchbot.export.source import ExportedDocument, Source
 from searchbot.export.static.folder import Folder
 from searchbot.export.static.parts import Parts
 from searchbot.export.static.relinking import Relinks, check_relinks, relinked
@@ -25,17 +26,17 @@ def build(source: Source, setup: Setup, path: Path, relinks: Relinks) -> int:
     """Returns the number of pages."""
     folder = Folder(path)
     folder.check(PAGE)  # before the slow part
-    check_relinks(relinks, (document.url for document in source))
+    check_relinks(relinks, (document.url for document in _open_pages(source)))
     with tempfile.TemporaryDirectory(prefix="searchbot-static-") as temporary:
         draft = Path(temporary, "draft")
         assets = draft / ASSETS
         assets.mkdir(parents=True)
         parts = Parts(Path(temporary, "work"), assets, vocabulary_of(setup))
-        for document in source:
+        for document in _open_pages(source):
             parts.add(document, relinked(document.url, relinks))
         parts.finish()
         if not parts.pages:
-            raise LedgerError(f"{setup.name} has no documents to search. See: searchbot report {setup.reference}")
+            raise LedgerError(f"{setup.name} has no open documents to search. See: searchbot report {setup.reference}")
         for name in ("theme.css", "search.css", "icon.svg"):
             shutil.copyfile(_SERVED_FILES / name, assets / name)
         for name in ("finder.js", "page.js"):
@@ -45,3 +46,8 @@ def build(source: Source, setup: Setup, path: Path, relinks: Relinks) -> int:
         (draft / PAGE).write_text(page, encoding="utf-8")
         folder.replace_with(draft)
     return parts.pages
+
+
+def _open_pages(source: Source) -> Iterator[ExportedDocument]:
+    """Anyone can read the files of a static search."""
+    return (document for document in source if not document.fields.get("readers"))

@@ -29,6 +29,7 @@ class Database:
     def __init__(self, profile: Profile, position: int) -> None:
         """Does not connect yet."""
         self._section: DatabaseSection = profile.options.databases[position]
+        self._readers_tag = profile.readers.row_tag if profile.readers.columns_line else None
         self.timeout = self._section.timeout
         self._place = f"{profile.file.path}:{profile.file.line('databases', position).number}"
         try:
@@ -66,7 +67,9 @@ class Database:
     def _check_columns(self, columns: list[str]) -> None:
         section = self._section
         in_url = [field for _, field, _, _ in Formatter().parse(section.url_template)]
-        for name in filter(None, [*in_url, section.title, *section.text, *section.categories.values()]):
+        for name in filter(
+            None, [*in_url, section.title, section.readers, *section.text, *section.categories.values()]
+        ):
             if name.lower() not in columns:
                 raise ProfileError(f"{self._place}: the query gives no column {name}. It gives: {', '.join(columns)}.")
 
@@ -85,6 +88,10 @@ class Database:
         title = escape(row[section.title.lower()]) if section.title else ""
         columns = dict.fromkeys(column.lower() for column in section.categories.values())
         tags = "".join(f'<meta name="{escape(COLUMN_TAG + name)}" content="{escape(row[name])}">' for name in columns)
+        if self._readers_tag:
+            # The comma keeps an empty tag from being dropped, so that no tag in the row's own HTML comes first.
+            groups = row[section.readers.lower()] if section.readers else ""
+            tags += f'<meta name="{escape(self._readers_tag)}" content="{escape(groups)},">'
         texts = (row[column.lower()] for column in section.text)
         body = "".join(f"<div>{text}</div>" if section.html else f"<pre>{escape(text)}</pre>" for text in texts)
         return f"<title>{title}</title>{tags}<body>{body}".encode(errors="replace")
@@ -93,4 +100,6 @@ class Database:
 def _text(value: object) -> str:
     if isinstance(value, (bytes, memoryview)):
         return bytes(value).decode(errors="replace")
+    if isinstance(value, list):  # an array
+        return ", ".join(map(_text, value))
     return "" if value is None else str(value)

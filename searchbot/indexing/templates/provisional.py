@@ -23,7 +23,7 @@ class ProvisionalTemplates:
     def __init__(self, ledger: Ledger, profile: Profile) -> None:
         self._ledger = ledger
         self._profile = profile
-        self._templates = Templates(ledger)
+        self._templates = Templates(ledger, profile.readers)
         self._is_first_run = not ledger.runs.last_complete()
         self._first_pages: dict[str, list[tuple[str, int]] | None] = {}  # None once they have been used
 
@@ -31,17 +31,18 @@ class ProvisionalTemplates:
         """Counts a page that was saved."""
         if not self._is_first_run or record.role == Role.ROW or record.due == Due.REPLAY:
             return
+        name = self._templates.name_for(record.site, record.url)
         if len(self._first_pages) < _MAX_SITES:
-            self._first_pages.setdefault(record.site, [])
-        if (pages := self._first_pages.get(record.site)) is None:
+            self._first_pages.setdefault(name, [])
+        if (pages := self._first_pages.get(name)) is None:
             return
         pages.append((record.url, record.id))
         if len(pages) == FIRST_PAGES:
-            self._first_pages[record.site] = None
-            if self._templates.of(record.site) is NO_TEMPLATE:
+            self._first_pages[name] = None
+            if self._templates.of(name) is NO_TEMPLATE:
                 template = learn_from(self._ledger, self._profile, pages)
                 if template != NO_TEMPLATE:
-                    self._templates.replace(record.site, replace(template, is_provisional=True))
+                    self._templates.replace(name, replace(template, is_provisional=True))
 
 
 def learn_from(ledger: Ledger, profile: Profile, pages: Iterable[tuple[str, int]]) -> Template:

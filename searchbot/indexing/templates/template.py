@@ -6,6 +6,7 @@ import msgspec
 
 from searchbot.ledger import Ledger
 from searchbot.ledger.templates import read_template, write_template
+from searchbot.rules.pages.readers import ReaderRules
 from searchbot.rules.pages.site_names import SiteName
 
 
@@ -24,6 +25,7 @@ class Template(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 NO_TEMPLATE = Template()
+RESTRICTED_PAGES = " for restricted pages"  # follows the site in the name of their template
 
 _decode = lru_cache(maxsize=256)(msgspec.json.Decoder(Template).decode)
 
@@ -31,8 +33,16 @@ _decode = lru_cache(maxsize=256)(msgspec.json.Decoder(Template).decode)
 class Templates:
     """The templates as the last full run learned them. Each is read when needed, as another worker may change it."""
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, readers: ReaderRules) -> None:
         self._database = ledger.database
+        self._readers = readers
+
+    def name_for(self, site: str, url: str) -> str:
+        """Restricted pages have a template of their own, so that they play no part in what open pages show."""
+        return site + RESTRICTED_PAGES if self._readers.of(url)[0] else site
+
+    def of_page(self, site: str, url: str) -> Template:
+        return self.of(self.name_for(site, url))
 
     def of(self, site: str) -> Template:
         return _decode(stored) if (stored := read_template(self._database, site)) else NO_TEMPLATE

@@ -10,7 +10,7 @@ from searchbot.indexing.processor import ReadPage, build_cleaned
 from searchbot.indexing.store import DocumentStore
 from searchbot.indexing.templates.cleaning import clean
 from searchbot.indexing.templates.provisional import learn_from
-from searchbot.indexing.templates.template import Templates
+from searchbot.indexing.templates.template import RESTRICTED_PAGES, Templates
 from searchbot.ledger import Ledger
 from searchbot.ledger.templates import TemplatePages
 from searchbot.profile.loader import Profile
@@ -46,9 +46,15 @@ class TemplateUpdate:
 
     def _learn(self, pages: TemplatePages) -> Iterator[str]:
         """Yields the sites whose template has changed."""
-        for site, sample in pages.samples(SAMPLE_SIZE):
-            if self.templates.replace(site, learn_from(self.ledger, self.profile, sample)):
-                yield site
+        readers = self.profile.readers
+        # Restricted pages learn from the open ones too, which all their readers may see.
+        samples = {"": pages.samples(SAMPLE_SIZE, lambda url: not readers.of(url)[0])}
+        if readers.restricts:
+            samples[RESTRICTED_PAGES] = pages.samples(SAMPLE_SIZE, lambda _: True)
+        for ending, by_site in samples.items():
+            for site, sample in by_site:
+                if self.templates.replace(site + ending, learn_from(self.ledger, self.profile, sample)):
+                    yield site
 
     async def _rebuild(self, pages: TemplatePages, sites: set[str]) -> set[str]:
         ledger, profile, queued = self.ledger, self.profile, set[str]()
@@ -60,7 +66,7 @@ class TemplateUpdate:
                 if (stored := ledger.responses.of_staying_page(record.id)) is None:
                     continue
                 page = ReadPage.of(stored)
-                cleaned = clean(page.extracted, self.templates.of(record.site))
+                cleaned = clean(page.extracted, self.templates.of_page(record.site, record.url))
                 if template_digest(cleaned) == template_digest_in(input_digest):
                     continue
                 if self.has_users_pipelines:

@@ -55,6 +55,7 @@ class DatabaseSection(Section):
     html: bool = False
     timeout: Annotated[float, Field(gt=0)] = 600  # seconds without a row
     categories: dict[str, Text] = {}  # each category's column
+    readers: Text | None = None  # the column with the groups that may find a row
 
     @field_validator("categories", mode="before")
     @classmethod
