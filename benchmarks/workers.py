@@ -179,18 +179,18 @@ def _lead(profile: Profile, server: str, pages: int) -> tuple[float, float]:
     ):
         duplicate_groups = ledger.database.rows("SELECT index_name, duplicate_group FROM pages ORDER BY url_id")
         ledger.database.execute("TRUNCATE documents")
-        ledger.writes_documents = False
+        ledger.join_workers(lambda: None)
         for start in range(0, pages, PAGES_A_TURN):
             ledger.pages.changed_groups.update(duplicate_groups[start : start + PAGES_A_TURN])
             ledger.commit()
-        ledger.writes_documents = True
+        ledger.lead_workers()
 
         def follow() -> None:
             while ledger.follow_other_workers():
                 ledger.commit()
 
         following = _seconds(follow)
-        delivering = _seconds(asyncio.run, Delivery(ledger, backend, is_embedded=False).drain())
+        delivering = _seconds(asyncio.run, Delivery(ledger, backend, is_embedded=False, hold_seconds=0).drain())
         if (delivered := sum(ledger.outbox.count_by_index(delivered=True).values())) != pages:
             raise SystemExit(f"The leader delivered {delivered:,} documents of {pages:,}.")
     return following, delivering

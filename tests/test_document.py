@@ -17,8 +17,8 @@ DEFAULT = json.loads((ROOT / "es_mappings" / "default.json").read_text(encoding=
 
 def test_the_default_mappings_give_each_field_its_declared_type():
     properties = DEFAULT["mappings"]["properties"]
-    copied_to = {"spellings", "title_spellings"}
-    mapped = {name: field["type"] for name, field in properties.items() if name not in {*INDEX_ONLY, *copied_to}}
+    for_searching = {"spellings", "title_spellings", "if_question", "if_keywords", "if_correctable"}
+    mapped = {name: field["type"] for name, field in properties.items() if name not in {*INDEX_ONLY, *for_searching}}
     assert mapped == {name: field.kind for name, field in FIELDS.items() if field.kind != "stored"}
     assert DEFAULT["mappings"]["_source"]["excludes"] == list(INDEX_ONLY)
 
@@ -32,7 +32,7 @@ def test_both_engines_search_every_field_that_has_a_weight():
 
 def test_the_api_describes_each_field_with_its_type():
     hit = description(["abc"])["components"]["schemas"]["Hit"]["properties"]
-    assert list(hit) == [*FIELDS, "snippet"]
+    assert list(hit) == [*FIELDS, "snippet", "snippet_parts", "section"]
     assert hit["headings"] == {"type": "array", "items": {"type": "string"}, "description": "The page's headings."}
     assert hit["language"]["anyOf"] == [{"type": "string"}, {"type": "null"}]
 

@@ -202,15 +202,15 @@ class Frontier:
         found = False
         for batch in self._ledger.urls.orphans(self._run):
             orphans = {record.id: self._as_orphan(record, parent_depth) for record, parent_depth in batch}
-            # A page that waits for the guard may have lost its links only for now.
-            unlinked = [key for key, link in orphans.items() if not (self._skip(link) or self._is_held(link.parent))]
+            unlinked = [(key, link.parent) for key, link in orphans.items() if not self._skip(link)]
             forgotten = self._unlinked.forget_among(unlinked)
             self._add_links([link for url_id, link in orphans.items() if url_id not in forgotten])
             found = True
         return found
 
-    def _is_held(self, url_id: int | None) -> bool:
-        return url_id is not None and self._ledger.suspects.get(url_id) is not None
+    def forget_unlinked_duplicates(self) -> None:
+        """Called once the guard has decided."""
+        self._unlinked.forget_deferred()
 
     def queue_second_look(self, since: int) -> bool:
         """At the end of a resumed crawl, asks again for the pages that the interrupted ones fetched."""

@@ -83,6 +83,7 @@ class Lifecycle:
         first_time, self.milestones.is_complete = not self.milestones.is_complete, True
         if (first_time and resumes is not None and frontier.queue_second_look(resumes)) or await self._review():
             return True
+        frontier.forget_unlinked_duplicates()
         return await self._update_templates()
 
     async def finish(self) -> None:

@@ -20,6 +20,10 @@ PAGES_JUDGED = 25  # before the cut
 PAGES_COMPARED = 25  # before those, so that a yearly event in a monthly calendar does not count as new
 LINKS_READ = 30  # of each page
 
+_BATCH = 500
+
+Orphan = tuple[int, int | None]  # the ids of a URL and of the page that once linked to it
+
 UNLINKED_DUPLICATE = str(Reason(Kind.DUPLICATE, "nothing links to it any more"))
 
 
@@ -87,11 +91,24 @@ class UnlinkedDuplicates:
         self._ledger = ledger
         self._run = run
         self._kept_texts: set[tuple[str, str]] = set()  # of orphans that are the first with their text
+        self._deferred: list[Orphan] = []
 
-    def forget_among(self, orphans: list[int]) -> set[int]:
+    def forget_deferred(self) -> None:
+        deferred, self._deferred = self._deferred, []
+        self._ledger.outbox.follow_pages()  # or the pages that the guard has let in would seem to have just changed
+        for start in range(0, len(deferred), _BATCH):
+            self.forget_among(deferred[start : start + _BATCH])
+
+    def forget_among(self, orphans: list[Orphan]) -> set[int]:
         """Returns the ids of those that were forgotten."""
-        ledger, forgotten = self._ledger, []
-        texts = ledger.urls.duplicates_of_reached(orphans, self._run) if orphans else {}
+        ledger, forgotten, unlinked = self._ledger, [], []
+        for url_id, parent in orphans:
+            # A page that waits for the guard may have lost its links, or its own text, only for now.
+            if ledger.suspects.get(url_id) or (parent and ledger.suspects.get(parent)):
+                self._deferred.append((url_id, parent))
+            else:
+                unlinked.append(url_id)
+        texts = ledger.urls.duplicates_of_reached(unlinked, self._run) if unlinked else {}
         for url_id, text in sorted(texts.items()):
             if text is None or text in self._kept_texts:
                 forgotten.append(url_id)

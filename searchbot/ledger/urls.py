@@ -253,7 +253,7 @@ class Urls:
         return [UrlRecord(*row) for row in self._db.rows("SELECT * FROM urls WHERE run = ? AND skip = ?", run, skip)]
 
     def duplicates_of_reached(self, ids: list[int], run: int) -> dict[int, tuple[str, str] | None]:
-        """For each of these pages, None if one that the run has reached has its text, or else its index and text.
+        """For each of these pages, None if one that the run found a link to has its text, or else its index and text.
 
         A page that has only just turned into a duplicate is left out, as that change may yet be held.
         """
@@ -262,7 +262,7 @@ class Urls:
                 SELECT 1 FROM pages k JOIN urls u ON u.id = k.url_id
                 WHERE k.index_name = p.index_name AND k.duplicate_group = p.duplicate_group
                 AND k.fingerprint IN (p.fingerprint, p.duplicate_group)
-                AND k.pending_deletion IS NULL AND u.run = ? AND u.skip IS NULL)
+                AND k.pending_deletion IS NULL AND u.run = ? AND u.skip IS NULL AND u.orphan = 0)
             FROM pages p WHERE url_id IN ? AND pending_deletion IS NULL
             AND NOT EXISTS (
                 SELECT 1 FROM documents d WHERE d.url_id = p.url_id AND d.duplicate_group != p.duplicate_group)""",

@@ -46,6 +46,7 @@ def test_endless_throttling_ends_in_rejections_or_an_error_after_few_attempts(qu
 
 
 def test_too_large_requests_are_split_and_the_size_is_remembered(abc, proxy):
+    abc.store(abc.put("p0"))  # the mappings and the stored template are larger than the limit
     proxy.max_bytes = 20_000
     changes = [abc.put(f"p{number}", content="word " * 500) for number in range(30)]
     rejections = abc.backend.write([*changes[:9], abc.put("huge", content="word " * 5000), *changes[9:]])

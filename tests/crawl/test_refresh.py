@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.project import wait_until
-from tests.support.site import hub_and_leaves, page, redirect
+from tests.support.site import hub_and_leaves, page, prose, redirect
 
 HOUR = 3600
 
@@ -33,8 +33,9 @@ def test_url_refreshes_adds_and_deletes_just_the_pages_that_it_names(serve, requ
     site = serve(hub_and_leaves(4))
     project = request.getfixturevalue(fixture).configure(site, url_filter="-/private")
     project.crawl()
-    site.pages |= {"/0": page("Edited", links=["/unasked"]), "/1": 410, "/2": redirect("/two"), "/3": page("Unasked")}
-    site.pages |= {"/two": page("Two"), "/new": page("New"), "/unasked": page("Unasked"), "/down": 500}
+    site.pages |= {"/0": page("Edited", prose(0), ["/unasked"]), "/1": 410, "/2": redirect("/two")}
+    site.pages["/3"] = page("Unasked", prose(3))
+    site.pages |= {"/two": page("Two", prose(2)), "/new": page("New"), "/unasked": site.pages["/3"], "/down": 500}
     site.hits.clear()
 
     said = project.command("crawl", *(f"--url={path}" for path in ["/0", "/1", "/2", "/new", "/private"])).stderr

@@ -153,7 +153,7 @@ def test_pages_that_all_turn_into_one_maintenance_page_stay_in_the_sink(serve, p
     site.pages.update({f"/{n}": page("Maintenance", "Back soon.") for n in range(12)})
     project.crawl(code=1)
 
-    assert take(project, "log") == ["change /0"]
+    assert take(project, "log") == []
 
 
 def test_sinks_and_exports_work_on_a_ledger_in_postgresql(serve, shared_project):

@@ -20,7 +20,7 @@ def join(postgresql_url):
     def start():
         ledger = Ledger(postgresql_url, profile, "share")
         workers.append((ledger, Lease(ledger.live, ledger.database.session, "crawl", 30, lambda: (0, 0))))
-        ledger.before_commit = ledger.sharing.lock_for_sync
+        ledger.join_workers(ledger.sharing.lock_for_sync)
         return ledger
 
     yield start
