@@ -28,7 +28,7 @@ def update_readers(ledger: Ledger, profile: Profile, *, is_dry_run: bool) -> Non
         return
     opened = restricted = 0
     for page, groups in outdated_readers(ledger, rules):
-        if not rules.has_rules and profile.has_login:
+        if not rules.has_rules and (profile.has_login or profile.location.file(READERS_FILE)):
             raise ProfileError(
                 f"{profile.location.folder / READERS_FILE}: the file is missing or has no rule, which would open "
                 f"restricted pages such as {page.url}. Put it back. To open all pages, write .->{EVERYONE} in it."

@@ -52,6 +52,7 @@ def test_an_edit_takes_effect_through_apply_and_a_mistake_opens_nothing(serve, a
     assert "no change" in project.crawl().stderr
 
     restrict(project, "/hr/ hr").crawl(code=2)
+    restrict(project, "").command("apply", code=2)
     assert found(project, "--as", "sales") == ["/", "/canteen"]
     assert "1 page opened to everyone" in restrict(project, ".->everyone").command("apply").stderr
     assert not any("readers" in document for document in project.documents())
