@@ -3,7 +3,9 @@
 from searchbot.backends.connection import Connection
 from searchbot.backends.contract import Backend
 from searchbot.profile.loader import Setup
+from searchbot.profile.pins_file import PinsFile
 from searchbot.profile.word_lists import read_stop_words, read_synonyms
+from searchbot.search.pins import ProfileSearcher
 from searchbot.search.searcher import Searcher
 from searchbot.search.vocabulary import Characters, Vocabulary
 
@@ -22,8 +24,13 @@ def open_backend(setup: Setup, retry_timeout: float = 20) -> Backend:
     )
 
 
-def open_searcher(setup: Setup, retry_timeout: float = 20) -> Searcher:
+def open_searcher(setup: Setup, retry_timeout: float = 20) -> ProfileSearcher:
     """For commands that only search."""
+    pins = PinsFile(setup).pins
+    return ProfileSearcher(_open_for_searching(setup, retry_timeout), setup.name, setup.options.default_language, pins)
+
+
+def _open_for_searching(setup: Setup, retry_timeout: float) -> Searcher:
     if (connection := connection_of(setup)) is None:
         return open_backend(setup)
 

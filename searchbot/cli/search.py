@@ -84,7 +84,8 @@ def _show_results(results: Results, corrected: str | None, offset: int) -> None:
         show(note)
     for rank, hit in enumerate(results.hits, offset + 1):
         section, url = (f" › {hit.section.title}", hit.section.url) if hit.section else ("", hit.document["url"])
-        show(f"\n{rank:>2}. {hit.document.get('title')}{section}\n    {url}")
+        mark = " (pinned)" if hit.is_pinned else ""
+        show(f"\n{rank:>2}. {hit.document.get('title')}{section}{mark}\n    {url}")
         if hit.snippet:
             show(textwrap.fill(hit.snippet, 100, initial_indent="    ", subsequent_indent="    "))
     if results.facets:

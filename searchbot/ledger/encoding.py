@@ -24,6 +24,11 @@ def digest_values(*values: object) -> str:
     return digest_bytes(_sorted_json(values))
 
 
+def document_id(profile: str, url: str) -> str:
+    """`url` is where the page was read."""
+    return digest_values(profile, url)
+
+
 def fingerprint_of(title: object, content: object, readers: Sequence[str] = ()) -> str:
     """Pages with the same fingerprint are duplicates. It ends in the mark of their readers, who must be the same."""
     return digest_values(title, content) + readers_mark(readers)

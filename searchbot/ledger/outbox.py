@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from searchbot.ledger.database import JOINS_SETS, NEXT_BATCH, Database, Row
-from searchbot.ledger.encoding import decompress, digest_labelled, digest_values, readers_mark_sql
+from searchbot.ledger.encoding import decompress, digest_labelled, document_id, readers_mark_sql
 from searchbot.ledger.pages import DuplicateGroup, Pages
 
 BATCH_DOCUMENTS = 4000
@@ -98,7 +98,7 @@ class Outbox:
                 representatives[duplicate_group] = page.url_id
                 merged = _merged_categories([page.categories, *others]) if others else None
                 digest = digest_labelled(page.text_digest, page.index_name, merged or page.categories)
-                yield *duplicate_group, digest_values(self._profile, page.url), page.url_id, page.url, merged, digest
+                yield *duplicate_group, document_id(self._profile, page.url), page.url_id, page.url, merged, digest
 
     def documents(self) -> Iterator[bytes]:
         """Each as JSON, sorted by URL."""

@@ -11,6 +11,7 @@ CATEGORY_FILE = "regex-url-to-category-mapping.txt"
 READERS_FILE = "regex-url-to-readers-mapping.txt"
 SYNONYMS_FILE = "synonyms.txt"
 STOP_WORDS_FILE = "stopwords.txt"
+PINS_FILE = "pinned-results.txt"
 
 
 class Affects(Enum):
@@ -19,6 +20,7 @@ class Affects(Enum):
     PAGES = auto()  # which pages there are, and their text
     LABELS = auto()  # only the index and the categories of pages
     SEARCHING = auto()  # only how searches are answered; documents stay as they are
+    RESULTS = auto()  # only what searchbot shows; no index changes, and no run needs the file
 
 
 FILES = {
@@ -31,9 +33,10 @@ FILES = {
     CATEGORY_FILE: Affects.LABELS,
     SYNONYMS_FILE: Affects.SEARCHING,
     STOP_WORDS_FILE: Affects.SEARCHING,
+    PINS_FILE: Affects.RESULTS,
 }
-# The files with one rule a line. The others are YAML.
-LINE_FILES = tuple(name for name in FILES if name.endswith(".txt"))
+# The files with one rule a line that a run depends on.
+LINE_FILES = tuple(name for name, kind in FILES.items() if name.endswith(".txt") and kind != Affects.RESULTS)
 
 # These may differ between the machines of one crawl, as may browser.executable. They change no document.
 LOCAL_KEYS = frozenset({"elasticsearch", "ledger", "log", "sinks", "proxy", "ca_file"})

@@ -134,7 +134,7 @@ def load_profile(reference: str) -> Profile:
         rewrites = list(read_rewrites(file, options, setup.location))
     except RuleError as fault:
         faults.append(fault)
-    _refuse(setup, faults)
+    refuse_faults(setup, faults)
     named_sites = Scope([*options.hosts, *options.browser.hosts])
     for url in admission.starts:
         named_sites.add(url)
@@ -158,7 +158,7 @@ def load_profile(reference: str) -> Profile:
 def read_readers(setup: Setup) -> ReaderRules:
     """For commands that need no other rules."""
     rules = _readers(setup, faults := list[RuleError]())
-    _refuse(setup, faults)
+    refuse_faults(setup, faults)
     return rules
 
 
@@ -180,7 +180,7 @@ def _rules(setup: Setup, faults: list[RuleError], name: str, parse: Callable[[Li
     return parsed
 
 
-def _refuse(setup: Setup, faults: list[RuleError]) -> None:
+def refuse_faults(setup: Setup, faults: list[RuleError]) -> None:
     if shown := faults[:MAX_FAULTS_SHOWN]:
         folder = setup.location.folder
         raise ProfileError("\n".join(f"{folder / f.line.place}: {f.cause}\n    {f.line.text[:200]}" for f in shown))

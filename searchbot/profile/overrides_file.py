@@ -108,7 +108,7 @@ def _entries(
     }
     for number, text in enumerate(section.url):
         line = file.line(position, "url", number)._replace(text="url")  # which may hold a password
-        url = _url(text.strip(), line, location, admission)
+        url = page_url(text.strip(), line, location, admission)
         yield Entry(url, settings, categories, line._replace(text=f"url {url}"))
     for number, text in enumerate(section.pattern):
         line = file.line(position, "pattern", number)._replace(text=f"pattern {text}")
@@ -118,7 +118,7 @@ def _entries(
         yield Entry(pattern, settings, categories, line)
 
 
-def _url(text: str, line: Line, location: Location, admission: Admission) -> str:
+def page_url(text: str, line: Line, location: Location, admission: Admission) -> str:
     """A web address, a file in the profile's folders, or a path on the first site."""
     url = address_or_path(text, line, location)
     if is_file(url) and url not in admission.scope:

@@ -25,6 +25,7 @@ from searchbot.profile.files import FILTER_FILE, ROUTING_FILE
 from searchbot.profile.loader import Profile
 from searchbot.report.idle_lines import unreadable
 from searchbot.report.idle_overrides import undone_by_duplicates
+from searchbot.report.pins import pins_of
 from searchbot.rules.pages.readers import EVERYONE
 from searchbot.rules.reasons import Reason
 from searchbot.rules.urls.addresses import is_file, origin_of
@@ -138,6 +139,7 @@ class Explanation:
             yield "Category", f"{category} = {value.strip()}, by {line}"
         yield from self._overrides()
         if not (page and read):
+            yield from self._pins(None)
             yield "Status", self._status(None)
             return
         verdict = self._processor.judge(self._link, read)
@@ -155,6 +157,7 @@ class Explanation:
         document, input_digest = self._processor.build(self._link, read)
         if document["priority"] and "priority" not in self._override.settings:
             yield "Priority", f"{document['priority']}, by the page's meta tag"
+        yield from self._pins(document["url"])
         yield from self._canonical()
         yield "Status", self._status(input_digest, verdict.dropped)
         yield "Title", document["title"]
@@ -174,6 +177,10 @@ class Explanation:
         else:
             for line, warning in dict(undone_by_duplicates(self._ledger, self._url, override)).items():
                 yield "Duplicate", f"{line.place}: {warning}"
+
+    def _pins(self, link: str | None) -> Lines:
+        for pin in pins_of(self._profile, self._url, link):
+            yield "Pinned", f"by {pin.line}"
 
     def _fields(self, page: Extracted) -> Lines:
         for position, field in enumerate(self._rules.fields):

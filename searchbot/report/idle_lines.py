@@ -7,6 +7,7 @@ from searchbot.indexing.verdicts import matching_rules
 from searchbot.ledger import Ledger
 from searchbot.profile.loader import Profile
 from searchbot.report.idle_overrides import MATCHED_NOTHING, find_idle_overrides
+from searchbot.report.pins import find_idle_pins
 from searchbot.rules.pages.regions import PageField
 from searchbot.rules.patterns.literal_heads import examples, shadows
 from searchbot.rules.patterns.pattern import Line, Pattern
@@ -23,6 +24,7 @@ def find_idle_lines(profile: Profile, ledger: Ledger) -> dict[Line, str]:
         warnings.update(_idle_in_urls(profile, ledger, run))
         warnings.update(_idle_in_pages(profile, ledger, run))
         warnings.update(find_idle_overrides(profile, ledger, run))
+        warnings.update(find_idle_pins(profile, ledger))
     warnings.update(_shadowed(profile.routes))
     warnings.update(_shadowed(profile.readers.by_url))
     if url_filter.mode == "first-match":

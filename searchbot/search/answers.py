@@ -11,6 +11,7 @@ from searchbot.search.analysis import fold
 from searchbot.search.corrections import corrected
 from searchbot.search.lookups import Lookups
 from searchbot.search.merge import search_all
+from searchbot.search.pinning import find_pinned, search_with_pinned
 from searchbot.search.request import SearchRequest
 from searchbot.search.searcher import Hit, Results, Search, Searcher
 
@@ -27,21 +28,28 @@ class Answer:
         for shown, hit in zip(answer["hits"], self.results.hits, strict=True):
             shown["section"] = hit.section._asdict() if hit.section else None
             shown["snippet_parts"] = snippet_parts(hit)
+            if hit.is_pinned:
+                shown["pinned"] = True
         return answer | ({"corrected": self.corrected} if self.corrected else {})
 
 
 def answer(
     backends: Sequence[Searcher], request: SearchRequest, search_for: Callable[[SearchRequest], Search]
 ) -> Answer:
-    """`search_for` chooses the page of hits. A strict search that finds something has no typo to correct."""
-    results = search_all(backends, search_for(request))
-    if request.exact or (results.total and not results.relaxed):
+    """`search_for` chooses the page of hits. A pinned search, or a strict one that finds something, has no typo."""
+
+    def ask(each: SearchRequest) -> tuple[Results, bool]:
+        search, pinned = search_for(each), find_pinned(backends, each)
+        return search_with_pinned(backends, search, pinned) if pinned else search_all(backends, search), bool(pinned)
+
+    results, is_pinned = ask(request)
+    if is_pinned or request.exact or (results.total and not results.relaxed):
         return Answer(results)
     shown = (hit.snippet[start:end] for hit in results.hits for start, end in hit.highlights)  # these need no look-up
     ignored = {fold(word) for word in results.left_out if word not in results.missing}
     with suppress(QueryError):  # a look-up or the correction may be too large for the engine
         text = corrected(request.text, Lookups(backends, request), ignored, set(map(fold, shown)))
-        if text != request.text and (better := search_all(backends, search_for(replace(request, text=text)))).total:
+        if text != request.text and (better := ask(replace(request, text=text))[0]).total:
             return Answer(better, text)
     return Answer(results)
 

@@ -11,22 +11,32 @@ from searchbot.search.advice import refuse_mistakes, with_exclusions
 from searchbot.search.query.parser import parse_query
 from searchbot.search.query.tree import MATCH_ALL
 from searchbot.search.questions import is_plain, without_prose_quotes
-from searchbot.search.searcher import MAX_FACET_VALUES, Results, Search, Searcher, page_of, top_facets
+from searchbot.search.searcher import MAX_FACET_VALUES, Results, Search, Searcher, page_of, top_facets, values_to_count
 
 
 def search_all(backends: Sequence[Searcher], search: Search) -> Results:
     """Raises QueryError if nothing is found and the query looks like a slip in the syntax."""
-    ask = backends[0].search if len(backends) == 1 else partial(_merged, backends)
+    return settle(backends, search)[1]
+
+
+def ask_all(backends: Sequence[Searcher], search: Search) -> Results:
+    """With no second try."""
+    return backends[0].search(search) if len(backends) == 1 else _merged(backends, search)
+
+
+def settle(backends: Sequence[Searcher], search: Search) -> tuple[Search, Results]:
+    """The search or its second try, whichever counts, with its results."""
+    ask = partial(ask_all, backends)
     results = ask(search)
     if results.total:
-        return with_exclusions(results, search)
+        return search, with_exclusions(results, search)
     unfiltered = replace(search, facets={}, limit=0)
     refuse_mistakes(search.query, lambda: ask(replace(unfiltered, query=MATCH_ALL, text="")).facets)
     second_try = None if search.exact else _second_try(search, results)
     # A selection only narrows. If it could also relax the search, a facet's counts would not be the hits it leads to.
     if second_try and not (search.facets and ask(unfiltered).total):
-        results = ask(second_try)
-    return with_exclusions(results, search)
+        return second_try, with_exclusions(ask(second_try), search)
+    return search, with_exclusions(results, search)
 
 
 def _second_try(search: Search, results: Results) -> Search | None:
@@ -43,7 +53,7 @@ def _merged(backends: Sequence[Searcher], search: Search) -> Results:
     page = page_of(search)
     ranking = replace(search, offset=0, limit=page.stop if page else 0, is_bare=True, keep=None)
     ranked: list[tuple[float, int, int]] = []
-    shown_earlier: list[frozenset[str]] = [frozenset()]  # a page belongs to the first profile that finds it
+    shown_earlier = [frozenset(search.skipped_urls)]  # a page belongs to the first profile that finds it
     for number, backend in enumerate(backends):
         found = backend.search(replace(ranking, skipped_urls=shown_earlier[-1], lists_urls=number < len(backends) - 1))
         ranked += [(-hit.score, rank, number) for rank, hit in enumerate(found.hits)]
@@ -57,7 +67,7 @@ def _merged(backends: Sequence[Searcher], search: Search) -> Results:
     answers = [backend.search(its_search) for backend, its_search in zip(backends, searches, strict=True)]
     queues = [iter(answer.hits) for answer in answers]
     hits = [hit for number in shown if (hit := next(queues[number], None))]  # a crawl may have deleted one meanwhile
-    facets = top_facets(_summed_facets(backends, searches, answers), search.facets)
+    facets = top_facets(_summed_facets(backends, searches, answers), values_to_count(search))
     telling = [answer for answer in answers if answer.total] or answers
     left_out = tuple(word for word in telling[0].left_out if all(word in answer.left_out for answer in telling))
     missing = tuple(word for word in left_out if word in telling[0].missing)

@@ -37,7 +37,8 @@ class Search:
     relaxed: bool = False  # it is relaxed even if it is no question
     counted: Mapping[str, Sequence[str]] = field(default_factory=dict)  # values to count however rare they are
     lists_urls: bool = False  # asks for `Results.urls`
-    skipped_urls: Collection[str] = ()  # pages that do not match, because another profile shows them
+    skipped_urls: Collection[str] = ()  # pages that do not match, because they are shown elsewhere
+    pages: Collection[str] | None = None  # only the documents with these ids or links match
 
 
 class SectionLink(NamedTuple):
@@ -56,6 +57,7 @@ class Hit:
     score: float  # the higher, the earlier; in a search by date it is the date in seconds, or UNDATED
     highlights: tuple[tuple[int, int], ...] = ()  # start and end of each match in the snippet
     section: SectionLink | None = None  # where the snippet is from; None for the top of the page
+    is_pinned: bool = False
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from searchbot.search.analysis import UNSPACED, fold
 from searchbot.search.answers import Answer, answer
 from searchbot.search.lookups import Lookups, is_wanted
 from searchbot.search.merge import search_all
+from searchbot.search.pinning import find_pinned
 from searchbot.search.query.parser import SHORTEST_PREFIX, parse_query
 from searchbot.search.query.tokens import Token, tokenize
 from searchbot.search.request import Keep, SearchRequest
@@ -80,6 +81,8 @@ def preview(backends: Sequence[Searcher], request: SearchRequest, limit: int, ke
 
 def _finished(backends: Sequence[Searcher], request: SearchRequest, completions: list[str]) -> str:
     text = request.text
+    if find_pinned(backends, request):
+        return text.strip()
     if not completions and (last := _unfinished_word(text)) and (head := text.removesuffix(last.text)):
         # No page has all the words of a question, but its last word can still be completed.
         completions = [head + word for word in complete(backends, replace(request, text=last.text))]

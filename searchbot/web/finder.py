@@ -42,7 +42,10 @@ class Finder:
 
     def __init__(self, setups: Mapping[str, Setup]) -> None:
         self.profiles = list(setups)
-        self._backends = {name: _Watched(name, open_searcher(setup, RETRY_SECONDS)) for name, setup in setups.items()}
+        self._searchers = {name: open_searcher(setup, RETRY_SECONDS) for name, setup in setups.items()}
+        self._backends = {name: _Watched(name, searcher.backend) for name, searcher in self._searchers.items()}
+        for name, searcher in self._searchers.items():
+            searcher.backend = self._backends[name]
         self._threads = ThreadPoolExecutor(THREADS_PER_PROFILE * (len(setups) + 1))
         self._long_searches = asyncio.Semaphore(LONG_SEARCHES_AT_ONCE)
         self._suggestions = asyncio.Semaphore(SUGGESTIONS_AT_ONCE)
@@ -76,7 +79,7 @@ class Finder:
         working = [name for name in profiles if self._backends[name].should_try()]
         while working:
             try:
-                value = question([self._backends[name] for name in working])
+                value = question([self._searchers[name] for name in working])
                 return Reply(value, [name for name in profiles if name not in working])
             except _DownError as down:
                 working.remove(down.args[0])

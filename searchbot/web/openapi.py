@@ -40,6 +40,7 @@ _HIT = {
                 "properties": {"text": _TEXT, "match": {"type": "boolean"}},
             },
         },
+        "pinned": {"const": True, "description": "The owner put the page first for this search. Otherwise absent."},
         "section": {
             "type": ["object", "null"],
             "description": "The part of the page that the snippet is from. Null for the top of the page.",

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from searchbot.profile.files import READERS_FILE
+from searchbot.profile.files import PINS_FILE, READERS_FILE
 from tests.support.project import Project
 from tests.support.site import page, prose
 from tests.web.served import serving
@@ -36,7 +36,14 @@ def seeded_site(rng):
     return {"/": page("Home", "Welcome.", pages), **pages}, [*common, *(word for each in own.values() for word in each)]
 
 
+def seeded_pins(rng, pages, words):
+    """For words of every folder and for their typos. One restricted page is pinned for a word that no page has."""
+    searches = [*words, *(word[:-1] + "x" for word in words)]
+    return "\n".join(["nowhere->/board/2", *(f"{', '.join(rng.sample(searches, 5))}->{path}" for path in pages)])
+
+
 def requests(rng, words):
+    yield from ((route, {"q": "nowhere"}) for route in ("search", "preview", "did-you-mean"))
     texts = ["", "notes", "harbour", "board:yes", "bord:yes", "Häusr", "wie ist die notes", "lang:de", "readers:hr"]
     for word in rng.sample(words, 14):
         other = rng.choice(words)
@@ -71,6 +78,10 @@ def test_a_reader_gets_the_same_as_if_the_other_pages_had_never_been_crawled(ser
         (part.profile / READERS_FILE).write_text(RULES)
         part.configure(site, meta=meta, url_filter=f"-/({hidden})/").crawl()
 
+    pins = seeded_pins(rng, pages, words)
+    for project in (whole, *parts.values()):
+        (project.profile / PINS_FILE).write_text(pins)
+
     profiles = [str(project.profile) for project in (whole, *parts.values())]
     with serving(whole, *profiles, "--groups-header", "X-Groups") as server:
 
@@ -81,5 +92,7 @@ def test_a_reader_gets_the_same_as_if_the_other_pages_had_never_been_crawled(ser
         for route, parameters in requests(rng, words):
             for groups, part in parts.items():
                 assert ask(whole, route, parameters, groups) == ask(part, route, parameters, groups), parameters
+        pinned = [ask(whole, "search", {"q": "nowhere"}, groups)["total"] for groups in ("", "hr", "chair")]
         totals = [ask(whole, "search", {}, groups)["total"] for groups in ("", "hr", "chair", "hr,board")]
+    assert pinned == [0, 0, 1]
     assert totals == [6, 15, 12, 21]

@@ -51,6 +51,9 @@ def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layo
     filters = [profile, *(() if late else chosen.values())]
     if search.skipped_urls:
         filters.append({"bool": {"must_not": {"terms": {"url": list(search.skipped_urls)}}}})
+    if search.pages is not None:
+        named = [{"ids": {"values": list(search.pages)}}, {"terms": {"url": list(search.pages)}}]
+        filters.append({"bool": {"should": named}})
     terms = relaxed_terms(rewritten)
     query: Clause = {"bool": {"must": relevance.matching(rewritten), "filter": filters}}
     body: Clause = {"from": page.start, "size": len(page), "track_total_hits": True, "query": query}

@@ -10,9 +10,10 @@ from typing import Any
 import msgspec
 import tantivy
 
+from searchbot.backends.contract import Change
 from searchbot.backends.embedded.clauses import TantivyClauses
 from searchbot.backends.embedded.facets import category_field, count_categories, count_named_values, count_values
-from searchbot.backends.embedded.schema import VALUE_PREFIX, count_matches
+from searchbot.backends.embedded.schema import VALUE_PREFIX, count_matches, key_of
 from searchbot.document import StoredDocument
 from searchbot.search.fields import RESTRICTED, STATIC_BOOST, reader_labels
 from searchbot.search.passages import RESCORED_HITS, PassageScorer
@@ -82,6 +83,8 @@ class Snapshot:
         if search.skipped_urls and self._has_urls:
             skipped = tantivy.Query.term_set_query(self._schema, "url", list(search.skipped_urls))
             required.append(clauses.fixed(clauses.all_of([], (), [skipped]), 0))
+        if search.pages is not None:
+            required.append(self._among(list(search.pages)))
         chosen = {name: self._with_values(name, values) for name, values in search.facets.items()}
         matching = clauses.all_of([*required, *chosen.values()])
         facets = None if search.is_bare else _COUNTING.submit(self._facets, search, required, chosen)
@@ -98,6 +101,13 @@ class Snapshot:
         if search.lists_urls and self._has_urls:
             results = replace(results, urls=count_values(self._searcher, matching, "url", size=MAX_HITS).keys())
         return as_relaxed(results, terms, counts.result()) if terms else results
+
+    def _among(self, pages: list[str]) -> tantivy.Query:
+        """None in an index without URLs, where the other hits could not leave them out."""
+        clauses = self._clauses
+        indices = [index for index, _ in self._searcher.terms_with_prefix("index", "")]
+        keys = [key_of(Change(index, page, None)) for index in indices for page in pages]
+        return clauses.any_of([clauses.one_of("key", keys), clauses.one_of("url", pages)] if self._has_urls else [])
 
     def _with_values(self, name: str, values: Sequence[str]) -> tantivy.Query:
         return self._clauses.one_of(category_field(name), [VALUE_PREFIX + value for value in values])

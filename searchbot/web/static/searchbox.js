@@ -30,6 +30,7 @@
   function pageOption(hit) {
     const parts = hit.snippet_parts.map(({ text, match }) => (match ? element("match", {}, text) : text));
     const title = line("title", hit.title || hit.url, hit.section && element("section", {}, ` › ${hit.section.title}`));
+    if (hit.pinned) title.append(" ", element("pinned", {}, "Pinned"));
     return element("a", { href: linkOf(hit), tabindex: -1 }, title, " ", line("snippet", ...parts));
   }
 
