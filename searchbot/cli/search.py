@@ -7,6 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
+from searchbot.cli.arguments import add_groups, groups_of, load_setups
 from searchbot.document import StoredDocument
 from searchbot.errors import DONE
 from searchbot.search.searcher import Results
@@ -27,25 +28,21 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--offset", metavar="N", type=_limit, default=0, help="hits to skip")
     parser.add_argument("--sort", choices=["relevance", "date"], default="relevance", help="date is newest first")
     parser.add_argument("--exact", action="store_true", help="require every word, and correct nothing")
-    parser.add_argument(
-        "--as", dest="groups", metavar="GROUP", action="append", help="as a reader in this group (default: the owner)"
-    )
+    add_groups(parser, "as a reader in this group (default: the owner)")
     parser.add_argument("--json", action="store_true", help="print total, hits and facets as JSON")
 
 
 def run(arguments: Namespace) -> int:
     from searchbot.backends.opening import open_searcher
-    from searchbot.profile.loader import load_setup
-    from searchbot.rules.pages.readers import group_names
     from searchbot.search.answers import answer
     from searchbot.search.request import SearchRequest
 
     text, keep = " ".join(arguments.query), dict if arguments.json else _shown_part
-    groups = None if arguments.groups is None else group_names(",".join(arguments.groups))
+    groups = groups_of(arguments)
     request = SearchRequest(
         text, tuple(arguments.facet), arguments.index, arguments.sort, arguments.exact, groups=groups
     )
-    setups = {setup.name: setup for setup in map(load_setup, map(str.strip, arguments.profiles.split(",")))}
+    setups = load_setups([arguments.profiles])
     with ExitStack() as stack:
         with _without_optional_http_libraries():
             searchers = [stack.enter_context(closing(open_searcher(setup))) for setup in setups.values()]
@@ -53,7 +50,7 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         print(json.dumps(found.as_json()))
     else:
-        _show_results(found.results, found.corrected, arguments.offset)
+        _show_results(found.results, found.notes("--exact"), arguments.offset)
     for setup in setups.values() if not found.results.total else ():
         if not (setup.options.ledger or setup.location.state.exists()):
             tell(setup.advice_to_crawl)
@@ -76,11 +73,11 @@ def _shown_part(document: StoredDocument) -> StoredDocument:
     return {name: document.get(name) for name in ("title", "url")}
 
 
-def _show_results(results: Results, corrected: str | None, offset: int) -> None:
+def _show_results(results: Results, notes: Iterator[str], offset: int) -> None:
     ranks = f"{offset + 1:,} to {offset + len(results.hits):,}" if offset else f"the first {len(results.hits):,}"
     shown = f", {ranks} shown" if 0 < len(results.hits) < results.total else ""
     show(counted(results.total, "result") + shown)
-    for note in _notes(results, corrected):
+    for note in notes:
         show(note)
     for rank, hit in enumerate(results.hits, offset + 1):
         section, url = (f" › {hit.section.title}", hit.section.url) if hit.section else ("", hit.document["url"])
@@ -94,18 +91,6 @@ def _show_results(results: Results, corrected: str | None, offset: int) -> None:
         values = [f"{value} ({count:,})" for value, count in counts.items()]
         more = [f"and {len(values) - FACET_VALUES_SHOWN} more"] if len(values) > FACET_VALUES_SHOWN else []
         show(f"{name}: {', '.join(values[:FACET_VALUES_SHOWN] + more)}")
-
-
-def _notes(results: Results, corrected: str | None) -> Iterator[str]:
-    """How the search that ran differs from the one typed."""
-    if corrected:
-        yield f"Showing results for: {corrected}"
-    if results.relaxed and results.total:
-        left_out = f" Left out: {', '.join(results.left_out)}." if results.left_out else ""
-        yield f"A result may lack some of the words.{left_out} --exact requires them all."
-    if results.excluded:
-        excluded = ", ".join(results.excluded)
-        yield f"Pages with these words are excluded: {excluded}. To find them, search for: {results.plain_query}"
 
 
 def _facet(text: str) -> tuple[str, str]:

@@ -5,6 +5,7 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
+from searchbot.cli.arguments import add_profiles, load_setups
 from searchbot.errors import DONE, UsageError
 
 SECRET_VARIABLE = "SEARCHBOT_OWNER_SECRET"
@@ -13,8 +14,8 @@ MIN_SECRET_LENGTH = 16
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = f"The owner's view opens with the link that is printed, or with the secret in {SECRET_VARIABLE}."
+    add_profiles(parser)
     add = parser.add_argument
-    add("profiles", metavar="PROFILE", nargs="+", help="names under config/, or paths")
     add("--port", metavar="N", type=_port, default=8080, help="default: 8080; 0 takes a free one")
     add("--host", metavar="ADDRESS", default="127.0.0.1", help="default: 127.0.0.1, for this machine only")
     add("--title", metavar="TEXT", help="the page's name (default: the profile's)")
@@ -47,15 +48,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     import secrets
 
-    from searchbot.profile.loader import Setup, load_setup
     from searchbot.web.server import serve
     from searchbot.web.settings import Settings
 
-    setups: dict[str, Setup] = {}
-    for setup in (load_setup(name.strip()) for names in arguments.profiles for name in names.split(",")):
-        known = setups.setdefault(setup.name, setup)
-        if not known.location.folder.samefile(setup.location.folder):
-            raise UsageError(f"{known.reference} and {setup.reference} are both named {setup.name}. Rename one folder.")
+    setups = load_setups(arguments.profiles)
     if arguments.css and not arguments.css.is_file():
         raise UsageError(f"There is no style sheet {arguments.css}.")
     secret = None if arguments.no_owner else _chosen_secret()

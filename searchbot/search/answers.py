@@ -1,6 +1,6 @@
 """Answer a request as the page, the API and the command line show it: with its typos corrected."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -22,6 +22,18 @@ class Answer:
 
     results: Results
     corrected: str | None = None  # the query that the results are for, if it is not the one typed
+
+    def notes(self, exact_option: str) -> Iterator[str]:
+        """How the search that ran differs from the one typed."""
+        results = self.results
+        if self.corrected:
+            yield f"Showing results for: {self.corrected}"
+        if results.relaxed and results.total:
+            left_out = f" Left out: {', '.join(results.left_out)}." if results.left_out else ""
+            yield f"A result may lack some of the words.{left_out} {exact_option} requires them all."
+        if results.excluded:
+            excluded = ", ".join(results.excluded)
+            yield f"Pages with these words are excluded: {excluded}. To find them, search for: {results.plain_query}"
 
     def as_json(self) -> dict[str, Any]:
         answer = self.results.as_json()

@@ -32,6 +32,7 @@ class Search:
     # What a hit keeps of its document. Documents may be large, so each passes through this as soon as it is read.
     # With None no document is read, and hits have only their scores.
     keep: Callable[[StoredDocument], StoredDocument] | None = dict
+    snippet_length: int = 200  # in characters
     text: str = ""  # the query as it was typed
     exact: bool = False  # it is never relaxed
     relaxed: bool = False  # it is relaxed even if it is no question
@@ -58,6 +59,7 @@ class Hit:
     highlights: tuple[tuple[int, int], ...] = ()  # start and end of each match in the snippet
     section: SectionLink | None = None  # where the snippet is from; None for the top of the page
     is_pinned: bool = False
+    packed_sections: str = ""  # all that the page has
 
 
 @dataclass(frozen=True)

@@ -11,20 +11,20 @@ from searchbot.search.fields import SECTIONS, as_list
 from searchbot.search.matches import Match, Matcher, best_window
 from searchbot.search.names import name_key, names_of
 from searchbot.search.query.tree import Query
-from searchbot.search.searcher import Hit
+from searchbot.search.searcher import Hit, Search
 from searchbot.search.sections import Part, best_part, link_to, unpack_sections
 from searchbot.search.vocabulary import Vocabulary
 
-SNIPPET_LENGTH = 200
-_LEAD_IN = 60  # characters before the first match, at most
+_LEAD_IN = 0.3  # the share of a snippet that may stand before its first match
 _SENTENCE_END = re.compile(r"[.!?]\s|[\n。]")
 
 
 class Snippets:
     """Makes hits for one query: picks each document's section and passage, and finds the matches in it."""
 
-    def __init__(self, query: Query, vocabulary: Vocabulary, typed: str = "") -> None:
-        self._name = name_key(typed)
+    def __init__(self, query: Query, vocabulary: Vocabulary, search: Search) -> None:
+        self._name = name_key(search.text)
+        self._length = search.snippet_length
         self._matcher = Matcher(query, vocabulary.characters)
         self._default_language = vocabulary.default_language
 
@@ -39,12 +39,19 @@ class Snippets:
             # Whoever types a page's name wants the whole page.
             sections = [] if self._name in names else unpack_sections(packed, stored)
             part, matches = best_part(content, sections if content == stored else _composed(sections, stored), matches)
-            passage = _passage(content, part, matches)
+            passage = _passage(content, part, matches, self._length)
             link = link_to(part.section, content, document.get("url", ""), names)
         else:
             passage, link = " ".join(as_list(document.get("abstract"))), None
         snippet = " ".join(passage.split())
-        return Hit(keep(document), snippet, score, _joined(self._matcher.matches(snippet, language)), link)
+        return Hit(
+            keep(document),
+            snippet,
+            score,
+            _joined(self._matcher.matches(snippet, language)),
+            link,
+            packed_sections=packed,
+        )
 
 
 def _composed(sections: Sequence[Section], stored: str) -> list[Section]:
@@ -55,17 +62,17 @@ def _composed(sections: Sequence[Section], stored: str) -> list[Section]:
     return [Section(moved[start], moved[title_end], moved[end], anchor) for start, title_end, end, anchor in sections]
 
 
-def _passage(content: str, part: Part, matches: Sequence[Match]) -> str:
+def _passage(content: str, part: Part, matches: Sequence[Match], length: int) -> str:
     """The first stretch with the most of the query in it, from the start of its sentence if that is near."""
     first, _ = best_window(matches, {match.term: match.end - match.start for match in matches})
-    start = max(part.start, first.start - _LEAD_IN)
+    start = max(part.start, first.start - int(_LEAD_IN * length))
     if breaks := [found.end() for found in _SENTENCE_END.finditer(content, start, first.start)]:
         start = breaks[-1]
     elif start > part.start:
         start = content.find(" ", start, first.start) + 1 or start
     # A heading that is followed at once by a subsection would be a snippet by itself.
     limit = part.section.end if part.section else part.end
-    end = max(min(start + SNIPPET_LENGTH, limit), min(first.end, start + 2 * SNIPPET_LENGTH))
+    end = max(min(start + length, limit), min(first.end, start + 2 * length))
     if end < limit and (space := content.rfind(" ", max(first.end, end - 30), end + 1)) > 0:
         end = space
     return content[start:end]

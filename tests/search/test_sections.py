@@ -6,6 +6,7 @@ from searchbot.extract.page import extract
 from searchbot.rules.pages.regions import TextRules
 from searchbot.search.fields import SECTIONS
 from searchbot.search.query.parser import parse_query
+from searchbot.search.request import SearchRequest
 from searchbot.search.sections import pack_sections
 from searchbot.search.snippets import Snippets
 from searchbot.search.vocabulary import PLAIN
@@ -16,7 +17,7 @@ URL = "https://www.abc.com/guide"
 def hit(query, html, **changes):
     page = extract(html.encode(), "text/html; charset=utf-8", URL, TextRules())
     document = {"url": URL, "content": page.content, SECTIONS: pack_sections(page.sections, page.content), **changes}
-    return Snippets(parse_query(query), PLAIN, query).hit(document, 1.0, dict)
+    return Snippets(parse_query(query), PLAIN, SearchRequest(query).search(1, 0, dict)).hit(document, 1.0, dict)
 
 
 def marked(found):

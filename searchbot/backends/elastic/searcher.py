@@ -121,7 +121,7 @@ class ElasticSearcher:
     ) -> list[Hit]:
         if not search.keep:
             return [Hit({}, "", score_of(hit, search)) for hit in found]
-        snippets = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary, search.text)
+        snippets = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary, search)
         has_sources = all("_source" in hit for hit in found)
         sources = ((hit, document_of(hit)) for hit in found) if has_sources else self._fetch_sources(found, search, ask)
         return [snippets.hit(source, score_of(hit, search), search.keep) for hit, source in sources]

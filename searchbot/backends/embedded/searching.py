@@ -158,7 +158,7 @@ class Snapshot:
 
     def _hits(self, search: Search, rewritten: Query, ranked: _Scored) -> list[Hit]:
         page = page_of(search)
-        snippets = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary, search.text)
+        snippets = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary, search)
         keep = search.keep
         return [
             snippets.hit(json.loads(self._searcher.doc(address)["source"][0]), score, keep)
