@@ -67,7 +67,8 @@ def plan_run(ledger: Ledger, backend: Backend, profile: Profile, options: RunOpt
         ledger.suspects.forget_caused_by_rules()
 
     earlier_full_run = ledger.runs.last_full_run()
-    run = ledger.runs.begin(REFRESH if is_incremental else options.kind)
+    option = "--url" if options.urls else "--due" if due_by else None
+    run = ledger.runs.begin(REFRESH if is_incremental else options.kind, option)
     same_pages, same_pipelines = compare_with_last_run(ledger, run, digests)
     documents = sum(ledger.outbox.count_by_index(delivered=True).values())
     allowance = _allowance(options, documents, continuity if due_by else None)

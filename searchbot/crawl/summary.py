@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
+from searchbot.crawl.change_reasons import ChangeReasons
 from searchbot.crawl.freshness import rendering_was_edited
 from searchbot.crawl.lifecycle import Lifecycle
 from searchbot.crawl.links import DATABASES
@@ -16,6 +17,7 @@ from searchbot.indexing.guard.evidence import Evidence
 from searchbot.indexing.guard.holds import REASONS, Hold, holds
 from searchbot.indexing.text_edits import TextEdits
 from searchbot.ledger.findings import Change, ChangeKind, Tally
+from searchbot.ledger.history import MAX_CHANGES_OF_A_KIND
 from searchbot.ledger.suspects import Cause
 from searchbot.ledger.urls import Outcome
 from searchbot.rules.reasons import Kind
@@ -48,7 +50,10 @@ class Summary(ABC):
         self.changes = Counter[Change]()
         self._examples: dict[Change, list[str]] = {}
         self._newly_hidden: list[str] = []
+        self._for_history: dict[ChangeKind, list[Change]] = {kind: [] for kind in ChangeKind}
         for change in ledger.findings.changes(plan.full_run):
+            if len(kept := self._for_history[change.kind]) < MAX_CHANGES_OF_A_KIND:
+                kept.append(change)
             if Kind.HIDDEN.is_kind_of(change.why) and len(self._newly_hidden) < MAX_HIDDEN_CHECKED:
                 self._newly_hidden.append(change.url)
             self.changes[kind := change._replace(url="")] += 1
@@ -58,21 +63,38 @@ class Summary(ABC):
     @abstractmethod
     def lines(self) -> Iterator[str]: ...
 
-    @property
-    def counts(self) -> dict[str, int]:
-        counts: dict[str, int] = dict.fromkeys([*ChangeKind, *_FAILURES, "skipped"], 0) | {
-            "documents": sum(self.documents.values())
-        }
+    def record(self, problems: Iterable[str]) -> None:
+        """Writes the run's figures, problems and changed pages into the history."""
+        ledger, plan = self._ledger, self._plan
+        ledger.runs.describe(plan.run, self.headline, self._document_counts() | self._url_counts(), problems)
+        if not self._is_dry_run:
+            changes = [change for changes in self._for_history.values() for change in changes]
+            reasons = ChangeReasons(self._resources.profile, ledger, plan.run, plan.full_run)
+            ledger.history.record(plan.run, reasons.of(changes))
+
+    def leave_out_removals(self) -> None:
+        """For a run that sends no deletions. The run that does will list them."""
+        self._for_history[ChangeKind.REMOVED].clear()
+        self.changes = Counter({one: n for one, n in self.changes.items() if one.kind is not ChangeKind.REMOVED})
+
+    def _document_counts(self) -> dict[str, int]:
+        counts: dict[str, int] = dict.fromkeys(ChangeKind, 0) | {"documents": sum(self.documents.values())}
         for change, count in self.changes.items():
             counts[change.kind] += count
-        for tally in self.tallies:
-            if tally.kind not in _NO_PROBLEM:
-                counts[tally.kind if tally.kind in _FAILURES else "skipped"] += tally.urls
         return counts
+
+    def _url_counts(self) -> dict[str, int]:
+        """Problems count while they stand, even if an incremental crawl did not ask for those URLs."""
+        plan, tallies = self._plan, self.tallies
+        standing = self._ledger.findings.standing_failures(plan.full_run) if plan.is_incremental else tallies
+        return {kind: sum(tally.urls for tally in standing if tally.kind == kind) for kind in _FAILURES} | {
+            "held": sum(hold.pages for hold in self._holds),
+            "skipped": sum(tally.urls for tally in tallies if tally.kind not in (*_NO_PROBLEM, *_FAILURES)),
+        }
 
     @property
     def headline(self) -> str:
-        counts = self.counts
+        counts = self._document_counts()
         changes = ", ".join(f"{counts[kind]:,} {kind}" for kind in ChangeKind if counts[kind]) or "no change"
         return f"{counted(counts['documents'], 'document')} ({changes})"
 

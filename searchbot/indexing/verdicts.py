@@ -21,6 +21,10 @@ class Verdict(NamedTuple):
     closed: str | None  # the user's rule that forbids following its links
     nofollow: bool  # the page's robots directives forbid it
 
+    @property
+    def why_not_followed(self) -> str | None:
+        return self.closed or ("the page says nofollow" if self.nofollow else None)
+
     def drops_as(self, kind: Kind) -> bool:
         return self.dropped is not None and self.dropped.kind is kind
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from searchbot.errors import LedgerError
 from searchbot.ledger.database import Access, Database
 from searchbot.ledger.findings import Findings
+from searchbot.ledger.history import History
 from searchbot.ledger.live import Live
 from searchbot.ledger.outbox import Outbox
 from searchbot.ledger.pages import Pages
@@ -34,6 +35,7 @@ class Ledger:
         self.outbox = Outbox(self.database, self.pages, profile)
         self.suspects = Suspects(self.database)
         self.findings = Findings(self.database)
+        self.history = History(self.database)
         self.sharing = Sharing(self.database) if self.database.can_be_shared else None
         self._writes_documents = True
         self._sync: Callable[[], None] | None = None

@@ -21,6 +21,13 @@ _FATES = f"""SELECT u.url, skip IS NULL AND outcome = 'page', CASE
         ELSE '{Kind.NOT_FETCHED}' END AS fate, note
     FROM urls u WHERE run >= ?"""
 
+# A crawl asks again for a URL that a page used to link to. If that is broken, there is no link left to mend.
+_WAS_MENDED = """coalesce(outcome, '') = 'broken' AND EXISTS (
+    WITH RECURSIVE chain (parent, redirects, orphan) AS (
+        SELECT u.parent, u.redirects, u.orphan
+        UNION SELECT p.parent, p.redirects, p.orphan FROM chain c JOIN urls p ON p.id = c.parent WHERE c.redirects > 0)
+    SELECT 1 FROM chain WHERE orphan = 1)"""
+
 # Each document as it was when the run began, against what the ledger wants now.
 _CHANGES = f"""
     SELECT CASE WHEN was.id IS NULL THEN 'added' ELSE 'moved' END AS kind, d.url, was.index_name AS source,
@@ -106,9 +113,19 @@ class Findings:
         return bool(self._db.value("SELECT 1 FROM urls WHERE run = ? AND depth > 0 AND skip IS NULL LIMIT 1", run))
 
     def tallies(self, full_run: int, checked_since: int = 0) -> list[Tally]:
-        sql = f"""SELECT fate, count(*), min(url) FROM ({_FATES} AND checked_run >= ?) AS fates
-            GROUP BY fate ORDER BY 2 DESC, 1"""
-        return [Tally(*row) for row in self._db.rows(sql, full_run, checked_since)]
+        """With `checked_since`, only of the URLs that were asked for since that run."""
+        return self._tallies(f"checked_run >= {checked_since}" if checked_since else f"NOT ({_WAS_MENDED})", full_run)
+
+    def standing_failures(self, full_run: int) -> list[Tally]:
+        """The broken links and failed pages, whichever run met them."""
+        return self._tallies(f"outcome IN ('broken', 'failed') AND NOT ({_WAS_MENDED})", full_run)
+
+    def _tallies(self, condition: str, full_run: int) -> list[Tally]:
+        sql = f"SELECT fate, count(*), min(url) FROM ({_FATES} AND {condition}) AS fates GROUP BY fate ORDER BY 2 DESC, 1"
+        return [Tally(*row) for row in self._db.rows(sql, full_run)]
+
+    def count_fetched_pages(self, run: int) -> int:
+        return int(self._db.value("SELECT count(*) FROM urls WHERE run >= ? AND skip IS NULL AND outcome = 'page'", run))
 
     def take_baseline(self) -> None:
         self._db.reset_work_table("baseline")

@@ -48,6 +48,8 @@ class Masking:
         self._rewrite_everywhere("documents", "link_text", self._mask_body)
         for table, column in (("documents", "url"), ("sink_documents", "url"), ("facts", "value"), ("runs", "result")):
             self._rewrite_everywhere(table, column, self._mask)
+        for table, column in (("runs", "problems"), ("run_changes", "url"), ("run_changes", "reason")):
+            self._rewrite_everywhere(table, column, self._mask)
         if self._changed:
             self._db.execute("DELETE FROM suspects")  # the site is asked for them again
         return self._changed

@@ -149,6 +149,8 @@ class Pages:
         sections = msgspec.json.encode(extras.sections) if extras.sections else None
         if same and sections != self._db.value("SELECT sections FROM sources WHERE url_id = ?", url_id):
             self.changed_sections.add(url_id)
+        if old and not same:
+            self._note_changed_fields(old, text, categories)
         self._db.execute(_SAVE_PAGE, *page, extras.title, extras.full_title)
         self._db.execute(
             _SAVE_SOURCE,
@@ -165,8 +167,20 @@ class Pages:
         )
         return page
 
+    def _note_changed_fields(self, old: PageRow, text: dict[str, Any], categories: bytes) -> None:
+        """For the history. A first crawl saves many pages twice, so only those that the index has are compared."""
+        sql = "SELECT 1 FROM documents WHERE url_id = ? AND delivered IS NOT NULL LIMIT 1"
+        if not self._db.value(sql, old.url_id):
+            return
+        before = self.source(old.url_id)
+        fields = [name for name in text | before if text.get(name) != before.get(name)]
+        fields += ["categories"] * (categories != old.categories)
+        named = ", ".join(name for name in fields if name != "size" or len(fields) == 1)
+        self._db.execute("UPDATE pages SET changed_fields = ? WHERE url_id = ?", named, old.url_id)
+
     def relabel(self, page: PageRow, index: str, categories: dict[str, list[str]], input_digest: str) -> None:
-        sql = "UPDATE pages SET index_name = ?, categories = ?, input_digest = ?, indexed_at = ? WHERE url_id = ?"
+        sql = """UPDATE pages SET index_name = ?, categories = ?, input_digest = ?, indexed_at = ?,
+            changed_fields = 'categories' WHERE url_id = ?"""
         self._db.execute(sql, index, msgspec.json.encode(categories), input_digest, now(), page.url_id)
         self.changed_groups.update([(page.index_name, page.duplicate_group), (index, page.duplicate_group)])
 

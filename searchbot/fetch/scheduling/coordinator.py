@@ -61,6 +61,7 @@ class Coordinator(ABC):
         summary = run.summarize()
         for shortfall in summary.shortfalls():
             self._problems.report(shortfall)
-        self._ledger.runs.end(run.lifecycle.plan.run, self._problems.exit_code, summary.headline, summary.counts)
+        summary.record(self._problems.exit_codes)
+        self._ledger.runs.end(run.lifecycle.plan.run, self._problems.exit_code)
         self._ledger.commit()
         return summary

@@ -90,6 +90,11 @@ class DistributedCoordinator(Coordinator):
             if self.run and ledger.writes_documents:
                 await self.run.lifecycle.delivery.drain(with_deletions=False)
                 ledger.commit()
+                # This stands in the history only if no other worker ends the crawl.
+                summary = self.run.summarize()
+                summary.leave_out_removals()
+                summary.record([*problems.exit_codes, "The workers were stopped. The next crawl goes on from here."])
+                ledger.commit()
         (tell if at_users_limit else problems.report)(
             "This worker has left. Others go on with its sites; without any, the next crawl does."
         )

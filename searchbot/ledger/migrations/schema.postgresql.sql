@@ -11,7 +11,18 @@ CREATE TABLE runs (
     complete BIGINT NOT NULL DEFAULT 0,
     exit_code BIGINT,
     result TEXT COLLATE "C",
-    counts TEXT COLLATE "C" NOT NULL DEFAULT '{}'
+    counts TEXT COLLATE "C" NOT NULL DEFAULT '{}',
+    option TEXT COLLATE "C",
+    problems TEXT COLLATE "C" NOT NULL DEFAULT '[]'
+);
+
+CREATE TABLE run_changes (
+    run BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    kind TEXT COLLATE "C" NOT NULL,
+    url TEXT COLLATE "C" NOT NULL,
+    reason TEXT COLLATE "C" NOT NULL,
+    PRIMARY KEY (run, position)
 );
 
 CREATE TABLE urls (
@@ -80,7 +91,8 @@ CREATE TABLE pages (
     links_digest TEXT COLLATE "C" NOT NULL,
     categories BYTEA NOT NULL,
     title TEXT COLLATE "C" NOT NULL,
-    full_title TEXT COLLATE "C" NOT NULL
+    full_title TEXT COLLATE "C" NOT NULL,
+    changed_fields TEXT COLLATE "C"
 );
 CREATE INDEX pages_by_duplicate_group ON pages (index_name, duplicate_group, rank);
 CREATE INDEX canonicals ON pages (canonical, fingerprint) WHERE canonical IS NOT NULL;

@@ -12,7 +12,19 @@ CREATE TABLE runs (
     complete INTEGER NOT NULL DEFAULT 0,    -- every URL was visited
     exit_code INTEGER,
     result TEXT,
-    counts TEXT NOT NULL DEFAULT '{}'
+    counts TEXT NOT NULL DEFAULT '{}',
+    option TEXT,                            -- the one that kept it to some pages: --url or --due
+    problems TEXT NOT NULL DEFAULT '[]'     -- the messages that it ended with
+);
+
+-- The pages that the latest runs added, changed, moved and removed. history.py has the limits.
+CREATE TABLE run_changes (
+    run INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    url TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    PRIMARY KEY (run, position)
 );
 
 -- Every known URL. Those that are due are the queue.
@@ -87,7 +99,8 @@ CREATE TABLE pages (
     links_digest TEXT NOT NULL,
     categories BLOB NOT NULL,
     title TEXT NOT NULL,                    -- as extracted
-    full_title TEXT NOT NULL                -- as the page has it
+    full_title TEXT NOT NULL,               -- as the page has it
+    changed_fields TEXT                     -- of its document, when that last changed
 );
 CREATE INDEX pages_by_duplicate_group ON pages (index_name, duplicate_group, rank);
 CREATE INDEX canonicals ON pages (canonical, fingerprint) WHERE canonical IS NOT NULL;

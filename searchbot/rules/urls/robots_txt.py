@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from searchbot.rules.pages.page_robots import AGENT
+from searchbot.rules.patterns.pattern import Line
 from searchbot.rules.urls.addresses import origin_of, without_fragment
 
 MAX_ROBOTS_BYTES = 512_000
@@ -33,6 +34,7 @@ class _Rule(NamedTuple):
     allows: bool
     parts: list[str]  # between its wildcards
     is_anchored: bool
+    line: Line
 
     def matches(self, target: str) -> bool:
         first, *others = self.parts
@@ -58,7 +60,7 @@ class RobotsTxt:
     def __init__(self, text: str = "") -> None:
         self.text = text
         records = list(_records(text))
-        self.sitemaps = [value for key, value in records if key == "sitemap" and value]
+        self.sitemaps = [value for key, value, _ in records if key == "sitemap" and value]
         group = _own_group(records)
         self.crawl_delay = group.crawl_delay
         self._rules = sorted(group.rules, reverse=True)  # the longest wins, and Allow wins a tie
@@ -74,26 +76,30 @@ class RobotsTxt:
         return cls(_NOT_TEXT.sub(lambda byte: quote(byte[0], errors="surrogateescape"), text))
 
     def allows(self, url: str) -> bool:
+        return self.disallowing_line(url) is None
+
+    def disallowing_line(self, url: str) -> Line | None:
         if not self._rules:
-            return True
+            return None
         target = _comparable(without_fragment(url)[len(origin_of(url)) :].replace("*", "%2A") or "/")
         if target == "/robots.txt" or not target.startswith(self._prefixes):
-            return True
-        return next((rule.allows for rule in self._rules if rule.matches(target)), True)
+            return None
+        return next((None if rule.allows else rule.line for rule in self._rules if rule.matches(target)), None)
 
 
-def _records(text: str) -> Iterator[tuple[str, str]]:
-    for line in re.split("[\r\n]", text):
+def _records(text: str) -> Iterator[tuple[str, str, Line]]:
+    for number, line in enumerate(re.split("\r\n?|\n", text), 1):
         if record := _RECORD.match(line):
-            yield str(record.lastgroup), line[record.end() :].partition("#")[0].strip()
+            value = line[record.end() :].partition("#")[0].strip()
+            yield str(record.lastgroup), value, Line("robots.txt", number, line.partition("#")[0].strip()[:200])
 
 
-def _own_group(records: list[tuple[str, str]]) -> _Group:
+def _own_group(records: list[tuple[str, str, Line]]) -> _Group:
     """All groups that name searchbot as one, or else all those for any agent."""
     groups: dict[str, _Group] = {}
     current: dict[str, _Group] = {}
     has_rules = False
-    for key, value in records:
+    for key, value, line in records:
         if key == "agent":
             if has_rules:  # no other line ends a group's list of agents
                 current, has_rules = {}, False
@@ -103,19 +109,19 @@ def _own_group(records: list[tuple[str, str]]) -> _Group:
         elif key in ("allow", "disallow"):
             has_rules = True
             for group in current.values():
-                group.rules += _rules(value, allows=key == "allow")
+                group.rules += _rules(value, line, allows=key == "allow")
         elif key == "delay" and _SECONDS.fullmatch(value):
             for group in current.values():
                 group.crawl_delay = group.crawl_delay or float(value)
     return groups.get(AGENT) or groups.get("*") or _Group()
 
 
-def _rules(pattern: str, *, allows: bool) -> Iterator[_Rule]:
+def _rules(pattern: str, line: Line, *, allows: bool) -> Iterator[_Rule]:
     if pattern:
         parts = _comparable(pattern.removesuffix("$")).split("*")
-        yield _Rule(len(quote(pattern, safe=punctuation)), allows, parts, pattern.endswith("$"))
+        yield _Rule(len(quote(pattern, safe=punctuation)), allows, parts, pattern.endswith("$"), line)
     if allows and pattern.endswith(("/index.html", "/index.htm")):  # as Google reads it
-        yield from _rules(f"{pattern.rpartition('/')[0]}/$", allows=True)
+        yield from _rules(f"{pattern.rpartition('/')[0]}/$", line, allows=True)
 
 
 def _comparable(text: str) -> str:

@@ -1,0 +1,11 @@
+ALTER TABLE runs ADD COLUMN option TEXT COLLATE "C";
+ALTER TABLE runs ADD COLUMN problems TEXT COLLATE "C" NOT NULL DEFAULT '[]';
+ALTER TABLE pages ADD COLUMN changed_fields TEXT COLLATE "C";
+CREATE TABLE run_changes (
+    run BIGINT NOT NULL,
+    position BIGINT NOT NULL,
+    kind TEXT COLLATE "C" NOT NULL,
+    url TEXT COLLATE "C" NOT NULL,
+    reason TEXT COLLATE "C" NOT NULL,
+    PRIMARY KEY (run, position)
+);
