@@ -28,6 +28,6 @@ def run(arguments: Namespace) -> int:
             show(explanation.text())
             return DONE
 
-    from searchbot.cli.trial_fetch import explain_by_fetching
+        from searchbot.cli.trial_fetch import explain_by_fetching
 
-    return explain_by_fetching(profile, url)
+        return explain_by_fetching(profile, url, explanation)

@@ -2,7 +2,7 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from searchbot.cli.arguments import add_profile
@@ -17,13 +17,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--format", type=str.lower, choices=_FORMATS, help="default: by the file's ending, else text")
     parser.add_argument("--json", dest="format", action="store_const", const="json", help="the same as --format json")
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, help="save the whole report")
+    parser.add_argument(
+        "--run", dest="run_number", metavar="N", help="only the pages that this run added, changed, moved and removed"
+    )
 
 
 def run(arguments: Namespace) -> int:
     from searchbot.cli.stored_state import read_ledger
     from searchbot.profile.loader import load_profile
     from searchbot.report import formats
-    from searchbot.report.sections import build_sections
+    from searchbot.report.sections import build_sections, runs_section
 
     profile, path = load_profile(arguments.profile), arguments.output
     form = arguments.format or (path.suffix.lower().removeprefix(".") if path else "text")
@@ -31,15 +34,21 @@ def run(arguments: Namespace) -> int:
         raise UsageError(f"There is no folder {path.parent} to save the report in.")
     # Excel needs the byte-order mark to read UTF-8.
     encoding = "utf-8-sig" if form == "csv" else "utf-8"
-    with (
-        closing(read_ledger(profile)) as ledger,
-        path.open("w", encoding=encoding, newline="") if path else nullcontext(sys.stdout) as file,
-    ):
-        sections = build_sections(profile, ledger)
+    with ExitStack() as stack:
+        ledger = stack.enter_context(closing(read_ledger(profile)))
+        if arguments.run_number is None:
+            sections = build_sections(profile, ledger)
+        elif past := ledger.runs.find(arguments.run_number.strip()):
+            sections = [runs_section(ledger, [past])]
+        else:
+            raise UsageError(f"There is no run {arguments.run_number}. The last is {ledger.runs.recent(1)[0].id}.")
+        file = stack.enter_context(path.open("w", encoding=encoding, newline="")) if path else sys.stdout
         if form == "csv":
             formats.write_csv(sections, file)
         elif form == "json":
             formats.write_json(sections, file)
         else:
-            formats.write_text(sections, file, ROWS_ON_A_TERMINAL if file.isatty() else None)
+            formats.write_text(
+                sections, file, ROWS_ON_A_TERMINAL if file.isatty() and not arguments.run_number else None
+            )
     return DONE

@@ -13,12 +13,12 @@ from searchbot.report.explanation import Explanation
 from searchbot.terminal import show
 
 
-def explain_by_fetching(profile: Profile, url: str) -> int:
+def explain_by_fetching(profile: Profile, url: str, stored: Explanation) -> int:
     with TemporaryDirectory() as scratch:
         options = ["-a", f"url={url}", "-a", f"scratch={scratch}"]
         arguments = Namespace(profile=profile.reference, allow_deletions=False, scrapy_options=options)
         if run_spider("trial", arguments) == WRONG:
             return WRONG
         with closing(Ledger(Path(scratch), profile.name)) as ledger:
-            show(Explanation(profile, ledger, url, trial=True).text())
+            show(Explanation(profile, ledger, url, trial_of=stored).text())
     return DONE

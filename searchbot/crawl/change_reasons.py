@@ -26,7 +26,9 @@ class ChangeReasons:
 
     def of(self, changes: Sequence[Change]) -> list[PastChange]:
         known = self._ledger.history.circumstances(self._run, (change.url for change in changes))
-        return [PastChange(one.kind, one.url, self._reason(one, known.get(one.url, Circumstances()))) for one in changes]
+        return [
+            PastChange(one.kind, one.url, self._reason(one, known.get(one.url, Circumstances()))) for one in changes
+        ]
 
     def _reason(self, change: Change, page: Circumstances) -> str:
         match change.kind:

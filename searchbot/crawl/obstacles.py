@@ -65,7 +65,7 @@ def possible_obstacles(profile: Profile, ledger: Ledger, url: str) -> Iterator[s
     kinds = (Kind.FILTERED, Kind.TOO_DEEP, Kind.TRAP, Outcome.DISALLOWED)
     for tally in [tally for tally in ledger.findings.tallies(run) if tally.kind in kinds][:3]:
         record = ledger.urls.find(tally.example)
-        if why := record and _why_not_fetched(profile, ledger, record):
+        if record and (why := _why_not_fetched(profile, ledger, record)):
             yield f"it may lie behind a page such as {tally.example}, {why}"
 
 
@@ -74,7 +74,9 @@ def _folders_of(url: str) -> Iterator[str]:
     origin = origin_of(url)
     path = url[len(origin) :].partition("?")[0]
     while path:
-        yield from {origin + path + ending: None for ending in ("", "/", "/index.html") if origin + path + ending != url}
+        yield from {
+            origin + path + ending: None for ending in ("", "/", "/index.html") if origin + path + ending != url
+        }
         path = path.rpartition("/")[0]
 
 

@@ -121,11 +121,15 @@ class Findings:
         return self._tallies(f"outcome IN ('broken', 'failed') AND NOT ({_WAS_MENDED})", full_run)
 
     def _tallies(self, condition: str, full_run: int) -> list[Tally]:
-        sql = f"SELECT fate, count(*), min(url) FROM ({_FATES} AND {condition}) AS fates GROUP BY fate ORDER BY 2 DESC, 1"
+        sql = (
+            f"SELECT fate, count(*), min(url) FROM ({_FATES} AND {condition}) AS fates GROUP BY fate ORDER BY 2 DESC, 1"
+        )
         return [Tally(*row) for row in self._db.rows(sql, full_run)]
 
     def count_fetched_pages(self, run: int) -> int:
-        return int(self._db.value("SELECT count(*) FROM urls WHERE run >= ? AND skip IS NULL AND outcome = 'page'", run))
+        return int(
+            self._db.value("SELECT count(*) FROM urls WHERE run >= ? AND skip IS NULL AND outcome = 'page'", run)
+        )
 
     def take_baseline(self) -> None:
         self._db.reset_work_table("baseline")

@@ -44,7 +44,8 @@ class History:
         self._db = database
 
     def circumstances(self, run: int, urls: Iterable[str]) -> dict[str, Circumstances]:
-        found, urls = {}, iter(urls)
+        found: dict[str, Circumstances] = {}
+        urls = iter(urls)
         while batch := list(islice(urls, _BATCH)):
             found |= {url: Circumstances(*rest) for url, *rest in self._db.rows(_CIRCUMSTANCES, run, batch)}
         return found

@@ -3,9 +3,12 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cached_property
 
 from searchbot.crawl.links import LinkFinder, discovered_link, refusal
+from searchbot.crawl.obstacles import find_obstacle, possible_obstacles, robots_refusal, stored_robots
 from searchbot.extract.pool.extractors import ExtractionError, ExtractorPool
+from searchbot.extract.pool.jobs import Job
 from searchbot.extract.result import Extracted
 from searchbot.indexing.canonicals import judge_canonical
 from searchbot.indexing.documents import (
@@ -25,14 +28,16 @@ from searchbot.profile.files import FILTER_FILE, ROUTING_FILE
 from searchbot.profile.loader import Profile
 from searchbot.report.idle_lines import unreadable
 from searchbot.report.idle_overrides import undone_by_duplicates
+from searchbot.report.passages import TEMPLATE, Passage, trace_text
 from searchbot.report.pins import pins_of
 from searchbot.rules.pages.readers import EVERYONE
 from searchbot.rules.reasons import Reason
-from searchbot.rules.urls.addresses import is_file, origin_of
-from searchbot.rules.urls.robots_txt import RobotsTxt
+from searchbot.rules.urls.addresses import is_file
 from searchbot.rules.urls.roles import DOCUMENT_ROLES, Role
 
 Lines = Iterator[tuple[str, str]]
+
+DROPPED_PASSAGES_SHOWN = 50
 
 _TEMPLATE_EFFECTS = {
     "title": "the title “{}” is changed, as it follows the site's template",
@@ -46,12 +51,15 @@ _TEMPLATE_EFFECTS = {
 class Explanation:
     """Takes a URL through the same decisions as a crawl, and names the line behind each."""
 
-    def __init__(self, profile: Profile, ledger: Ledger, url: str, *, trial: bool = False) -> None:
-        """A trial's ledger holds nothing but a fetch of this URL."""
+    def __init__(self, profile: Profile, ledger: Ledger, url: str, *, trial_of: "Explanation | None" = None) -> None:
+        """A trial's ledger holds nothing but a fetch of this URL. `trial_of` knows what the crawls have stored."""
+        self.passages: list[Passage] = []  # of the page's text, once `lines` has been called
+        self.unsearchable: str | None = None  # likewise: why that text cannot be found under this URL
+        self._trial_of = trial_of
         self._profile = profile
         self._ledger = ledger
         self._url = url
-        self._trial = trial
+        self._trial = trial = trial_of is not None
         self._record = record = ledger.urls.find(url)
         self._stored = ledger.responses.get(record.id) if record else None
         start = profile.admission.starts.get(url)
@@ -66,8 +74,15 @@ class Explanation:
         self._processor = PageProcessor(profile, ledger, self._extractors)
         self._rules = text_rules_for(profile, url, self._role)
         self._override = profile.overrides.of(url)
-        robots = ledger.runs.fact(f"{origin_of(url)}/robots.txt") if profile.options.robots_txt == "obey" else None
-        self._disallowed = None if robots is None or self._role == Role.ROW else not RobotsTxt(robots).allows(url)
+        self._has_robots = self._role != Role.ROW and stored_robots(profile, ledger, url) is not None
+        self._disallowed = robots_refusal(profile, ledger, url) if self._has_robots else None
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why no crawl gets to the URL, although the rules admit it."""
+        if self._trial_of:
+            return self._trial_of.obstacle
+        return None if self._skip or self._disallowed else find_obstacle(self._profile, self._ledger, self._url)
 
     @property
     def needs_fetch(self) -> bool:
@@ -81,10 +96,14 @@ class Explanation:
 
     def _admission(self) -> Lines:
         admission = self._profile.admission
+        hindrance = self._skip or self._disallowed or self.obstacle
         if self._named_by:
-            yield "Allowed", f"yes: named by {self._named_by}, and so exempt from rules"
+            yield (
+                "Allowed",
+                f"no: {hindrance}" if hindrance else f"yes: named by {self._named_by}, and so exempt from rules",
+            )
         else:
-            yield "Allowed", f"no: {self._skip}" if self._skip else "yes"
+            yield "Allowed", f"no: {hindrance}" if hindrance else "yes"
             for accepts, pattern in admission.url_filter.rules:
                 matches = bool(pattern.search_url(self._url))
                 if matches or (accepts and admission.url_filter.mode == "all"):
@@ -103,13 +122,14 @@ class Explanation:
             yield "Role", self._role
         if self._profile.options.robots_txt != "obey":
             yield "robots.txt", f"ignored, by {self._profile.file.line('robots_txt')}"
-        if self._disallowed is not None:
+        if self._has_robots:
             yield "robots.txt", "disallows it" if self._disallowed else "allows it"
 
     def _history(self) -> Lines:
         record = self._record
         if record is None or self._trial:
             yield "Found", "not in the last crawl" + ("; fetched now, and not stored" if self._trial else "")
+            yield from (self._trial_of or self)._missing_links()
         elif parent := self._ledger.urls.get(record.parent):
             how = "once linked" if record.orphan else "redirected" if record.redirects else "linked"
             yield "Found", f"{how} from {parent.url}, at depth {record.depth}"
@@ -119,6 +139,12 @@ class Explanation:
             yield "Last answer", f"{record.outcome}: {record.note}"
         if record and (held := held_page(self._ledger, record.id)):
             yield "Held", f"it would be {held.effect} ({held.detail}), but {REASONS[held.evidence]}"
+
+    def _missing_links(self) -> Lines:
+        is_unknown = self._record is None and self._ledger.runs.last_complete()
+        if is_unknown and not (self._named_by or self._skip or self._disallowed or self.obstacle):
+            for hint in possible_obstacles(self._profile, self._ledger, self._url):
+                yield "Found", hint
 
     def _document(self) -> Lines:
         index, line = index_of(self._profile, self._url, self._role)
@@ -150,8 +176,8 @@ class Explanation:
         yield from self._trimming(page)
         for part, text in self._processor.clean(self._link, read).removals:
             yield "Template", _TEMPLATE_EFFECTS[part].format(text)
-        if verdict.closed or verdict.nofollow:
-            yield "Links", f"not followed: {verdict.closed or 'the page says nofollow'}"
+        if verdict.why_not_followed:
+            yield "Links", f"not followed: {verdict.why_not_followed}"
         for link, cause in () if "link" in self._override.settings else link_changes(self._profile, self._url, page):
             yield "Shown as", f"{link}, by {cause}"
         document, input_digest = self._processor.build(self._link, read)
@@ -159,6 +185,7 @@ class Explanation:
             yield "Priority", f"{document['priority']}, by the page's meta tag"
         yield from self._pins(document["url"])
         yield from self._canonical()
+        yield from self._dropped_text(read, document["content"])
         yield "Status", self._status(input_digest, verdict.dropped)
         yield "Title", document["title"]
         yield "Abstract", document["abstract"]
@@ -199,6 +226,18 @@ class Explanation:
         kept = any(rules.regions[position].keeps for position in page.matched_regions)
         yield "Boilerplate", "not removed: what a keep rule chose is final" if kept else rules.boilerplate
 
+    def _dropped_text(self, read: ReadPage, indexed: str) -> Lines:
+        assert self._record
+        body = self._ledger.responses.body(self._record.id)
+        job = Job(body, read.head.content_type, self._url, self._rules, self._role)
+        self.passages = asyncio.run(trace_text(job, read.extracted, indexed))
+        dropped = [one for one in self.passages if one.dropped_by not in (None, TEMPLATE)]  # that has its own lines
+        for text, cause in dropped[:DROPPED_PASSAGES_SHOWN]:
+            line = " ".join(text.split())
+            yield "Dropped", f"“{line if len(line) <= 100 else f'{line[:70]} … {line[-27:]}'}”, by {cause}"
+        if more := dropped[DROPPED_PASSAGES_SHOWN:]:
+            yield "Dropped", f"and {len(more):,} more passages, which the owner's view shows"
+
     def _canonical(self) -> Lines:
         saved = self._ledger.pages.get(self._record.id) if self._record else None
         if saved and saved.canonical and not self._trial:
@@ -210,7 +249,11 @@ class Explanation:
         saved = self._ledger.pages.get(record.id) if record and not self._trial else None
         reason: Reason | str | None = self._skip or reason_to_drop
         if saved is None:
-            if reason := reason or (record.dropped if record else None):
+            reason = reason or (record.dropped if record else None) or self._disallowed or self.obstacle
+            self.unsearchable = (
+                f"The page is not indexed{f' ({reason})' if reason else ''}, so none of it is searchable."
+            )
+            if reason:
                 return f"not indexed: {reason}"
             return "not indexed" + (" yet: it will be once a run finds a link to it" if input_digest else "")
         representative = self._ledger.pages.representative((saved.index_name, saved.duplicate_group)) or saved
@@ -219,8 +262,10 @@ class Explanation:
         )
         if error := self._ledger.outbox.delivery_problem(representative.url_id):
             status = f"not delivered to {saved.index_name}: {error}"
-        if reason or saved.pending_deletion:
-            return f"{status}, and due for deletion: {reason or saved.pending_deletion}"
+            self.unsearchable = f"This text has not reached the index ({error}), so it is not searchable yet."
+        if reason := reason or saved.pending_deletion:
+            self.unsearchable = f"The page is due for deletion ({reason}). After that, none of it is searchable."
+            return f"{status}, and due for deletion: {reason}"
         return status + (
             "; searchbot apply would bring it in line with the above"
             if input_digest not in (None, saved.input_digest)

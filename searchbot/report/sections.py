@@ -1,20 +1,23 @@
 """The parts of a report, read from the ledger."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from searchbot.indexing.canonicals import judge_canonical
 from searchbot.indexing.documents import decode_extract, extract_digest, text_rules_for
 from searchbot.indexing.guard.holds import held_pages
 from searchbot.ledger import Ledger
+from searchbot.ledger.history import PastChange
+from searchbot.ledger.runs import PastRun
 from searchbot.ledger.urls import Outcome
 from searchbot.profile.loader import Profile
+from searchbot.report.history import KINDS, changes_of, ending_of
+from searchbot.report.linking_pages import LinkingPages, Referrers
 from searchbot.rules.reasons import Kind
 from searchbot.rules.urls.roles import Role
 from searchbot.terminal import counted
 
-RECENT_RUNS = 10
-MAX_LINKING_PAGES = 1000
+RECENT_RUNS = 10  # of each kind
 
 
 class Row(NamedTuple):
@@ -22,7 +25,16 @@ class Row(NamedTuple):
 
     subject: str
     detail: str = ""
-    linked_from: Sequence[str] = ()
+    linked_from: Referrers | None = None
+    changes: "RunChanges | None" = None
+
+
+class RunChanges(NamedTuple):
+    """The pages that a run changed."""
+
+    run: int
+    total: int  # the ledger may keep fewer
+    pages: Iterable[PastChange]
 
 
 class Section(NamedTuple):
@@ -53,13 +65,15 @@ def build_sections(profile: Profile, ledger: Ledger) -> list[Section]:
     def of_kind(kind: str) -> Iterator[Row]:
         for fate in findings.fates(run, kind):
             detail = f"to {fate.note}" if kind == Outcome.REDIRECT else fate.fate.removeprefix(f"{kind}: ")
-            yield Row(fate.url, detail, linking_pages.get(fate.url, ()))
+            referrers = linking_pages.of(fate.url)
+            if referrers.total or kind != Outcome.BROKEN or _is_wanted_without_link(ledger, fate.url):
+                yield Row(fate.url, detail, referrers)
 
     skip_tallies = [tally for tally in findings.tallies(run) if tally.kind not in own_sections]
     skipped = (Row(fate.url, fate.fate) for fate in findings.fates(run) if fate.kind not in own_sections)
     undelivered = (Row(url, f"{index}: {error or 'not sent yet'}") for url, index, error in ledger.outbox.undelivered())
     return [
-        Section("crawls", "Recent crawls", _recent_runs(ledger), "started"),
+        runs_section(ledger, ledger.runs.notable(RECENT_RUNS)),
         Section("broken_links", "Broken links", of_kind(Outcome.BROKEN)),
         Section("failed", "Failed pages", of_kind(Outcome.FAILED)),
         Section("held_deletions", "Held changes", (Row(page.url, page.detail) for page in held_pages(ledger))),
@@ -83,23 +97,21 @@ def build_sections(profile: Profile, ledger: Ledger) -> list[Section]:
 
 def _read_pages(
     profile: Profile, ledger: Ledger, run: int, unlinked: dict[str, bool]
-) -> tuple[dict[str, list[str]], list[Row], list[Row]]:
+) -> tuple[LinkingPages, list[Row], list[Row]]:
     """One pass over the stored pages: who links to a bad URL, which have no title, and whose text is suspect.
 
     Takes out of `unlinked` the pages that another one links to.
     """
     kinds = (Outcome.BROKEN, Outcome.FAILED, Kind.TRAP)
-    linking: dict[str, list[str]] = {fate.url: [] for kind in kinds for fate in ledger.findings.fates(run, kind)}
     redirects = {fate.url: fate.note or "" for fate in ledger.findings.fates(run, Outcome.REDIRECT)}
+    linking = LinkingPages(ledger, (fate.url for kind in kinds for fate in ledger.findings.fates(run, kind)), redirects)
+    identify = profile.admission.identify if profile.admission.case_insensitive else str
     untitled, warnings = [], []
     for url, role, stored in ledger.responses.of_run(run):
         page = decode_extract(stored.extract)
-        targets = {_final_target(link, redirects) for link in page.links}
+        targets = linking.add_page(url, {link: identify(link) for link in page.links})
         for target in unlinked.keys() & targets.union(page.unfollowed or ()) - {url} if role != Role.SITEMAP else ():
             del unlinked[target]
-        for target in linking.keys() & targets:
-            if len(linking[target]) < MAX_LINKING_PAGES:
-                linking[target].append(url)
         if page.untitled and not profile.overrides.of(url).get("title"):
             untitled.append(Row(url))
         if page.cut:
@@ -111,18 +123,22 @@ def _read_pages(
     return linking, untitled, warnings
 
 
-def _final_target(url: str, redirects: dict[str, str]) -> str:
-    passed = set()
-    while url in redirects and url not in passed:
-        passed.add(url)
-        url = redirects[url]
-    return url
+def _is_wanted_without_link(ledger: Ledger, url: str) -> bool:
+    """Such as a start URL or a sitemap. Any other broken URL was mended when the last link to it went."""
+    record = ledger.urls.find(url)
+    return bool(record and not record.orphan and (record.depth == 0 or record.role == Role.SITEMAP))
 
 
-def _recent_runs(ledger: Ledger) -> Iterator[Row]:
-    for run in ledger.runs.recent(RECENT_RUNS):
-        ending = f"exit {run.exit_code}: {run.result}" if run.finished_at else "killed, or still running"
-        yield Row(run.started_at, f"{run.kind}, {ending}")
+def runs_section(ledger: Ledger, runs: Iterable[PastRun]) -> Section:
+    return Section("crawls", "Recent crawls", (_run_row(ledger, run) for run in runs), "started")
+
+
+def _run_row(ledger: Ledger, run: PastRun) -> Row:
+    ending = ending_of(ledger, run)
+    state = f"exit {run.exit_code}" if run.finished_at else ending.state
+    detail = f"{run.name}, {state}" + (f": {run.result}" if run.result else "")
+    changes = RunChanges(run.id, sum(run.counts.get(kind, 0) for kind in KINDS), changes_of(ledger, run))
+    return Row(run.started_at, f"{detail}. {' '.join(ending.causes)}" if ending.causes else detail, changes=changes)
 
 
 def _ignored_canonicals(ledger: Ledger) -> Iterator[Row]:

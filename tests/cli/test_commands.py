@@ -99,6 +99,7 @@ def test_explain_gives_each_decision_with_its_line_under_todays_rules(serve, pro
         "Category    Section = News, by regex-url-to-category-mapping.txt:1 (/news/->Section->News)\n"
         "Trimming    profile.yml:3 (ignore i) matches\n"
         "Boilerplate auto\n"
+        "Dropped     “shut”, by profile.yml:3 (ignore i)\n"
         "Status      indexed in news; searchbot apply would bring it in line with the above\n"
         "Title       A\n"
         "Abstract    Open\n"
@@ -164,7 +165,9 @@ def test_the_report_says_the_same_as_text_csv_and_json(serve, project):
     filtered = "filtered: matches regex-urlfilter.txt:1 (-/private)"
     unclosed = "the region of profile.yml:3 (ignore <!-- cut) never ends, and runs to the page's end"
     assert {name: rows for name, rows in report.items() if rows} == {
-        "broken_links": [{"url": "/gone", "detail": "HTTP 404", "linked_from": ["/", "/bare"]}],
+        "broken_links": [
+            {"url": "/gone", "detail": "HTTP 404", "linked_from": ["/", "/bare"], "written_as": {"/bare": "/old"}}
+        ],
         "redirects": [{"url": "/old", "detail": "to /gone"}],
         "duplicates": [{"url": "/twin", "detail": "indexed as /"}],
         "untitled": [{"url": "/bare", "detail": ""}],
@@ -176,5 +179,5 @@ def test_the_report_says_the_same_as_text_csv_and_json(serve, project):
     assert f"Broken links\n  {site.url}/gone  HTTP 404\n      linked from {site.url}/\n" in text
     project.command("report", "-o", "report.csv")
     with (project.folder / "report.csv").open(encoding="utf-8-sig") as file:
-        assert ["broken_links", f"{site.url}/gone", "HTTP 404", f"{site.url}/bare"] in csv.reader(file)
+        assert ["broken_links", f"{site.url}/gone", "HTTP 404", f"{site.url}/bare", "/old"] in csv.reader(file)
     assert "no folder missing" in project.command("report", "-o", "missing/report.txt", code=2).stderr

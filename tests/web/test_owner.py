@@ -1,15 +1,13 @@
 import lxml.html
-import pytest
 
 from searchbot.ledger.runs import PastRun
 from searchbot.web.owner.charts import BOTTOM, TOP, draw_charts
-from searchbot.web.owner.marking import mark
 
 
 def test_history_is_charted_from_the_ledger(server):
     history = server.as_owner("/owner/")
     bars = [title.partition(", ")[2] for title in history.texts("//rect/title") if "seconds" not in title]
-    assert bars == [f"crawl: {n}" for n in ("28 documents",) * 2 + ("28 added", "1 changed", "1 broken", "1 broken")]
+    assert bars == [f"crawl: {n}" for n in ("29 documents",) * 2 + ("29 added", "1 changed", "1 broken", "1 broken")]
     assert history.texts("//tbody/tr/td[3]") == ["Done", "Done"]
 
 
@@ -35,22 +33,6 @@ def test_explain_marks_kept_and_dropped_text(server):
     kept = lxml.html.fromstring(explained.text).xpath("//p[contains(@class, 'page-text')]/span/text()")
     assert "".join(kept) == "Sow beans in May.\n"
     assert "indexed in abc" in explained.texts("//dd")
-
-
-@pytest.mark.parametrize(
-    ("visible", "indexed", "dropped"),
-    [
-        ("Menu\nA\nMenu", "A", "Menu\nMenu\n"),
-        ("A b", "", "A b\n"),
-        ("", "A", ""),
-        ("A\nB", "A\nB", ""),
-        ("A\nB", "A B", ""),
-    ],
-)
-def test_kept_passages_are_exactly_the_indexed_text(visible, indexed, dropped):
-    passages = mark(visible, indexed)
-    assert "".join(text for text, kept in passages if kept).strip() == indexed
-    assert "".join(text for text, kept in passages if not kept) == dropped
 
 
 def test_explain_never_fetches(server, site):

@@ -12,7 +12,7 @@ MIN_SLOTS = 8  # or a first crawl would be one bar as wide as the chart
 _SERIES = {
     "Documents": ("documents",),
     "Changes": ("added", "changed", "moved", "removed"),
-    "Problems": ("broken", "failed"),
+    "Problems": ("broken", "failed", "held"),
     "Duration in seconds": ("seconds",),
 }
 
@@ -41,7 +41,7 @@ class Chart(NamedTuple):
 
 def figures(run: PastRun) -> dict[str, int]:
     if not run.finished_at:
-        return {}
+        return run.counts
     duration = datetime.fromisoformat(run.finished_at) - datetime.fromisoformat(run.started_at)
     return run.counts | {"seconds": max(0, round(duration.total_seconds()))}
 
@@ -61,7 +61,7 @@ def _draw(title: str, series: Sequence[str], runs: Sequence[PastRun]) -> Chart:
         for name, value in zip(series, stack, strict=True):
             if value:
                 y -= value * unit
-                label = f"{run.started_at[:10]}, {run.kind}: {value:,} {name}"
+                label = f"{run.started_at[:10]}, {run.name}: {value:,} {name}"
                 bars.append(Bar(name, label, round(x, 1), round(y, 1), round(slot * 0.7, 1), round(value * unit, 1)))
     levels = [(value, BOTTOM - value * unit) for value in (0, ceiling // 2, ceiling)]
     labelled = (0, len(runs) - 1) if len(runs) > 2 else (0,)

@@ -12,16 +12,18 @@ from aiohttp import web
 from searchbot.crawl.typed_urls import crawled_url
 from searchbot.errors import ExpectedError, UsageError
 from searchbot.ledger import Ledger
+from searchbot.ledger.history import MAX_CHANGES_OF_A_KIND
 from searchbot.ledger.opening import open_ledger
 from searchbot.profile.loader import Profile, Setup, load_profile
 from searchbot.report.explanation import Explanation
+from searchbot.report.history import KINDS, ending_of
 from searchbot.report.sections import Row, build_sections
 from searchbot.web.owner.charts import draw_charts, figures
-from searchbot.web.owner.marking import mark, visible_text
 from searchbot.web.problems import ProblemError
 from searchbot.web.templating import Templates
 
-RUNS_SHOWN = 30
+RUNS_SHOWN = 30  # of each kind
+CHANGES_SHOWN = 500  # of each kind
 ROWS_SHOWN = 100
 
 Values = dict[str, object]
@@ -50,11 +52,15 @@ class OwnerViews:
             web.get("/owner", self._add_slash),
             web.get("/owner/", partial(self._show, "history", _history)),
             web.get("/owner/report", partial(self._show, "report", _report)),
+            web.get("/owner/run", self._run),
             web.get("/owner/explain", self._explain),
         ]
 
     async def _add_slash(self, request: web.Request) -> web.Response:
         raise web.HTTPFound(f"owner/?{request.rel_url.raw_query_string}".removesuffix("?"))
+
+    async def _run(self, request: web.Request) -> web.Response:
+        return await self._show("run", partial(_changes, request.query.get("run", "").strip()), request)
 
     async def _explain(self, request: web.Request) -> web.Response:
         return await self._show("explain", partial(_explanation, request.query.get("url", "").strip()), request)
@@ -80,8 +86,22 @@ def _read(setup: Setup, reader: Reader) -> Values:
 
 
 def _history(_: Profile, ledger: Ledger) -> Values:
-    runs = ledger.runs.recent(RUNS_SHOWN)
-    return {"runs": [(run, figures(run)) for run in runs], "charts": draw_charts(runs[::-1]) if runs else []}
+    runs = ledger.runs.notable(RUNS_SHOWN)
+    return {
+        "runs": [(run, figures(run), ending_of(ledger, run)) for run in runs],
+        "charts": draw_charts(runs[::-1]) if runs else [],
+    }
+
+
+def _changes(number: str, _: Profile, ledger: Ledger) -> Values:
+    if (run := ledger.runs.find(number)) is None:
+        raise ProblemError(404, "This profile has no such run.")
+    lists = [
+        (kind, list(islice(ledger.history.changes(run.id, kind), CHANGES_SHOWN)), total)
+        for kind in KINDS
+        if (total := run.counts.get(kind))
+    ]
+    return {"run": run, "ending": ending_of(ledger, run), "lists": lists, "most_kept": MAX_CHANGES_OF_A_KIND}
 
 
 def _report(profile: Profile, ledger: Ledger) -> Values:
@@ -101,7 +121,12 @@ def _explanation(typed: str, profile: Profile, ledger: Ledger) -> Values:
     except UsageError as error:
         raise ProblemError(400, str(error)) from None
     explanation = Explanation(profile, ledger, url)
-    lines, passages = explanation.lines(), []
+    lines = explanation.lines()
     if "Title" in dict(lines):  # the page gives a document, whose text comes last
-        passages = mark(visible_text(profile, ledger, url), lines.pop()[1])
-    return {"lines": lines, "passages": passages, "unfetched": explanation.needs_fetch}
+        lines = [line for line in lines[:-1] if line[0] != "Dropped"]
+    return {
+        "lines": lines,
+        "passages": explanation.passages,
+        "unsearchable": explanation.unsearchable,
+        "unfetched": explanation.needs_fetch,
+    }
