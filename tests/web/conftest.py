@@ -38,11 +38,10 @@ def site():
     site.stop()
 
 
-@pytest.fixture(scope="package")
-def crawled(tmp_path_factory, site):
-    """abc is crawled twice; shed holds one page; new was never crawled."""
-    folder = tmp_path_factory.mktemp("web")
-    project = Project(folder).configure(
+def crawl_garden(project, site):
+    """Twice. Returns a function that crawls it again."""
+    folder = project.folder
+    project.configure(
         site,
         meta="author->Author",
         categories="/(news|help|forum)/->Section->$1",
@@ -63,6 +62,15 @@ def crawled(tmp_path_factory, site):
     project.crawl(*relinking)
     site.pages["/"] = site.pages["/"].replace("Welcome.", "Welcome back.")
     project.crawl(*relinking)
+    return lambda: project.crawl(*relinking)
+
+
+@pytest.fixture(scope="package")
+def crawled(tmp_path_factory, site):
+    """abc is crawled twice; shed holds one page; new was never crawled."""
+    folder = tmp_path_factory.mktemp("web")
+    project = Project(folder)
+    crawl_garden(project, site)
     (folder / "files").mkdir()
     (folder / "files" / "tools.txt").write_text("Tools\n\nA fork for compost.")
     Project(folder, "shed").configure(start_urls=[str(folder / "files")]).crawl()
