@@ -6,7 +6,8 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from searchbot.cli.arguments import add_profile
-from searchbot.errors import DONE, UsageError
+from searchbot.errors import DONE, LedgerError, UsageError
+from searchbot.terminal import tell
 
 _FORMATS = ("text", "csv", "json")
 ROWS_ON_A_TERMINAL = 20
@@ -26,6 +27,7 @@ def run(arguments: Namespace) -> int:
     from searchbot.cli.stored_state import read_ledger
     from searchbot.profile.loader import load_profile
     from searchbot.report import formats
+    from searchbot.report.searches import search_sections
     from searchbot.report.sections import build_sections, runs_section
 
     profile, path = load_profile(arguments.profile), arguments.output
@@ -38,6 +40,10 @@ def run(arguments: Namespace) -> int:
         ledger = stack.enter_context(closing(read_ledger(profile)))
         if arguments.run_number is None:
             sections = build_sections(profile, ledger)
+            try:
+                sections += search_sections(profile)
+            except LedgerError as error:
+                tell(f"The report lacks visitors' searches. {error}")
         elif past := ledger.runs.find(arguments.run_number.strip()):
             sections = [runs_section(ledger, [past])]
         else:

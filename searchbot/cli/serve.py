@@ -42,6 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=_header_name,
         help="trust this header, which your login proxy sets, for the reader's groups",
     )
+    add("--no-search-log", action="store_true", help="do not record what visitors search for and open")
     add("--no-owner", action="store_true", help="leave out the owner's view")
 
 
@@ -65,6 +66,7 @@ def run(arguments: Namespace) -> int:
             allowed_hosts=frozenset(arguments.allow_host),
             allowed_origins=frozenset(arguments.allow_origin),
             groups_header=arguments.groups_header,
+            logs_searches=not arguments.no_search_log,
             owner_secret=None if arguments.no_owner else secret or secrets.token_hex(16),
             prints_secret=not secret,
         )

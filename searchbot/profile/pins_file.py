@@ -20,7 +20,7 @@ def read_pins(setup: Setup) -> list[Pin]:
     pins, faults = list[Pin](), list[RuleError]()
     if lines := list(rule_lines(path)) if path else []:
         try:
-            reader = _PinReader(setup)
+            reader = PinReader(setup)
         except RuleError as fault:
             lines, faults = [], [fault]
     for line in lines:
@@ -32,7 +32,9 @@ def read_pins(setup: Setup) -> list[Pin]:
     return pins
 
 
-class _PinReader:
+class PinReader:
+    """Turns a line into a pin, by what profile.yml says of the profile's addresses."""
+
     def __init__(self, setup: Setup) -> None:
         self._location = setup.location
         self._admission = read_admission(setup.file, setup.options, setup.location, [])

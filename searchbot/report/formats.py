@@ -24,6 +24,7 @@ def write_text(sections: Iterable[Section], file: TextIO, row_limit: int | None)
             print(printable(f"  {row.subject}  {row.detail}".rstrip()), file=file)
             pages_limit = PAGES_SHOWN if row_limit else None
             lines = [*_referrer_lines(row.linked_from, pages_limit), *_change_lines(row.changes, pages_limit)]
+            lines += [f"add to {name}: {line}" for name, line in row.lines_to_add.items()]
             file.writelines(f"      {printable(line)}\n" for line in lines)
         if more := sum(1 for _ in rows):
             print(f"  and {more:,} more; --output FILE saves them all", file=file)
@@ -65,6 +66,8 @@ def write_csv(sections: Iterable[Section], file: TextIO) -> None:
                 writer.writerow(map(inert, (section.name, row.subject, row.detail, source, written)))
             for change in row.changes.pages if row.changes else ():
                 writer.writerow(map(inert, (change.kind, change.url, f"{row.subject}: {change.reason}", "", "")))
+            for name, line in row.lines_to_add.items():
+                writer.writerow(map(inert, (name, row.subject, line, "", "")))
 
 
 def write_json(sections: Iterable[Section], file: TextIO) -> None:
@@ -81,6 +84,8 @@ def write_json(sections: Iterable[Section], file: TextIO) -> None:
                     entry["linked_from_more"] = more
             if row.changes:
                 entry |= {"run": row.changes.run, "changes": [change._asdict() for change in row.changes.pages]}
+            if row.lines_to_add:
+                entry["lines_to_add"] = row.lines_to_add
             file.write(f"{',' if number else ''}\n  {json.dumps(entry)}")
         file.write("]")
     file.write("\n}\n")

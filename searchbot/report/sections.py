@@ -1,6 +1,6 @@
 """The parts of a report, read from the ledger."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from searchbot.indexing.canonicals import judge_canonical
@@ -27,6 +27,7 @@ class Row(NamedTuple):
     detail: str = ""
     linked_from: Referrers | None = None
     changes: "RunChanges | None" = None
+    lines_to_add: Mapping[str, str] = {}  # by the profile's file
 
 
 class RunChanges(NamedTuple):

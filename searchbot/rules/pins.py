@@ -27,7 +27,7 @@ def parse_pin(line: Line) -> tuple[tuple[str, ...], str]:
     searches, page = tuple(" ".join(words) for words in written if words), sides["page"].strip()
     if not (searches and page):
         raise RuleError(line, f"the line names no {'page' if searches else 'search'}. {_FORM}")
-    if "->" in page or re.search(r"[,;\s](/|https?:)", page, re.IGNORECASE):
+    if "->" in page or re.search(r"\s/|[,;\s]https?:", page, re.IGNORECASE):
         raise RuleError(line, "the line names several pages. Give each a line of its own.")
     for search in searches:
         if not any(map(str.isalnum, search)):

@@ -14,13 +14,15 @@ from searchbot.web.finder import Finder
 from searchbot.web.hit_fields import HitFields
 from searchbot.web.openapi import DEFAULT_LIMIT, MAX_LIMIT, PREVIEW_HITS, description
 from searchbot.web.problems import ProblemError
+from searchbot.web.search_recorder import SearchRecorder, should_record
 from searchbot.web.state import State, flag, typed_text, whole_number
 
 
 class Api:
     """Answers the requests under /api/."""
 
-    def __init__(self, finder: Finder) -> None:
+    def __init__(self, finder: Finder, recorder: SearchRecorder) -> None:
+        self._recorder = recorder
         self._finder = finder
 
     def routes(self) -> list[web.RouteDef]:
@@ -40,6 +42,8 @@ class Api:
         found, unavailable = await self._finder.search(
             state.profiles, state, lambda each: each.search(limit, offset, fields.keep, open_facets=open_facets)
         )
+        if should_record(request) and not (offset or unavailable):
+            self._recorder.note_search(state, found.results.total, may_be_half_typed=True)
         answer = found.as_json()
         answer["hits"] = [fields.select(hit) for hit in answer["hits"]]  # the snippet and the section are fields too
         return _json(answer | ({"unavailable": unavailable} if unavailable else {}))

@@ -90,7 +90,19 @@ def description(profiles: Sequence[str]) -> Schema:
         _parameter("index", _TEXT, "Only documents routed to this index."),
         _parameter("exact", {"type": "boolean", "default": False}, "Require every word, and correct nothing."),
     ]
+    log = _parameter("log", {"type": "boolean", "default": True}, "With false, the search log leaves this out.")
+    of_opening = [
+        _parameter("url", _TEXT, "The url of the hit that was opened.") | {"required": True},
+        _parameter("preview", {"type": "boolean", "default": False}, "It was a preview's hit: count the search too."),
+    ]
+    opened = {
+        "operationId": "opened",
+        "summary": "Tell the search log that a visitor opened a hit of this search.",
+        "parameters": [*common, log, *of_opening],
+        "responses": {"204": {"description": "Heard."}, "400": _response("A parameter is wrong.", "Problem")},
+    }
     of_search = [
+        log,
         _parameter("sort", {"enum": ["relevance", "date"], "default": "relevance"}, "By date, the newest is first."),
         _parameter("limit", _COUNT | {"maximum": MAX_LIMIT, "default": DEFAULT_LIMIT}, "Hits to return."),
         _parameter("offset", _COUNT | {"default": 0}, f"Hits to skip. With limit, at most {MAX_HITS:,}."),
@@ -106,6 +118,7 @@ def description(profiles: Sequence[str]) -> Schema:
             "/api/preview": _operation("preview", "Find the best pages for an unfinished query.", common, "Preview"),
             "/api/complete": _operation("complete", "Complete an unfinished query.", common, "Completions"),
             "/api/did-you-mean": _operation("didYouMean", "Correct a query's spelling.", common, "Suggestion"),
+            "/api/opened": {"post": opened},
         },
         "components": {
             "schemas": {

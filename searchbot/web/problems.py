@@ -9,7 +9,8 @@ from aiohttp.typedefs import Handler, Middleware
 from searchbot.errors import QueryError
 from searchbot.web.templating import Templates
 
-_SENTENCES = {404: "There is nothing at this address.", 405: "This server is read-only. Use GET."}
+_READ_ONLY = "This address is read-only. Use GET."
+_NOT_FOUND = "There is nothing at this address."
 
 
 class ProblemError(Exception):
@@ -23,14 +24,18 @@ class ProblemError(Exception):
 def explaining_problems(templates: Templates) -> Middleware:
     @web.middleware
     async def explain(request: web.Request, handler: Handler) -> web.StreamResponse:
+        headers = {}
         try:
             return await handler(request)
         except ProblemError as problem:
             status, message = problem.status, str(problem)
         except QueryError as error:
             status, message = 400, str(error)
+        except web.HTTPMethodNotAllowed as error:
+            headers["Allow"] = methods = ", ".join(sorted(error.allowed_methods))
+            status, message = error.status, _READ_ONLY if "GET" in error.allowed_methods else f"Use {methods}."
         except web.HTTPClientError as error:
-            status, message = error.status, _SENTENCES.get(error.status, error.reason)
+            status, message = error.status, _NOT_FOUND if error.status == 404 else error.reason
         except web.HTTPRedirection:
             raise
         except Exception:
@@ -40,8 +45,7 @@ def explaining_problems(templates: Templates) -> Middleware:
             response = web.json_response({"error": message}, status=status)
         else:
             response = templates.page(request, "problem", status, heading=HTTPStatus(status).phrase, message=message)
-        if status == HTTPStatus.METHOD_NOT_ALLOWED:
-            response.headers["Allow"] = "GET, HEAD"
+        response.headers.update(headers)
         return response
 
     return explain

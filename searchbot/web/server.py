@@ -16,11 +16,13 @@ from searchbot.terminal import tell
 from searchbot.web.api import Api
 from searchbot.web.assets import Assets
 from searchbot.web.finder import Finder
+from searchbot.web.openings import Openings
 from searchbot.web.owner.login import OwnerLogin
 from searchbot.web.owner.views import OwnerViews
 from searchbot.web.problems import explaining_problems
 from searchbot.web.readers import MAX_HEADER_BYTES, Readers
 from searchbot.web.search_page import SearchPage
+from searchbot.web.search_recorder import SearchRecorder
 from searchbot.web.security import SecurityPolicy, is_loopback
 from searchbot.web.settings import Settings
 from searchbot.web.templating import Templates
@@ -30,11 +32,17 @@ SECONDS_TO_FINISH = 2
 
 def serve(settings: Settings) -> None:
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
-    with _listen(settings.host, settings.port) as listener, closing(Finder(settings.setups)) as finder:
-        asyncio.run(_serve_until_stopped(settings, listener, finder))
+    with (
+        _listen(settings.host, settings.port) as listener,
+        closing(Finder(settings.setups)) as finder,
+        closing(SearchRecorder(settings.setups if settings.logs_searches else {})) as recorder,
+    ):
+        asyncio.run(_serve_until_stopped(settings, listener, finder, recorder))
 
 
-def _application(settings: Settings, finder: Finder, address: str, port: int) -> web.Application:
+def _application(
+    settings: Settings, finder: Finder, recorder: SearchRecorder, address: str, port: int
+) -> web.Application:
     security = SecurityPolicy(settings, on_loopback=is_loopback(address))
     readers = Readers(settings, on_loopback=is_loopback(address))
     assets = Assets(Path(__file__).with_name("static"), settings.css)
@@ -46,8 +54,9 @@ def _application(settings: Settings, finder: Finder, address: str, port: int) ->
     application.on_response_prepare.extend([security.add_headers, readers.add_headers])
     application.add_routes(
         [
-            *SearchPage(finder, templates, login).routes(),
-            *Api(finder).routes(),
+            *SearchPage(finder, recorder, templates, login).routes(),
+            *Api(finder, recorder).routes(),
+            *Openings(finder, recorder).routes(),
             *assets.routes(),
             *login.routes(),
             *(OwnerViews(settings.setups, templates).routes() if settings.owner_secret else ()),
@@ -56,12 +65,14 @@ def _application(settings: Settings, finder: Finder, address: str, port: int) ->
     return application
 
 
-async def _serve_until_stopped(settings: Settings, listener: socket.socket, finder: Finder) -> None:
+async def _serve_until_stopped(
+    settings: Settings, listener: socket.socket, finder: Finder, recorder: SearchRecorder
+) -> None:
     stopped = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stopped.set)
     address, port = listener.getsockname()[:2]
-    application = _application(settings, finder, address, port)
+    application = _application(settings, finder, recorder, address, port)
     runner = web.AppRunner(
         application, access_log=None, shutdown_timeout=SECONDS_TO_FINISH, max_field_size=MAX_HEADER_BYTES
     )

@@ -19,5 +19,6 @@ class Settings:
     allowed_hosts: frozenset[str]
     allowed_origins: frozenset[str]
     groups_header: str | None
+    logs_searches: bool
     owner_secret: str | None = field(repr=False)  # None leaves the owner's view out
     prints_secret: bool  # it was generated, so the owner does not know it yet

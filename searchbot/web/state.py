@@ -74,8 +74,8 @@ def typed_text(request: web.Request) -> str:
     return next((value for name, value in pairs if name == "q"), "")
 
 
-def flag(request: web.Request, name: str) -> bool:
-    if (text := request.query.get(name) or "false") not in ("true", "false"):
+def flag(request: web.Request, name: str, default: str = "false") -> bool:
+    if (text := request.query.get(name) or default) not in ("true", "false"):
         raise ProblemError(400, f"{name} must be true or false.")
     return text == "true"
 

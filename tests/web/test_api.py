@@ -102,6 +102,7 @@ def test_suggestions_obey_the_filters(server, narrowing):
 def test_the_description_is_valid_and_fits_real_answers(server):
     description = server.get("/api/openapi.json").json
     validate(description)
+    assert description["paths"].pop("/api/opened").keys() == {"post"}
     for path, item in description["paths"].items():
         for query, status in (("", 200), ("q=comp", 200), ("q=compots", 200), ("limit=100", 200), ("profile=no", 400)):
             response = server.get(f"{path}?{query}")

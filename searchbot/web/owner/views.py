@@ -19,6 +19,7 @@ from searchbot.report.explanation import Explanation
 from searchbot.report.history import KINDS, ending_of
 from searchbot.report.sections import Row, build_sections
 from searchbot.web.owner.charts import draw_charts, figures
+from searchbot.web.owner.searches import read_searches
 from searchbot.web.problems import ProblemError
 from searchbot.web.templating import Templates
 
@@ -53,6 +54,7 @@ class OwnerViews:
             web.get("/owner/", partial(self._show, "history", _history)),
             web.get("/owner/report", partial(self._show, "report", _report)),
             web.get("/owner/run", self._run),
+            web.get("/owner/searches", partial(self._show, "searches", read_searches)),
             web.get("/owner/explain", self._explain),
         ]
 

@@ -28,3 +28,11 @@ addEventListener("keydown", (event) => {
     if (byKeyboard) last.focus();
   }
 }
+
+// Tells the server which result was opened. The link itself leads straight to the page.
+for (const type of ["click", "auxclick"]) {
+  addEventListener(type, (event) => {
+    const hit = event.button < 2 && event.target.closest("[data-opened] :is(h2, .section) a")?.closest(".hit");
+    if (hit) navigator.sendBeacon(`${hit.parentElement.dataset.opened}&url=${encodeURIComponent(hit.dataset.url)}`);
+  });
+}

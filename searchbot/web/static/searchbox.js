@@ -6,7 +6,7 @@
   const PAUSE_MILLISECONDS = 80;
   const COMPLETIONS = 3;
   const [GAP, MARGIN, LEAST_WIDTH] = [6, 8, 480]; // pixels
-  const endpoint = new URL("../api/preview", document.currentScript.src);
+  const api = new URL("../api/", document.currentScript.src);
 
   // The host's style sheet has no rules for elements of our own.
   function element(name, attributes, ...children) {
@@ -16,11 +16,15 @@
     return made;
   }
 
-  async function fetchPreview(input, signal) {
-    const url = new URL(endpoint);
+  function address(route, input, parameters) {
+    const url = new URL(route, api);
     url.search = new URLSearchParams(new FormData(input.form)); // the form's filters bind suggestions too
-    url.searchParams.set("q", input.value);
-    const response = await fetch(url, { signal });
+    for (const [name, value] of Object.entries(parameters)) url.searchParams.set(name, value);
+    return url;
+  }
+
+  async function fetchPreview(input, signal) {
+    const response = await fetch(address("preview", input, { q: input.value }), { signal });
     return response.ok ? response.json() : null;
   }
 
@@ -31,7 +35,7 @@
     const parts = hit.snippet_parts.map(({ text, match }) => (match ? element("match", {}, text) : text));
     const title = line("title", hit.title || hit.url, hit.section && element("section", {}, ` › ${hit.section.title}`));
     if (hit.pinned) title.append(" ", element("pinned", {}, "Pinned"));
-    return element("a", { href: linkOf(hit), tabindex: -1 }, title, " ", line("snippet", ...parts));
+    return element("a", { href: linkOf(hit), "data-url": hit.url, tabindex: -1 }, title, " ", line("snippet", ...parts));
   }
 
   function optionsOf({ completions, query, hits }, typed) {
@@ -74,7 +78,7 @@
     const attributes = { role: "combobox", autocomplete: "off", "aria-autocomplete": "list", "aria-controls": list.id };
     for (const [name, value] of Object.entries(attributes)) input.setAttribute(name, value);
     input.form.acceptCharset = "utf-8";
-    let typed, position, timer, request;
+    let typed, finished, position, timer, request;
     const isOpen = () => panel.matches(":popover-open");
 
     // Position -1 is what was typed.
@@ -87,6 +91,7 @@
     }
 
     function show(preview) {
+      finished = preview?.query;
       const options = preview ? optionsOf(preview, typed) : [];
       options.forEach((option, n) => Object.assign(option, { id: `${list.id}-${n}`, role: "option" }));
       list.replaceChildren(...options);
@@ -138,6 +143,13 @@
     });
     input.addEventListener("blur", close);
     panel.addEventListener("mousedown", (event) => event.preventDefault()); // or the blur would close the list first
+    // A page that is opened from the list counts as a search for the finished query.
+    for (const type of ["click", "auxclick"]) {
+      list.addEventListener(type, (event) => {
+        const url = event.button < 2 && event.target.closest("a")?.dataset.url;
+        if (url) navigator.sendBeacon(address("opened", input, { q: finished, url, preview: true }));
+      });
+    }
     list.addEventListener("click", (event) => {
       const option = event.target.closest("[role=option]");
       if (!option) return;
