@@ -1,13 +1,15 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
-from searchbot.backends.embedded import schema
+from searchbot.backends.embedded import EmbeddedBackend, schema
 from searchbot.errors import BackendError
-from tests.backends.documents import MAPPINGS
+from tests.backends.documents import MAPPINGS, Profile
 
 PRELUDE = """
 import itertools, pathlib, resource, secrets, sys
@@ -128,3 +130,15 @@ def test_a_new_schema_version_is_outdated_until_rebuilt(open_embedded, folder, m
     abc.backend.rebuild(abc.news, [abc.put("new")])
     assert (abc.found(), abc.found("kept"), abc.backend.outdated()) == (["new", "other"], ["other"], [])
     assert len(list(folder.glob("tantivy-*"))) == 1
+
+
+def test_a_read_only_index_is_searched_without_writing_to_it(tmp_path, monkeypatch):
+    with closing(EmbeddedBackend("Abc", tmp_path)) as backend:
+        writer = Profile(backend, "Abc", "abc")
+        writer.store(writer.put("one"), writer.put("two"))
+    for lock in tmp_path.glob("*/.*.lock"):
+        lock.unlink()
+    monkeypatch.setattr(os, "access", lambda *_: False)  # no mode of a file stops root
+    with closing(EmbeddedBackend("Abc", tmp_path)) as backend:
+        assert len(Profile(backend, "Abc", "abc").search().hits) == len(list(backend.scan())) == 2
+    assert list(tmp_path.glob("*/.*.lock")) == []

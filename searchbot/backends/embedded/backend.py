@@ -123,7 +123,7 @@ class EmbeddedBackend:
     def _open_live(self) -> tuple[Manifest, tantivy.Index] | None:
         while manifest := self._folder.manifest():
             try:
-                return manifest, self._folder.open_store(manifest)
+                return manifest, self._folder.open_for_reading(manifest)
             except ValueError:
                 if self._folder.manifest() == manifest:  # else a writer has just replaced the store
                     raise

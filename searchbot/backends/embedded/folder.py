@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import tempfile
 from pathlib import Path
 
 import msgspec
@@ -52,11 +53,23 @@ class IndexFolder:
             return None
 
     def open_store(self, manifest: Manifest) -> tantivy.Index:
-        index = tantivy.Index.open(str(self.path / manifest.store))
-        for name, analyzer in schema.ANALYZERS.items():
-            index.register_tokenizer(name, analyzer)
-        index.config_reader("manual")
-        return index
+        return _open(self.path / manifest.store)
+
+    def open_for_reading(self, manifest: Manifest) -> tantivy.Index:
+        """Tantivy writes a lock file even to read. So a read-only store is opened through links in another folder."""
+        store = (self.path / manifest.store).absolute()
+        if os.access(store, os.W_OK) or not store.exists():
+            return _open(store)
+        while True:
+            commit = self.last_commit(manifest)
+            with tempfile.TemporaryDirectory() as links:  # an open index has mapped all of its files
+                for file in store.glob("[!.]*"):
+                    Path(links, file.name).symlink_to(file)
+                try:
+                    return _open(Path(links))
+                except ValueError:
+                    if self.last_commit(manifest) == commit:  # else a writer has just replaced some files
+                        raise
 
     def last_commit(self, manifest: Manifest) -> bytes:
         """Differs after each commit or merge."""
@@ -88,3 +101,11 @@ class IndexFolder:
         for store in self.path.glob(f"{_STORE_PREFIX}*"):
             if store.name != live.store:
                 shutil.rmtree(store, ignore_errors=True)
+
+
+def _open(store: Path) -> tantivy.Index:
+    index = tantivy.Index.open(str(store))
+    for name, analyzer in schema.ANALYZERS.items():
+        index.register_tokenizer(name, analyzer)
+    index.config_reader("manual")
+    return index
