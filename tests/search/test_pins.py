@@ -13,6 +13,7 @@ from searchbot.profile.loader import load_setup
 from searchbot.profile.pins_file import read_pins
 from searchbot.search.answers import answer
 from searchbot.search.request import SearchRequest
+from searchbot.web.assistant.results import found_of, shown_part
 from tests.support.project import Project, path_of
 from tests.support.site import page, redirect
 from tests.web.served import serving
@@ -87,6 +88,10 @@ def test_pinned_pages_come_first_and_are_counted_once(serve, any_project, tmp_pa
         assert pinned("vpn", index=f"{project.name}_it") == ["/it/remote!"]
         assert pinned("vpn", backends=(searcher, second)) == [*both, "/news/7!"]
         assert (find("tunnl").corrected, shown(find("tunnl").results)) == (None, ["/it/remote!"])
+        (note,) = found_of(
+            answer([searcher], SearchRequest("guide"), lambda each: each.search(1, 0, shown_part)), []
+        ).notes
+        assert note.endswith(f"first for this search: {site.url}/guide/")
         relaxed = find("Working from home").results
         assert (shown(relaxed)[0], relaxed.hits[0].section.title, relaxed.total) == ("/it/remote!", "Tokens", 15)
 

@@ -55,6 +55,8 @@ def shown_part(document: StoredDocument) -> StoredDocument:
 
 def found_of(answer: Answer, unavailable: list[str]) -> Found:
     results, notes = answer.results, list(answer.notes("exact"))
+    if pinned := [hit.document["url"] for hit in results.hits if hit.is_pinned]:
+        notes.append(f"The site's owner put these pages first for this search: {', '.join(pinned)}")
     if unavailable:
         notes.append(f"These profiles did not answer, so their pages are missing: {', '.join(unavailable)}.")
     hits = list(map(_passage, results.hits))
