@@ -20,6 +20,7 @@ from benchmarks.extraction_data import (
     snippet_scores,
 )
 from benchmarks.extraction_training import examples_of, train
+from searchbot.extract.images import add_image_texts
 from searchbot.extract.main_text import page_text
 from searchbot.extract.main_text.model import Model
 
@@ -41,7 +42,8 @@ def measure(extract: Callable[[bytes], str], body: bytes) -> Result:
 
 def read_by_both(page: Page | SnippetPage, models: Sequence[Model]) -> tuple[Result, Result]:
     def by_searchbot(body: bytes) -> str:
-        return "\n".join(page_text(page.parse(body), "auto", models[fold_of(page.host)]).lines)
+        add_image_texts(document := page.parse(body))
+        return "\n".join(page_text(document, "auto", models[fold_of(page.host)]).lines)
 
     return measure(by_searchbot, page.body()), measure(by_trafilatura, page.body())
 
@@ -84,6 +86,8 @@ def main() -> None:
     pages, snippet_pages = read_arguments(__doc__)
     models = out_of_fold_models([*pages, *snippet_pages])
     gc.collect()
+    gc.freeze()
+    gc.set_threshold(50_000)  # as in a crawl's extraction workers
     print_snippet_table(snippet_pages, models)
     print()
     print_wcxb_table(pages, models)

@@ -16,8 +16,9 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import trafilatura
-import turbohtml
 from turbohtml import Document
+
+from searchbot.extract.shown import parse_shown
 
 FOLDS = 5
 
@@ -36,7 +37,7 @@ class Page(NamedTuple):
     @staticmethod
     def parse(body: bytes) -> Document:
         """The pages were saved as UTF-8, whatever they declare."""
-        return turbohtml.parse(body, encoding="utf-8", positions=False)
+        return parse_shown(body, encoding="utf-8")
 
 
 class SnippetPage(NamedTuple):
@@ -52,7 +53,7 @@ class SnippetPage(NamedTuple):
 
     @staticmethod
     def parse(body: bytes) -> Document:
-        return turbohtml.parse(body, detect_encoding=True, positions=False)
+        return parse_shown(body, detect_encoding=True)
 
 
 def read_arguments(description: str | None) -> tuple[list[Page], list[SnippetPage]]:

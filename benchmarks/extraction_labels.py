@@ -9,7 +9,7 @@ from benchmarks.extraction_data import Page, SnippetPage, by_trafilatura, snippe
 from searchbot.extract.main_text.box_tree import Floats
 
 MIN_CONTENT_FOUND = 0.4  # below this, the page's content came from scripts and its labels mislead
-ARTICLE_WEIGHT = 0.6  # since the pages with snippets are nearly all articles too
+ARTICLE_WEIGHT = 0.35  # since the pages with snippets are nearly all articles too
 MIN_TELLING_LENGTH = 25  # a shorter text turns up inside others by chance
 
 

@@ -13,7 +13,7 @@ Weights: TypeAlias = NDArray[np.float32]
 
 NETWORKS = 3  # side by side, each with its own error; the model's output is their mean
 HIDDEN_UNITS = 16
-STEPS = 1300
+STEPS = 2400
 BATCH = 384
 LEARNING_RATE = 0.008
 WEIGHT_DECAY = 0.6

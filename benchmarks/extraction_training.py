@@ -19,7 +19,7 @@ from searchbot.extract.visible_text import INVISIBLE, Outline
 
 MIN_HOSTS_OF_A_WORD = 12  # so that no site's own class names are learned
 MIN_SHARE_OF_HOSTS = 0.08  # for a word of the text, so that no topic is learned
-SHARES = (0.63, 0.27, 0.1)  # of the training that goes to full texts, to snippets and to trafilatura's choices
+SHARES = (0.66, 0.24, 0.1)  # of the training that goes to full texts, to snippets and to trafilatura's choices
 
 
 class Example(NamedTuple):
@@ -52,7 +52,7 @@ def train(examples: Sequence[Example]) -> Model:
         blocks, openings = features.wording.pairs(vocabulary)
         by_block = np.split(openings, np.searchsorted(blocks, np.arange(1, len(features.lengths))))
         block_words += [np.concatenate([words[column], own]) for column, own in zip(present.T, by_block, strict=True)]
-    labels, *evidence = np.hstack([example.labels for example in examples])
+    labels, *evidence = np.hstack([np.array(labels)[:, features.scored] for _, features, labels in examples])
     weights = np.sum([share * row / row.sum() for share, row in zip(SHARES, evidence, strict=True) if row.any()], 0)
     return fit(
         vocabulary, np.vstack([example.features.numbers.T for example in examples]), block_words, labels, weights

@@ -1,5 +1,8 @@
 """Sums over an outline's boxes and their ancestors, for all blocks at once."""
 
+from collections.abc import Hashable, Iterable
+from itertools import compress, count
+from operator import attrgetter
 from typing import TypeAlias
 
 import numpy as np
@@ -11,16 +14,29 @@ Floats: TypeAlias = NDArray[np.float64]
 Indexes: TypeAlias = NDArray[np.intp]
 
 
-class BoxTree:
-    """A page's boxes as arrays, to add up their blocks' numbers and pass values down to them."""
+def first_places(values: Iterable[Hashable]) -> Indexes:
+    """For each value, the place of the first one that equals it."""
+    places: dict[Hashable, int] = {}
+    return np.fromiter(map(places.setdefault, values, count()), np.intp)
 
-    def __init__(self, outline: Outline) -> None:
-        tags, classes, _, _, parents, starts, stops, _ = zip(*outline.boxes, strict=True)
-        self.parents, self.starts, self.stops = np.array(parents), np.array(starts), np.array(stops)
-        self.owners = np.array(outline.owners)
+
+class BoxTree:
+    """The boxes around the chosen blocks as arrays, to add up those blocks' numbers and pass values down to them."""
+
+    def __init__(self, outline: Outline, chosen: NDArray[np.bool_]) -> None:
+        parents, starts, stops = (
+            np.fromiter(map(attrgetter(name), outline.boxes), np.intp) for name in ("parent", "start", "stop")
+        )
+        before = np.concatenate([[0], np.cumsum(chosen)])
+        starts, stops = before[starts], before[stops]
+        has_blocks = starts < stops
+        numbers = np.cumsum(has_blocks) - 1
+        self.boxes = list(compress(outline.boxes, has_blocks.tolist()))
+        self.parents, self.starts, self.stops = numbers[parents[has_blocks]], starts[has_blocks], stops[has_blocks]
+        self.owners = numbers[np.array(outline.owners)[chosen]]
+        self.images = np.bincount(before[outline.images], minlength=before[-1] + 1)  # in or before each block
         self._sizes = self.stops - self.starts
-        numbers: dict[tuple[str, str], int] = {}
-        self._kinds = np.array([numbers.setdefault(kind, len(numbers)) for kind in zip(tags, classes, strict=True)])
+        self._kinds = first_places(map(attrgetter("tag", "classes"), self.boxes))
 
     def sums(self, measures: Floats) -> Floats:
         """From a column for each block to a column for each box."""

@@ -1,19 +1,20 @@
 """What the model is told of each block. The numbers depend neither on the language nor on spaces."""
 
-from collections import Counter
-from itertools import chain, repeat
+from collections.abc import Iterable
+from itertools import chain, compress, repeat, starmap
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from searchbot.extract.main_text.box_tree import BoxTree, Floats, Indexes
+from searchbot.extract.main_text.box_tree import BoxTree, Floats, Indexes, first_places
 from searchbot.extract.main_text.hints import HINTS, Names, box_label, parse_label
 from searchbot.extract.main_text.wording import Wording
-from searchbot.extract.visible_text import Outline
+from searchbot.extract.visible_text import Box, Outline
 
 _PROSE_LENGTH = 80
 _OPENING_LENGTH = 30
+_MENU_LABEL_LENGTH = 25
 _H1, _HEADING, _P = map(HINTS.index, ("<h1>", "<heading>", "<p>"))
 _PAGE_HINTS = list(map(HINTS.index, ("<main>", "<article>", "message", "product", "post", "comment", "card")))
 _END_HINTS = list(map(HINTS.index, ("comment", "share", "related", "byline", "<form>", "<footer>", "<heading>")))
@@ -36,36 +37,46 @@ class _Measures(NamedTuple):
 
 
 class Features:
-    """Tables with a column for each block."""
+    """Tables with a column for each block that is `scored`.
+
+    Menus hold many of a page's blocks and are plain to see, so the first item of each stands for the others.
+    """
 
     def __init__(self, outline: Outline, outside_landmarks: list[bool], summary: str) -> None:
-        self._outline = outline
-        self._tree = tree = BoxTree(outline)
         links, outside = np.array(outline.link_shares), np.array(outside_landmarks)
-        in_menu = ~outside & (links > 0.5)
-        self._box_labels, self._inline_labels, self._names = _names(outline, tree, in_menu)
+        in_menu = ~outside & ((links > 0.5) | (np.fromiter(map(len, outline.blocks), np.intp) < _MENU_LABEL_LENGTH))
+        self.scored = ~(in_menu & np.concatenate([[False], in_menu[:-1]]))
+        links, outside, scored = links[self.scored], outside[self.scored], self.scored.tolist()
+        texts = list(compress(outline.blocks, scored))
+        self._tree = tree = BoxTree(outline, self.scored)
+        inline_classes = compress(outline.inline_classes, scored)
+        self._box_labels, self._inline_labels, self._names = _names(tree.boxes, inline_classes)
         self.groups = tree.groups()
-        self.lengths, marks = lengths_and_marks(outline.blocks)
+        self.lengths, marks = lengths_and_marks(texts)
         bits = np.array([names.hint_bits for names in self._names], "<u8")[self._box_labels]
         hints = np.unpackbits(bits.view(np.uint8).reshape(-1, 8), axis=1, bitorder="little")[:, : len(HINTS)]
         hints_above, depth = tree.inherit(hints)
         own_hints = hints[tree.owners].T
-        repeats, is_first = _repeats(outline.blocks)
+        repeats, is_first = _repeats(texts)
         prose = self.lengths * (1 - links) * (self.lengths > _PROSE_LENGTH) * outside / repeats
-        blocks = _Measures(links, prose, own_hints[_HEADING], marks[0] > 0, _echoes(outline.blocks, summary))
+        blocks = _Measures(links, prose, own_hints[_HEADING], marks[0] > 0, _echoes(texts, summary))
         # Many sites spend the h1 on their own name.
         title_scores = (2 * own_hints[_H1] + own_hints[_HEADING]) * (1 + 2 * blocks.echoes) * (1 - links / 3)
         title = int(title_scores.argmax()) if title_scores.max() > 1 else -1
         heading_above = np.maximum.accumulate(np.arange(len(links)) * (own_hints[_HEADING] | own_hints[_H1]))
-        self.wording = Wording(outline.blocks, heading_above, np.flatnonzero(~in_menu))
+        self.wording = Wording(texts, heading_above)
 
         rows = [self.lengths, links, repeats, is_first, outside, depth, own_hints[_P], blocks.echoes, *marks]
-        rows += self._place(blocks, title) + self._company(blocks, title)
-        rows += self._section(blocks, heading_above) + self._body(blocks, hints_above[_END_HINTS] > 0)
+        surroundings = tree.surroundings(4)
+        rows += self._place(blocks, title) + self._company(blocks, title, surroundings)
+        rows += self._section(blocks, heading_above) + self._ends(blocks, surroundings[0])
+        rows += self._body(blocks, surroundings[0], hints_above[_END_HINTS] > 0)
         page = [self.lengths.sum(), prose.sum(), prose.sum() / self.lengths.sum()]
         page += list((hints_above[_PAGE_HINTS] > 0) @ self.lengths / self.lengths.sum())
-        table = np.vstack([rows, np.tile(np.array(page)[:, None], len(links)), hints_above], dtype=np.float32)
-        self.numbers: NDArray[np.float32] = np.copysign(np.log1p(np.abs(table)), table)
+        of_page = np.repeat(np.array(page)[:, None], len(links), axis=1)
+        table = np.vstack([np.array(rows, np.float32), of_page, hints_above], dtype=np.float32)
+        # log1p takes four times as long.
+        self.numbers: NDArray[np.float32] = np.copysign(np.log(1 + np.abs(table)), table)
 
     def words(self) -> set[str]:
         return {word for names in self._names for word in names.words}
@@ -76,7 +87,8 @@ class Features:
         words = chain.from_iterable(each.words for each in names)
         numbers = np.fromiter(map(vocabulary.get, words, repeat(-1)), np.intp)
         labels = np.repeat(np.arange(len(names)), [len(each.words) for each in names])
-        known, rows = np.unique(numbers[numbers >= 0], return_inverse=True)
+        known = np.flatnonzero(np.bincount(numbers[numbers >= 0]))
+        rows = np.searchsorted(known, numbers[numbers >= 0])
         in_label = np.zeros((len(names), len(known)), bool)
         in_label[labels[numbers >= 0], rows] = True
         in_box = in_label[self._box_labels]
@@ -104,17 +116,24 @@ class Features:
 
     def _section(self, blocks: _Measures, heading: Indexes) -> list[Floats]:
         """The heading above a block, what else is under it, and the images next to the block."""
-        count = len(heading)
+        places = np.arange(len(heading), dtype=float)
         size, text = np.bincount(heading)[heading], np.bincount(heading, self.lengths)[heading]
-        rows = [np.arange(count, dtype=float) - heading, self.lengths[heading], blocks.links[heading], size, text]
+        rows = [places - heading, self.lengths[heading], blocks.links[heading], size, text]
         rows += [np.bincount(heading, values)[heading] / text for values in (blocks.prose, blocks.links * self.lengths)]
-        images = np.sign(np.bincount(self._outline.images, minlength=count + 1))
+        images = np.sign(self._tree.images)
         return [*rows, blocks.echoes[heading], images[:-1], images[1:]]
 
-    def _body(self, blocks: _Measures, hinted: NDArray[np.bool_]) -> list[Floats]:
+    def _ends(self, blocks: _Measures, holders: Indexes) -> list[Floats]:
+        """How far a block is from the ends of its box, where bylines and appeals are; and its links' length."""
+        starts, stops, places = self._tree.starts[holders], self._tree.stops[holders], np.arange(len(holders))
+        prose = np.concatenate([[0], np.cumsum(blocks.prose)])
+        before, after = prose[:-1] - prose[starts], prose[stops] - prose[1:]
+        is_closing = before / (before + 20 * after + 500)
+        return [places - starts, stops - places - 1, before, after, is_closing, blocks.links * self.lengths]
+
+    def _body(self, blocks: _Measures, holders: Indexes, hinted: NDArray[np.bool_]) -> list[Floats]:
         """Where a block is from the box whose children hold the most prose, and what lies between the two."""
         tree, places = self._tree, np.arange(len(self.lengths))
-        holders = tree.surroundings(1)[0]
         held = np.bincount(holders, blocks.prose * np.where(hinted[0], 0.2, 1))
         body = int(held.argmax())
         start, stop = tree.starts[body], tree.stops[body]
@@ -125,17 +144,16 @@ class Features:
         passed = np.cumsum(np.vstack([hinted, blocks.links > 0.5]), axis=1)
         return [*rows, *(passed - passed[:, [middle]]).clip(0), (passed[-1, middle] - passed[-1]).clip(0)]
 
-    def _company(self, blocks: _Measures, title: int) -> list[Floats]:
+    def _company(self, blocks: _Measures, title: int, surroundings: list[Indexes]) -> list[Floats]:
         """What the blocks like it hold, and the boxes around it."""
         tree, lengths, count = self._tree, self.lengths, len(self.lengths)
         all_text, all_prose = lengths.sum(), blocks.prose.sum() + 1
         members, group_text = np.bincount(self.groups)[self.groups], np.bincount(self.groups, lengths)[self.groups]
         rows = [members.astype(float), group_text / members, group_text / all_text]
-        images = np.bincount(self._outline.images, minlength=count + 1)[:count]
-        counted = [images, blocks.headings, blocks.digits]
+        counted = [tree.images[:count], blocks.headings, blocks.digits]
         found = [np.arange(count) == title, blocks.echoes]
         sums = tree.sums(np.array([np.ones(count), lengths, lengths * blocks.links, blocks.prose, *counted, *found]))
-        for boxes in tree.surroundings(4):
+        for boxes in surroundings:
             around = sums[:, boxes]
             size, text, linked, prose = around[:4]
             rows += [size, text / size, text / all_text, linked / text, prose / all_prose]
@@ -143,27 +161,18 @@ class Features:
         return rows
 
 
-def _names(outline: Outline, tree: BoxTree, in_menu: NDArray[np.bool_]) -> tuple[Indexes, Indexes, list[Names]]:
-    """Which names each box has, and the inline elements of each block; and those names, each parsed once.
-
-    Menu items hold most of a page's names and are plain to see without them, so theirs are not read.
-    """
-    is_item = (tree.sums(np.array([~in_menu], float))[0] == 0)[tree.parents]
-    boxes, blocks = np.flatnonzero(~is_item), np.flatnonzero(~in_menu)
-    of_boxes, of_blocks = np.zeros(len(is_item), np.intp), np.zeros(len(in_menu), np.intp)
-    labels = {("", ""): 0}
-    of_boxes[boxes] = [labels.setdefault(box_label(outline.boxes[box]), len(labels)) for box in boxes.tolist()]
-    of_blocks[blocks] = [labels.setdefault(("", outline.inline_classes[n]), len(labels)) for n in blocks.tolist()]
-    return of_boxes, of_blocks, [parse_label(*label) for label in labels]
+def _names(boxes: list[Box], inline_classes: Iterable[str]) -> tuple[Indexes, Indexes, list[Names]]:
+    """Which names each box has, and the inline elements of each block; and those names, each parsed once."""
+    labels = [*map(box_label, boxes), *zip(repeat(""), inline_classes)]
+    firsts = first_places(labels)
+    numbers = (np.cumsum(firsts == np.arange(len(labels))) - 1)[firsts]
+    return numbers[: len(boxes)], numbers[len(boxes) :], list(starmap(parse_label, dict.fromkeys(labels)))
 
 
 def _repeats(blocks: list[str]) -> tuple[Floats, Floats]:
     """How often each block's text is on the page, and whether this is the first time."""
-    copies = Counter(blocks)
-    first_places = {block: place for place, block in reversed(list(enumerate(blocks)))}
-    is_first = np.zeros(len(blocks))
-    is_first[list(first_places.values())] = 1
-    return np.array([copies[block] for block in blocks], float), is_first
+    firsts = first_places(blocks)
+    return np.bincount(firsts)[firsts].astype(float), (firsts == np.arange(len(blocks))).astype(float)
 
 
 def _echoes(blocks: list[str], summary: str) -> Floats:

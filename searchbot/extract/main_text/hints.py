@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache, reduce
+from itertools import groupby
 from operator import or_
 from typing import NamedTuple
 
@@ -49,7 +50,7 @@ _TAG_OF_ROLE = {
     "navigation": "nav", "banner": "header", "contentinfo": "footer", "complementary": "aside", "main": "main",
 }  # fmt: skip
 _BEGINNINGS = {word: 1 << HINTS.index(name) for name, words in _WORDS.items() for word in words.split()}
-_BEGINNING_LENGTHS = sorted(set(map(len, _BEGINNINGS)))
+_BY_INITIALS = {key: list(group) for key, group in groupby(sorted(_BEGINNINGS.items()), lambda item: item[0][:3])}
 _WORD = re.compile("[A-Z]?[a-z]{2,}")
 _NOT_DISPLAYED = re.compile(r"display:\s*none")
 _MAX_NAMES_LENGTH = 300
@@ -67,7 +68,7 @@ def box_label(box: Box) -> tuple[str, str]:
     tag, names, id_, role, _, _, _, element = box
     if id_ or role:
         tag, names = _TAG_OF_ROLE.get(role, tag), f"{id_} {role} {names}"
-    if element and (
+    if element is not None and (
         element.attr("aria-hidden") == "true" or ((style := element.attr("style")) and _NOT_DISPLAYED.search(style))
     ):
         names = f"invisible {names}"
@@ -76,11 +77,11 @@ def box_label(box: Box) -> tuple[str, str]:
 
 @lru_cache(maxsize=4096)
 def parse_label(tag: str, names: str) -> Names:
-    words = list(map(str.lower, _WORD.findall(names, 0, _MAX_NAMES_LENGTH)))
+    words = " ".join(_WORD.findall(names, 0, _MAX_NAMES_LENGTH)).lower().split()
     bits = reduce(or_, map(_bits_of_word, words), _TAG_BITS.get(tag, 0))
     return Names([f"<{tag}>", *words] if tag else words, bits)
 
 
 @lru_cache(maxsize=8192)
 def _bits_of_word(word: str) -> int:
-    return sum({_BEGINNINGS.get(word[:length], 0) for length in _BEGINNING_LENGTHS})
+    return sum({bit for beginning, bit in _BY_INITIALS.get(word[:3], ()) if word.startswith(beginning)})

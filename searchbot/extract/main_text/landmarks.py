@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from enum import IntEnum, auto
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
+from operator import attrgetter
 
 from searchbot.extract.visible_text import Box, Outline
 
@@ -40,14 +41,19 @@ _BY_NAME = {
     _Claim.FRAME: "(site|page|global|main)?[-_]?(header|footer)|masthead|hd|ft",
     _Claim.ASIDE: "(site|page|main|left|right)?[-_]?side-?bar([-_](left|right))?",
     # The products that draw most cookie notices name them after themselves.
-    _Claim.NOTICE: ".*(cookie|consent|gdpr)s?[-_]*(banner|bar|notice|consent|popup|dialog|law|modal|overlay).*"
-    "|(onetrust|optanon|didomi|usercentrics|osano|truste|iubenda-cs|cky|cmplz|qc-cmp2?)([-_].*)?"
-    "|.*(cookiebot(dialog|widget)|borlabscookie).*|cmpbox|cc-(window|banner)|klaro",
-    _Claim.LINKS: ".*(nav|menu|crumb|sidebar|banner|skip|pagination).*|path|.*lang(uages?)?",
+    _Claim.NOTICE: "(onetrust|optanon|didomi|usercentrics|osano|truste|iubenda-cs|cky|cmplz|qc-cmp2?)([-_].*)?"
+    "|cmpbox|cc-(window|banner)|klaro",
+    _Claim.LINKS: "path",
 }
 _NAME = re.compile("|".join(f"(?P<{claim.name}>{pattern})" for claim, pattern in _BY_NAME.items()))
+_IN_NAME_OF_NOTICE = re.compile(
+    "(cookie|consent|gdpr)s?[-_]*(banner|bar|notice|consent|popup|dialog|law|modal|overlay)"
+    "|cookiebot(dialog|widget)|borlabscookie"
+)
+_IN_NAME_OF_LINKS = re.compile("nav|menu|crumb|sidebar|banner|skip|pagination|lang(uages?)?$")
 _MAX_NAME_LENGTH = 60
 _CONTAINERS = frozenset({"div", "ul", "ol", "p", "table", "td", "form", "center", "dialog", "section"})
+_MAY_CLAIM = _CONTAINERS.union(_BY_TAG)  # without a role
 _SECTIONS = frozenset({"section", "chapter", "appendix", "preface", "blockquote", "figure", "li"})  # tags or classes
 _DIALOG_ROLES = ("dialog", "alertdialog")
 _COOKIES = re.compile("cookie", re.IGNORECASE)
@@ -56,22 +62,18 @@ _CHARACTERS_PER_MENTION = 400
 _MOSTLY = 0.5
 _LONG_PROSE = 1000
 _REPEATED = 3
+_KIND = attrgetter("tag", "classes", "role")
 
 
 def outside_landmarks(outline: Outline) -> list[bool]:
     """For each block. A box that makes a claim is spared when its place or its size belies it."""
-    boxes = outline.boxes
-    claims = {
-        index: claim
-        for index, (tag, classes, id_, role, _, _, _, _) in enumerate(boxes)
-        if (claim := _claim(tag, classes, id_, role))
-    }
-    page = _Page(outline, claims)
+    page = _Page(outline)
     kept = [True] * len(outline.blocks)
     dropped_until = 0
-    for index, claim in claims.items():
-        box = boxes[index]
-        if box.start >= dropped_until and page.is_landmark(index, claim):
+    for box in outline.boxes:
+        if box.start < dropped_until or not (box.tag in _MAY_CLAIM or box.role):
+            continue
+        if (claim := _claim(*box[:4])) and page.is_landmark(box, claim):
             kept[box.start : box.stop] = [False] * (box.stop - box.start)
             dropped_until = box.stop
     if page.title >= 0:
@@ -89,33 +91,38 @@ def _claim(tag: str, classes: str, id_: str, role: str) -> _Claim | None:
         return None
     # A section's id is made from its heading, which may well be "Navigation".
     names = classes if tag == "section" or "section" in classes else f"{classes} {id_}"
-    claims = [*map(_claim_of_name, names.split()), _Claim.DIALOG if tag == "dialog" or role in _DIALOG_ROLES else None]
-    return min(filter(None, claims), default=None)
+    claims = [claim for name in names.split() if (claim := _claim_of_name(name))]
+    if tag == "dialog" or role in _DIALOG_ROLES:
+        claims.append(_Claim.DIALOG)
+    return min(claims) if claims else None
 
 
 @lru_cache(maxsize=8192)
 def _claim_of_name(name: str) -> _Claim | None:
-    found = _NAME.fullmatch(name.lower()) if len(name) < _MAX_NAME_LENGTH else None
-    return _Claim[found.lastgroup] if found and found.lastgroup else None
+    if len(name := name.lower()) >= _MAX_NAME_LENGTH:
+        return None
+    if (found := _NAME.fullmatch(name)) and found.lastgroup:
+        return _Claim[found.lastgroup]
+    if _IN_NAME_OF_NOTICE.search(name):
+        return _Claim.NOTICE
+    return _Claim.LINKS if _IN_NAME_OF_LINKS.search(name) else None
 
 
 class _Page:
     """What is needed to judge a claim, gathered once so that no judgement reads the whole page."""
 
-    def __init__(self, outline: Outline, claims: dict[int, _Claim]) -> None:
+    def __init__(self, outline: Outline) -> None:
         self._boxes = boxes = outline.boxes
         lengths = list(map(len, outline.blocks))
         self._text_before = [0, *accumulate(lengths)]
         self._links_before = [0.0, *accumulate(map(float.__mul__, outline.link_shares, lengths))]
-        self._repeats = Counter((boxes[index].tag, boxes[index].classes) for index in claims)
-        self._claims, self._blocks = claims, outline.blocks
+        self._blocks = outline.blocks
         self._contexts = {0: (0, False)}
         self._mains = [box for box in boxes if box.tag == "main" or box.role == "main"][:1]
         titles = [box for box in boxes if box.tag == "h1" and self._link_share(box) < _MOSTLY]
         self.title = titles[0].start if len(titles) == 1 else -1  # of several, one may be the site's name
 
-    def is_landmark(self, index: int, claim: _Claim) -> bool:
-        box = self._boxes[index]
+    def is_landmark(self, box: Box, claim: _Claim) -> bool:
         if claim is _Claim.CONTENT or self._wraps_the_content(box, claim):
             return False
         is_links = self._link_share(box) > _MOSTLY
@@ -135,14 +142,19 @@ class _Page:
         if box.role in ("banner", "contentinfo"):
             return True
         # Posts and cards have headers and footers of their own, and chapters have sidebars.
-        is_repeated = self._repeats[box.tag, box.classes] >= (2 if box.classes else _REPEATED)
-        return not in_section and (is_links or not is_repeated or bool(box.id))
+        return not in_section and (
+            is_links or bool(box.id) or self._repeats[_KIND(box)] < (2 if box.classes else _REPEATED)
+        )
+
+    @cached_property
+    def _repeats(self) -> Counter[tuple[str, str, str]]:
+        return Counter(map(_KIND, self._boxes))
 
     def _context(self, index: int) -> tuple[int, bool]:
         """The innermost box, from this one outwards, that claims to be content; and whether any is a section."""
         if index not in self._contexts:
             box = self._boxes[index]
-            if self._claims.get(index) is _Claim.CONTENT:
+            if _claim(*box[:4]) is _Claim.CONTENT:
                 return index, True
             article, in_section = self._context(box.parent)
             is_section = box.tag in _SECTIONS or not _SECTIONS.isdisjoint(box.classes.split())

@@ -11,6 +11,7 @@ from searchbot.extract.visible_text import HEADINGS, Box, Outline
 _MIN_CHANCE_OF_HEADING = 0.25
 _MIN_SHARE_OF_MAIN = 0.15
 _MIN_SHARE_OF_MANUAL = 0.75
+_SAFEGUARDED = HEADINGS | {"pre", "table", "dl", "main"}
 _SECTIONS = frozenset({"section", "article", "main"})
 _MAX_CELL_LENGTH = 150  # on average; a table with longer cells lays a page out
 _MAX_CELL_LINKS = 0.3
@@ -21,8 +22,9 @@ _MAY_REPEAT = frozenset({"pre", "td", "dt", "dd"})
 def content_blocks(outline: Outline, outside_landmarks: list[bool], summary: str, model: Model | None) -> list[bool]:
     features = Features(outline, outside_landmarks, summary)
     chances = (model or shipped_model()).chances(features)
-    kept = likeliest_blocks(chances, features.lengths)
-    kept |= _safeguarded(kept, chances, outline, features.lengths * outside_landmarks)
+    columns = np.cumsum(features.scored) - 1
+    kept = likeliest_blocks(chances, features.lengths)[columns]
+    kept |= _safeguarded(kept, chances[columns], outline, features.lengths[columns] * outside_landmarks)
     return _without_copies(kept.tolist(), outline)
 
 
@@ -30,11 +32,13 @@ def _safeguarded(kept: NDArray[np.bool_], chances: Floats, outline: Outline, len
     """What is content although the model did not choose it. Blocks in landmarks have no length here."""
     links = np.array(outline.link_shares)
     guarded = np.zeros_like(kept)
-    title = next((box for box in outline.boxes if box.tag == "h1" and lengths[box.start]), None)
-    for box in outline.boxes:
+    boxes = [box for box in outline.boxes if box.tag in _SAFEGUARDED or box.role == "main"]
+    titles = [box for box in boxes if box.tag == "h1" and lengths[box.start]]
+    title = max(titles, key=lambda box: chances[box.start], default=None)
+    for box in boxes:
         if box.tag == "pre" or box is title:
             guarded[box.start : box.stop] = True
-        elif box.tag in HEADINGS and kept[box.stop : box.stop + 1].any():
+        elif box.tag in HEADINGS and box.stop < len(kept) and kept[box.stop]:
             guarded[box.start : box.stop] |= chances[box.start] > _MIN_CHANCE_OF_HEADING
         elif box.tag in ("table", "dl") and box.start and kept[box.start - 1]:
             cells = slice(box.start, box.stop)
@@ -43,7 +47,7 @@ def _safeguarded(kept: NDArray[np.bool_], chances: Floats, outline: Outline, len
             # A listing or a table of contents looks like boilerplate, but then little else is there.
             main = slice(box.start, box.stop)
             guarded[main] |= lengths[main] @ kept[main] < _MIN_SHARE_OF_MAIN * lengths[main].sum()
-    for box in _around_code(outline):
+    for box in _around_code(outline) if any(box.tag == "pre" for box in boxes) else ():
         whole = slice(box.start, box.stop)
         guarded[whole] |= lengths[whole] @ kept[whole] > _MIN_SHARE_OF_MANUAL * lengths[whole].sum()
     return guarded & (lengths > 0)

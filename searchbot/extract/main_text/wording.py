@@ -7,19 +7,19 @@ import numpy as np
 
 from searchbot.extract.main_text.box_tree import Indexes
 
-_OPENING_LENGTH = 48
+_OPENING_LENGTH = 32
 _WORD = re.compile(r"[^\W\d]{2,}|[©@]")
 _MAX_BLOCKS_UNDER_HEADING = 12
-_MARK = '"'  # tells a word of the text from a word of a class name
 
 
 class Wording:
     """The first words of each block of a page, and of the heading above it."""
 
-    def __init__(self, blocks: list[str], heading_above: Indexes, to_read: Indexes) -> None:
-        words = [_WORD.findall(blocks[block][:_OPENING_LENGTH].lower()) for block in to_read.tolist()]
-        self._words = [_MARK + word for word in chain.from_iterable(words)]
-        self._blocks = np.repeat(to_read, np.fromiter(map(len, words), np.intp))
+    def __init__(self, blocks: list[str], heading_above: Indexes) -> None:
+        # In capitals, so that the vocabulary tells them from the words of class names.
+        words = [_WORD.findall(block[:_OPENING_LENGTH].upper()) for block in blocks]
+        self._words = list(chain.from_iterable(words))
+        self._blocks = np.repeat(np.arange(len(blocks)), np.fromiter(map(len, words), np.intp))
         self._under = np.minimum(np.bincount(heading_above, minlength=len(blocks)) - 1, _MAX_BLOCKS_UNDER_HEADING)
 
     def words(self) -> set[str]:
