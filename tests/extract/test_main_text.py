@@ -197,6 +197,20 @@ def test_a_blog_with_few_classes_loses_its_teasers(head):
     assert lines_of(blog(head)) == ["Bridge", *paragraphs()]
 
 
+@pytest.mark.parametrize("items", [1, 2, 300])
+def test_menus_of_any_length_do_not_change_a_blog_s_text(items):
+    links = [f'<a href="/{n}"><img src="{n}.png">Topic {n}</a>' for n in range(items)]
+    menu = f"<nav><ul>{tagged('li', links)}</ul></nav>"
+    html = blog('<meta property="og:type" content="article">').replace("</head>", f"</head>{menu}") + menu
+    assert lines_of(html) == ["Bridge", *paragraphs()]
+
+
+def test_a_blog_page_that_is_all_menu_keeps_its_text():
+    links = [f'<a href="/{n}">Topic {n}</a>' for n in range(30)]
+    html = f'<meta property="og:type" content="website"><nav><ul>{tagged("li", links)}</ul></nav>'
+    assert lines_of(html) == lines_of(html, "off")
+
+
 @pytest.mark.parametrize(
     ("head", "mark"),
     [
