@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from searchbot.extract.html_page import extract_html
 from searchbot.rules.pages.regions import Region, TextRules
 from searchbot.rules.patterns.pattern import Line, Pattern
+from tests.support.site import Reply, page
 
 LINE = Line("profile.yml", 1, "")
 CRANE = '<img src=c.jpg alt="A crane at work">'
@@ -71,26 +72,26 @@ def test_what_a_rule_leaves_out_does_not_come_back_from_an_attribute(html, regio
 
 
 def test_an_images_text_belongs_to_its_section():
-    page = extract(f"<h2 id=a>Quay</h2>{CRANE}<h2 id=b>Dock</h2><p>Dry.<img alt='Two ships'><footer>{CRANE}</footer>")
-    assert [(page.content[start:title], page.content[title:end]) for start, title, end, _ in page.sections] == [
+    found = extract(f"<h2 id=a>Quay</h2>{CRANE}<h2 id=b>Dock</h2><p>Dry.<img alt='Two ships'><footer>{CRANE}</footer>")
+    assert [(found.content[start:title], found.content[title:end]) for start, title, end, _ in found.sections] == [
         ("Quay", "\nA crane at work"),
         ("Dock", "\nDry.\nTwo ships"),
     ]
 
 
 def test_nosnippet_text_is_indexed_but_opens_no_abstract():
-    page = extract("<p><span data-nosnippet>Members only:</span> Gate code")
-    assert (page.content, page.opening) == ("Members only: Gate code", "Gate code")
+    found = extract("<p><span data-nosnippet>Members only:</span> Gate code")
+    assert (found.content, found.opening) == ("Members only: Gate code", "Gate code")
 
 
 def test_each_kind_of_link_is_followed():
-    page = extract(
+    found = extract(
         "<link rel=alternate hreflang=de href=de><link rel=next href=2><link rel=stylesheet href=s>"
         "<link rel=alternate hreflang=de type=application/rss+xml href=feed>"
         "<embed src=a.pdf><object data=b.pdf></object>"
         f"<object type=image/svg+xml data=i></object>{FRAME}<svg><a xlink:href=map /></svg><p>{SHADOW}<a href=in>"
     )
-    assert page.links == [f"http://h/{path}" for path in ("de", "2", "a.pdf", "b.pdf", "tides", "map", "in")]
+    assert found.links == [f"http://h/{path}" for path in ("de", "2", "a.pdf", "b.pdf", "tides", "map", "in")]
 
 
 @pytest.mark.parametrize(
@@ -113,3 +114,10 @@ PIECES = [SHADOW, "</template>", "<slot>", "<slot name=a>", "<p slot=a>", "<div>
 @given(st.lists(st.sampled_from(PIECES), max_size=25))
 def test_no_nesting_raises_or_repeats_text(pieces):
     assert extract("".join(pieces)).content.count("word") <= pieces.count("word")
+
+
+def test_a_crawl_sends_a_query_as_the_page_encodes_it(serve, project):
+    home = Reply(body='<embed src="plan?ort=Köln">Plans'.encode("cp1252"), headers={"Content-Type": "text/html"})
+    site = serve({"/": home, "/plan?ort=K%F6ln": page("Plan", "Quays.")})
+    project.configure(site).crawl()
+    assert project.paths() == ["/", "/plan?ort=K%F6ln"]
