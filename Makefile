@@ -7,14 +7,15 @@ BENCHMARK ?= crawl
 TEST_PACKAGES = chromium chromium-headless-shell curl mariadb-server tesseract-ocr nginx-light postgresql-15 postgresql-doc-15 \
 	$(if $(shell command -v java),,default-jre-headless)
 # What only the benchmarks need.
-BENCHMARK_PACKAGES = apache2-doc openjdk-17-doc python-django-doc python3.11-doc \
+BENCHMARK_PACKAGES = apache2-doc git-doc libeigen3-doc libglib2.0-doc mkdocs-doc openjdk-17-doc python-django-doc \
+	python3.11-doc sqlite3-doc \
 	$(if $(filter formats,$(BENCHMARK)),libreoffice-writer libreoffice-calc libreoffice-impress) \
 	$(if $(filter real_software,$(BENCHMARK)),$(REAL_SOFTWARE_PACKAGES))
 # With php-cgi and nginx-light there, apt adds neither Apache nor php-fpm, which would run as services.
 REAL_SOFTWARE_PACKAGES = php-cgi php-cli php-apcu php-mysql php-sqlite3 mediawiki dokuwiki wordpress \
 	wordpress-theme-twentytwentyone $(if $(shell command -v npm),,npm)
 
-.PHONY: demo test lint benchmark debian-packages benchmark-packages
+.PHONY: demo test quick lint benchmark debian-packages benchmark-packages
 
 # An empty value keeps the demo's pages out of the user's cluster.
 EMBEDDED := SEARCHBOT_ELASTICSEARCH_URL=
@@ -38,6 +39,12 @@ demo: $(VENV)/installed
 test: debian-packages lint
 	$(BIN)/python -m compileall -q searchbot
 	$(BIN)/pytest -n 2 $(ARGS)
+
+# For daily work: the rules, extraction, queries and the plainest crawls.
+QUICK_TESTS = tests/rules tests/profile tests/extract tests/search tests/indexing tests/cli tests/curation \
+	tests/backends/test_contract.py tests/crawl/test_documents.py tests/test_architecture.py tests/test_document.py
+quick:
+	$(MAKE) test ARGS='$(QUICK_TESTS)'
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -23,13 +23,22 @@ from searchbot.backends.connection import Connection
 from searchbot.backends.elastic.client import open_client
 from tests.support.opensearch import running_opensearch
 
-DEFAULT_SITES = ("postgresql", "python", "django")
+DEFAULT_SITES = (
+    "postgresql",
+    "python",
+    "sqlite",
+    "eigen",
+    "apache-en",
+    "git",
+    "gio",
+    "mkdocs",
+)  # each from another generator
 MAX_PAGES = 10_000  # what one search can list
 HEADER = """\
 | Site | Pages | searchbot | Recipe | Times as fast | Crawlee | Times as fast | Recrawl | Share of first crawl \
 | searchbot memory | Recipe memory | Crawlee memory |
 |---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|"""
-TARGETS = "| Target | | | | 8 in total, 4 on each | | 6 in total | | 0.33 or less | | | |"
+TARGETS = "| Target | | | | median 4.5, worst 3 | | | | 0.33 or less in total | | | |"
 
 
 @dataclass(frozen=True)
@@ -61,7 +70,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         for site, folder in folders.items():
             results.append(_median([_run_round(cluster, folder, arguments.crawlee) for _ in range(arguments.rounds)]))
             print(_row(site, results[-1]), flush=True)
-        print(_row("Total", _total(results)), TARGETS, sep="\n")
+        print(_row("Total", _total(results)), *_spread(results), TARGETS, sep="\n")
 
 
 def _run_round(cluster: str, folder: Path, with_crawlee: bool) -> Result:
@@ -115,6 +124,18 @@ def _total(sites: Sequence[Result]) -> Result:
         {name: sum(site.seconds[name] for site in sites) for name in sites[0].seconds},
         {name: max(site.megabytes[name] for site in sites) for name in sites[0].megabytes},
     )
+
+
+def _spread(sites: Sequence[Result]) -> Iterator[str]:
+    """The total is mostly the site on which the recipe is slowest, so the median says more about a new site."""
+    for label, pick in (("Median", median), ("Worst", min)):
+        recipe, crawlee = (
+            f"{pick(site.seconds[name] / site.seconds['searchbot'] for site in sites):.2f}"
+            if name in sites[0].seconds
+            else ""
+            for name in ("recipe", "crawlee")
+        )
+        yield f"| {label} | | | | {recipe} | | {crawlee} | | | | | |"
 
 
 def _row(site: str, result: Result) -> str:

@@ -2,8 +2,10 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import suppress
@@ -15,6 +17,9 @@ import psutil
 PROJECT = Path(__file__).parents[1]
 SEARCHBOT = Path(sys.executable).with_name("searchbot")
 SAMPLE_SECONDS = 0.25
+# A command that passes one of these is killed, before it can take the machine down.
+MAX_MEGABYTES = 4000
+MIN_FREE_DISK_MEGABYTES = 1000
 
 
 @dataclass(frozen=True)
@@ -24,17 +29,26 @@ class Measurement:
     output: str
 
 
-def measure(*command: str | Path) -> Measurement:
+def measure(*command: str | Path, max_megabytes: int = MAX_MEGABYTES) -> Measurement:
     """From process start to exit. A command that fails ends the benchmark."""
     # The user's cluster, state folder and proxy must play no part.
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("SEARCHBOT_", "SCRAPY_"))}
     environment["no_proxy"] = "*"
     samples = [0]
+    excesses = []
     finished = threading.Event()
 
     def sample(root: psutil.Process) -> None:
         while not finished.wait(SAMPLE_SECONDS):
             samples.append(_tree_pss(root))
+            if samples[-1] > max_megabytes * 1e6:
+                excesses.append(f"it took more than {max_megabytes:,} MB of memory")
+            if free_disk_megabytes() < MIN_FREE_DISK_MEGABYTES:
+                excesses.append(f"less than {MIN_FREE_DISK_MEGABYTES:,} MB of disk were left")
+            if excesses:
+                with suppress(psutil.Error):
+                    for process in (*root.children(recursive=True), root):
+                        process.kill()
 
     started = time.perf_counter()
     with subprocess.Popen(
@@ -46,9 +60,15 @@ def measure(*command: str | Path) -> Measurement:
         finally:
             finished.set()
     seconds = time.perf_counter() - started
+    if excesses:
+        raise SystemExit(f"{shlex.join(map(str, command))} was stopped: {excesses[0]}.")
     if process.returncode:
         raise SystemExit(f"{shlex.join(map(str, command))} exited with {process.returncode}:\n{log[-4000:]}")
     return Measurement(seconds, max(samples) / 1e6, output)
+
+
+def free_disk_megabytes() -> float:
+    return shutil.disk_usage(tempfile.gettempdir()).free / 1e6
 
 
 def _tree_pss(root: psutil.Process) -> int:

@@ -8,6 +8,12 @@ SITES = {
     "django": Path("/usr/share/doc/python-django-doc/html"),
     "openjdk": Path("/usr/share/doc/openjdk-17-doc/api"),
     "apache": Path("/usr/share/doc/apache2-doc/manual"),
+    "apache-en": Path("/usr/share/doc/apache2-doc/manual/en"),
+    "eigen": Path("/usr/share/doc/libeigen3-dev/html"),
+    "gio": Path("/usr/share/gtk-doc/html/gio"),
+    "git": Path("/usr/share/doc/git-doc"),
+    "mkdocs": Path("/usr/share/doc/mkdocs/html"),
+    "sqlite": Path("/usr/share/doc/sqlite3"),
 }
 
 

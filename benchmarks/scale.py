@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from benchmarks.arguments import positive
 from benchmarks.generated_site import generated, write_site
+from benchmarks.measure import MIN_FREE_DISK_MEGABYTES, free_disk_megabytes
 from benchmarks.nginx import serving
 from benchmarks.profile import temporary_profile
 from benchmarks.warm_up import add_warm_up_option, warm_up
 from tests.support.opensearch import running_opensearch
 
 FLUSH_ABOVE_PAGES = 1000  # the ledger would share the disk with the writing of so many files
+DISK_MEGABYTES_A_PAGE = 0.05  # for the site, the ledger and the index
 HEADER = """\
 | Pages | Time | Time a page | Peak memory | Ledger bytes a page |
 |---|--:|--:|--:|--:|"""
@@ -31,11 +33,14 @@ class Cost(NamedTuple):
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.scale", description=__doc__)
     parser.add_argument(
-        "--pages", metavar=("A", "B"), nargs=2, type=positive, default=[20_000, 200_000], help="default: 20000 200000"
+        "--pages", metavar=("A", "B"), nargs=2, type=positive, default=[10_000, 100_000], help="default: 10000 100000"
     )
     parser.add_argument("--embedded", action="store_true", help="use the embedded back end instead of OpenSearch")
     add_warm_up_option(parser)
     arguments = parser.parse_args(argv)
+    needed = MIN_FREE_DISK_MEGABYTES + DISK_MEGABYTES_A_PAGE * max(arguments.pages)
+    if (free := free_disk_megabytes()) < needed:
+        parser.error(f"this needs {needed:,.0f} MB of temporary space, and {free:,.0f} MB are free. Set TMPDIR.")
     with nullcontext() if arguments.embedded else running_opensearch() as cluster:
         warm_up(cluster, arguments.warm_up)
         print(HEADER, flush=True)

@@ -26,7 +26,9 @@ def test_the_crawl_benchmark_compares_a_site_that_has_two_addresses_for_a_page(t
     with (tmp_path / "index.html").open("a") as home:
         home.write('<a href="/index.html#top">Top</a>')
     crawl.main([str(tmp_path), "--warm-up=0", "--no-crawlee"])
-    assert [row[:2] for row in table(capsys)] == [[str(tmp_path), "5"], ["Total", "5"], ["Target", ""]]
+    site, total, middle, worst, _ = table(capsys)
+    assert (site[:2], total[:2]) == ([str(tmp_path), "5"], ["Total", "5"])
+    assert site[4] == total[4] == middle[4] == worst[4]
 
 
 def test_the_apply_benchmark_times_each_edit(capsys):
@@ -89,6 +91,17 @@ def test_memory_includes_child_processes():
     child = "import time; held = b'x' * 100_000_000; time.sleep(1)"
     parent = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])"
     assert measure(sys.executable, "-c", parent).peak_megabytes > 100
+
+
+def test_a_command_that_takes_too_much_memory_is_stopped():
+    with pytest.raises(SystemExit, match="more than 50 MB of memory"):
+        measure(sys.executable, "-c", "import time; held = b'x' * 100_000_000; time.sleep(60)", max_megabytes=50)
+
+
+def test_the_scale_benchmark_does_not_start_without_room_on_the_disk(capsys):
+    with pytest.raises(SystemExit):
+        scale.main(["--pages", "1", str(10**12)])
+    assert "of temporary space" in capsys.readouterr().err
 
 
 def test_a_command_that_fails_is_not_timed():
