@@ -7,10 +7,11 @@ from functools import lru_cache
 
 import regex
 
-from searchbot.search.analysis import LONGEST_TERM_BYTES, UNSPACED
+from searchbot.search.analysis import LONGEST_TERM_BYTES
+from searchbot.search.scripts import EAST_ASIAN
 from searchbot.search.vocabulary import Vocabulary
 
-_UNSPACED = UNSPACED.pattern.removesuffix("+")
+_UNSPACED = EAST_ASIAN.pattern.removesuffix("+")
 _SHORT_RUN = 40
 _APOSTROPHES = "['\u2019]"
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from hashlib import blake2b
 from urllib.parse import quote
 
 import turbohtml
 from turbohtml import Document
 
 from searchbot.extract.controls import disarm_controls
+from searchbot.extract.metadata import language
 from searchbot.extract.result import MAILTO, Extracted
 from searchbot.rules.urls.addresses import normalize, resolve, without_anchor
 
@@ -17,6 +19,7 @@ _LINKS = (
     "link[href]:is([rel~=next i], [rel~=prev i], [rel~=alternate i]:is([hreflang], [type$=pdf i]):not([type$='+xml']))"
 )
 _UNFOLLOWED = "[rel~=nofollow i], [spy=ignore i]"
+_LONGEST_TAG = 35
 _QUERY = re.compile(r"^([^?#]*\?)([^#]*)")
 _SENT_AS_IS = "!$%&()*+,/:;=?@[\\]^`{|}"
 # Where Python has another name for the encoding that browsers mean.
@@ -43,6 +46,7 @@ def add_links(page: Extracted, document: Document, url: str, encoding: str = "ut
     links = dict.fromkeys([*targets.values(), canonical, target])
     page.links = [link for link in links if link and link != url]
     page.canonical = canonical if canonical != url else None
+    page.translation = _translation(document, base, encoding, url, page.canonical)
     avoided = _references(document, f":is({_LINKS}):is({unfollowed})")
     page.unfollowed = [link for reference in avoided if (link := _target(reference, base, encoding)) and link != url]
     page.unfollowed += mail_links([*(reference for reference, link in targets.items() if not link), *avoided])
@@ -50,12 +54,31 @@ def add_links(page: Extracted, document: Document, url: str, encoding: str = "ut
 
 
 def add_header_links(page: Extracted, header_links: str, url: str) -> None:
-    """`header_links` is the HTML form of the Link and Refresh headers. The page's own canonical link comes first."""
-    add_links(headers := Extracted(), turbohtml.parse(header_links), url)
+    """`header_links` is the HTML form of some headers. The page's own canonical link and language come first."""
+    add_links(headers := Extracted(), document := turbohtml.parse(header_links), url)
+    page.language = page.language or language(document, {})
     page.links = list(dict.fromkeys([*page.links, *headers.links]))
     page.canonical = page.canonical or headers.canonical
     if headers.not_indexable:
         page.not_indexable = "redirect: by a Refresh header"
+
+
+def _translation(
+    document: Document, base: str, encoding: str, url: str, canonical: str | None
+) -> tuple[str, str] | None:
+    """Translations list the same pages, and so have the same digest.
+
+    The page itself always counts among them. Some templates name the home pages on every page, which joins nothing.
+    """
+    tags: dict[str, str] = {}
+    for link in document.select("link[rel~=alternate i][hreflang][href]"):
+        tag = (link.attr("hreflang") or "").strip().lower().replace("_", "-")[:_LONGEST_TAG]
+        if tag != "x-default" and (target := _target(link.attr("href") or "", base, encoding)):
+            tags.setdefault(target, tag)
+    own = canonical if canonical and canonical in tags and url not in tags else url
+    if not tags.keys() - {own}:
+        return None
+    return blake2b(" ".join(sorted({own, *tags})).encode(), digest_size=8).hexdigest(), tags.get(own, "")
 
 
 def _references(document: Document, selector: str) -> dict[str, None]:

@@ -5,6 +5,7 @@ from importlib import import_module
 from searchbot.extract.formats.detection import detect
 from searchbot.extract.formats.draft import Draft, File
 from searchbot.extract.html_page import extract_html
+from searchbot.extract.language import language_of
 from searchbot.extract.links import add_header_links
 from searchbot.extract.listings import is_xml_listing, read_list, read_sitemap, read_xml_listing
 from searchbot.extract.result import MAX_TEXT_LENGTH, Extracted, UnreadableError
@@ -46,6 +47,9 @@ def extract(
         page.title = page.title or (download_title(header_links, url) if page.content else "")
     page.cut = page.cut or len(page.content) > MAX_TEXT_LENGTH
     page.title, page.content = page.title[:MAX_TITLE_LENGTH], page.content[:MAX_TEXT_LENGTH]
+    page.declared_language = page.language
+    if "language" not in page.filled_by:
+        page.language = language_of(page.content, page.language)
     page.headings = [heading[:MAX_TITLE_LENGTH] for heading in page.headings[:MAX_HEADINGS]]
     page.sections = [section for section in page.sections[:MAX_SECTIONS] if section.title_end < MAX_TEXT_LENGTH]
     return page

@@ -6,7 +6,7 @@ from scrapy.http import Response
 from searchbot.crawl.throttle import retry_after_seconds
 from searchbot.ledger.encoding import digest_bytes
 from searchbot.ledger.responses import Head
-from searchbot.rules.pages.header_links import download_as_html, links_as_html
+from searchbot.rules.pages.header_links import download_as_html, language_as_html, links_as_html
 from searchbot.rules.pages.header_text import address_text, header_text
 
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -48,6 +48,8 @@ def head_of(response: Response) -> Head:
     links = links_as_html(address_text(b",".join(response.headers.getlist("Link"))), header(response, "Refresh"))
     if disposition := response.headers.get("Content-Disposition"):
         links += download_as_html(disposition)
+    if language := header(response, "Content-Language"):
+        links += language_as_html(language)
     body = response.body
     return Head(digest_bytes(body), len(body), content_type, robots, etag, last_modified, last_modified, links)
 

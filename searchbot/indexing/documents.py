@@ -128,6 +128,9 @@ def build_document(profile: Profile, url: str, role: str, head: Head, cleaned: C
         document["readers"] = list(groups)
     if keywords := override.get("keywords"):
         document["keywords"] = keywords
+    if page.translation:
+        document["translation_group"], hreflang = page.translation
+        document["hreflang"] = hreflang or document["language"] or ""
     return document
 
 

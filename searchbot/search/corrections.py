@@ -7,10 +7,11 @@ from functools import partial
 from typing import NamedTuple
 
 from searchbot.search import typos
-from searchbot.search.analysis import UNSPACED, fold
+from searchbot.search.analysis import fold
 from searchbot.search.lookups import Lookups, is_wanted
 from searchbot.search.query.tokens import Token, tokenize
 from searchbot.search.query.tree import AllOf, AnyOf, Phrase, Prefix, Query, Similar, Word
+from searchbot.search.scripts import UNSPACED
 
 MAX_CORRECTIONS = 4
 _CORRECTABLE = range(2, 31)  # characters of a word, or of one part of an identifier

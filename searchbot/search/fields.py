@@ -12,12 +12,16 @@ import msgspec
 from searchbot.document import SEARCH_WEIGHTS
 from searchbot.search.analysis import fold, language_code
 from searchbot.search.names import joined_words, names_of
+from searchbot.search.translations import Translation
+from searchbot.search.word_parts import PART_FIELDS, parts_in
 
 SIGNALS = ("emphasis", "link_text")  # they come with a document, but are no part of it
 SECTIONS = "section_anchors"  # comes with a document too, and is stored beside it
+TRANSLATION_KEY = "translation_key"
 STATIC_BOOST = "standing"  # the name under which existing indices store it
 # Keys that are sent to Elasticsearch and kept out of `_source`.
-INDEX_ONLY = (*SIGNALS, "stems", "url_words", "line_starts", "filter_labels", "sort_date", STATIC_BOOST, SECTIONS)
+_DERIVED = ("stems", *PART_FIELDS.values(), "url_words", "line_starts", "filter_labels", "sort_date", STATIC_BOOST)
+INDEX_ONLY = (*SIGNALS, *_DERIVED, TRANSLATION_KEY, SECTIONS)
 RESTRICTED = "readers"  # the label of each document that has readers
 JOINED_FIELDS = ("title", "content")
 
@@ -40,6 +44,7 @@ _FILE_TYPES = {
     "text/markdown": "md",
     "text/plain": "txt",
 }
+_LONGEST_KEY = 32_000  # bytes
 _LONGEST_LABEL = 1000  # no search is longer
 
 Texts = list[str] | str | None
@@ -53,6 +58,8 @@ class Fields(msgspec.Struct):
     profile: str | None = None
     categories: dict[str, Texts] | None = None
     language: str | None = None
+    translation_group: str | None = None
+    hreflang: str | None = None
     content_type: str | None = None
     published: str | None = None
     modified: str | None = None
@@ -78,6 +85,15 @@ class Fields(msgspec.Struct):
         """Multiplies a score: by up to 4.8 for priority, and by up to 2.7 for links in many different words."""
         return priority_boost(self.priority) * math.pow(1 + len(self.texts("link_text")), 0.25)
 
+    @property
+    def translation_key(self) -> str | None:
+        """None if the page has no translations, or more categories than an engine can list."""
+        if not self.translation_group:
+            return None
+        categories = {name: as_list(values) for name, values in (self.categories or {}).items()}
+        key = Translation(self.translation_group, self.hreflang or "", self.url or "", categories).key()
+        return key if len(key.encode()) <= _LONGEST_KEY else None
+
     def texts(self, field: str) -> list[str]:
         return as_list(getattr(self, field))
 
@@ -86,11 +102,12 @@ class Fields(msgspec.Struct):
         host = (self.host or "").split(".")
         media_type = self.content_type or ""
         file_types = (_FILE_TYPES.get(media_type) or media_type.rpartition("/")[2], self._url_parts()["extension"])
+        languages = (re.split("[-_]", self.language)[0], language_code(self.language)) if self.language else ()
         return [
             *([RESTRICTED, *reader_labels(self.readers)] if self.readers else []),
             *(label("site", ".".join(host[start:])) for start in range(len(host))),
             *{label("filetype", file_type) for file_type in file_types if file_type},
-            *([label("lang", re.split("[-_]", self.language)[0])] if self.language else []),
+            *{label("lang", code) for code in languages},
             *{
                 category_label(name, text)
                 for name, values in (self.categories or {}).items()
@@ -108,6 +125,12 @@ class Fields(msgspec.Struct):
             *(label("name", name) for name in names),
             *(label(f"joined.{f}", word) for f in JOINED_FIELDS for word in joined_words("\n".join(self.texts(f)))),
         ]
+
+    def word_parts(self, default_language: str) -> dict[str, str]:
+        """The fields of parts that are not empty."""
+        language = language_code(self.language or default_language)
+        parts = {name: parts_in("\n".join(self.texts(field)), language) for field, name in PART_FIELDS.items()}
+        return {name: text for name, text in parts.items() if text}
 
     def _url_parts(self) -> re.Match[str]:
         parts = _URL.fullmatch(self.url or "")

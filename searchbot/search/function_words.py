@@ -6,6 +6,8 @@ from functools import cache
 
 # Before the bar are the words that can open a question. After it are articles, pronouns, auxiliaries and particles.
 _WORDS = {
+    "ar": """ما ماذا من متى أين اين كيف لماذا كم هل أي | إلى الى أن ان أنا أو او التي الذي ذلك على عن في قد كان
+        كانت لا لي مع هذا هذه هو هي و يجب يمكن يمكنني""",
     "da": """hvad hvem hvor hvordan hvorfor hvornår hvilken hvilket hvilke kan skal må | af at blev blive bliver de dem
         den denne der deres det dette din du eller en er et for fra han har havde hun i ikke jeg man mange med meget men
         mig min mine mit og om på sig sin som til var ved vi vil være""",
@@ -15,6 +17,9 @@ _WORDS = {
         eines er es für haben habe hat hatte hatten ich ihr ihre ihrem ihren ihrer im in ist können man mein meine
         meinem meinen meiner mich mir mit nach nicht noch ob oder sein seine seinem seinen seiner sich sie sind so über
         um und uns viel viele vom von vor war waren wenn werden wir wird wurde wurden zu zum zur""",
+    "el": """τι ποιος ποια ποιο ποιοι ποιες πού πότε πώς πως γιατί πόσο πόσα πόσοι πόσες μπορώ πρέπει | από για δεν ένα
+        ένας έχει έχω η ή ήταν είναι θα και με μια μου να ο οι που σε στα στη στην στο στον τα τη την της τις το τον του
+        τους των""",
     "en": """what who whom whose how where when why which can could should does do did are what's where's who's how's |
         a about am an and any as at be been being but by can't doesn't don't for from had has have he her his i i'm i've
         if in into is isn't it it's its many may me might much must my not of on or our she so some than that the their
@@ -55,6 +60,8 @@ _WORDS = {
     "sv": """vad vem var vart hur varför när vilken vilket vilka kan ska får måste | att av blev bli blir de dem den
         denna det detta din du där eller en ett finns från för hade han har hon i inte jag man med men mig min mina mitt
         mycket många och om på sig sin som till vara vi vid vill är""",
+    "ta": """என்ன எப்படி எங்கே எப்போது ஏன் யார் எது எந்த எவ்வளவு எத்தனை | அது அந்த அல்லது இது இந்த என் என்று ஒரு நான்
+        மற்றும் வேண்டும்""",
     "tr": """ne neden nedir neler nelerdir nasıl nerede nereden nereye niçin niye kim kimdir kimin hangi hangisi kaç |
         ama ben benim bir biz bu da daha de gibi için ile ise kadar ki mı mi mu mü mıyım miyim o olan olarak sen siz şu
         var ve veya ya zaman""",

@@ -3,19 +3,21 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from searchbot.search.analysis import ACCENTED, UNSPACED, fold, fold_letter, root_of, stem, terms_of
+from searchbot.search.analysis import ACCENTED, fold, fold_letter, root_of, starts_of, stem, terms_of
 from searchbot.search.names import written_apart
 from searchbot.search.query.tree import Prefix, Query, Text, Word, wanted_texts
+from searchbot.search.scripts import UNSPACED, WORD_CHARACTER, beyond_ascii, plain
 from searchbot.search.vocabulary import Characters
+from searchbot.search.word_parts import PartFinder
 
 _WINDOW = 130  # characters: about a sentence, and what a snippet shows after its first match
 # Bounds the work on a long document. A word that is this frequent says little about where to look.
 _MAX_PLACES = 2000
-_REST_OF_WORD = r"[^\W_]*"
+_REST_OF_WORD = f"{WORD_CHARACTER}*"
 
 _stem = lru_cache(maxsize=10_000)(stem)
 
@@ -41,19 +43,25 @@ class Matcher:
         self._texts = list(dict.fromkeys(leaf for leaf in wanted_texts(query) if leaf.field is None))
         self._characters = characters
         self._needles: dict[str, list[_Needle]] = {}
+        self._part_finders = cache(PartFinder)
 
-    def matches(self, text: str, language: str) -> list[Match]:
-        """In the order of the text, which must be in Unicode's composed form."""
+    def matches(self, text: str, language: str, *, all_parts: bool = False) -> list[Match]:
+        """In the order of the text, which must be in Unicode's composed form.
+
+        A word is sought inside other words only if the text lacks it, or with `all_parts`.
+        """
         if language not in self._needles:
             self._needles[language] = [needle for leaf in self._texts if (needle := self._needle(leaf, language))]
         if not (needles := self._needles[language]):
             return []
         folded = _Folded(text)
-        return sorted(
-            Match(start, end, number)
-            for number, needle in enumerate(needles)
-            for start, end in _places(needle, text, folded, language)
-        )
+        matches = []
+        for number, needle in enumerate(needles):
+            places = _places(needle, text, folded, language)
+            if needle.word and (all_parts or not places):
+                places += _words_with_part(self._part_finders(needle.word, language), text, folded)
+            matches += [Match(start, end, number) for start, end in set(places)]
+        return sorted(matches)
 
     def _needle(self, leaf: Text, language: str) -> _Needle | None:
         characters = self._characters
@@ -61,7 +69,8 @@ class Matcher:
             return None
         if isinstance(leaf, Word) and terms == [fold(leaf.text)] and not UNSPACED.match(terms[0]):
             root = root_of(leaf.text, language) or terms[0]
-            starts = re.escape(root) if terms[0].startswith(root) else f"{re.escape(root)}|{terms[0]}"
+            roots = starts_of(root, language)
+            starts = "|".join(map(re.escape, roots if terms[0].startswith(root) else [*roots, terms[0]]))
             words = (written_apart(terms[0]) or terms[0]).split()
             divided = _Needle(re.compile("[ -]".join(map("-?".join, words)) + r"(?![^\W_])"), None)
             return _Needle(re.compile(f"(?:{starts}){_REST_OF_WORD}"), leaf.text, divided)
@@ -78,7 +87,10 @@ class _Folded:
     def __init__(self, original: str) -> None:
         self.text = fold(original)
         self._ends, self._shifts = [0], [0]
-        for letter in ACCENTED.finditer(original) if len(self.text) != len(original) else ():
+        others = beyond_ascii(original)
+        # What was added and what was removed may cancel out.
+        self.has_moved = len(self.text) != len(original) or plain(others) != others
+        for letter in ACCENTED.finditer(original) if self.has_moved else ():
             if growth := len(fold_letter(letter[0])) - 1:
                 self._shifts.append(self._shifts[-1] + growth)
                 self._ends.append(letter.end() + self._shifts[-1])
@@ -93,7 +105,7 @@ def _places(needle: _Needle, text: str, folded: _Folded, language: str) -> list[
 
 
 def _find(needle: _Needle, text: str, folded: _Folded, language: str) -> Iterator[tuple[int, int]]:
-    plain, wanted_stem = (fold(needle.word), _stem(needle.word, language)) if needle.word else ("", "")
+    typed, wanted_stem = (fold(needle.word), _stem(needle.word, language)) if needle.word else ("", "")
     is_ascii = text.isascii()
     for found in needle.pattern.finditer(folded.text):
         start, end = found.span()
@@ -102,11 +114,17 @@ def _find(needle: _Needle, text: str, folded: _Folded, language: str) -> Iterato
             continue
         if needle.word and not found[0].isascii() and (unspaced := UNSPACED.search(found[0])):
             end = start + unspaced.start()
-        is_as_typed = not needle.word or folded.text[start:end] == plain
-        if len(folded.text) != len(text):
+        is_as_typed = not needle.word or folded.text[start:end] == typed
+        if folded.has_moved:
             start, end = folded.original(start), folded.original(end)
         if is_as_typed or _stem(text[start:end], language) == wanted_stem:
             yield start, end
+
+
+def _words_with_part(finder: PartFinder, text: str, folded: _Folded) -> Iterator[tuple[int, int]]:
+    for sign in islice(finder.sign.finditer(folded.text), _MAX_PLACES):
+        if word := finder.word_at(text, folded.original(sign.start())):
+            yield word
 
 
 def best_window(matches: Sequence[Match], worth: Mapping[int, float]) -> tuple[Match, float]:

@@ -12,6 +12,7 @@ from searchbot.search.query.parser import parse_query
 from searchbot.search.query.tree import MATCH_ALL
 from searchbot.search.questions import is_plain, without_prose_quotes
 from searchbot.search.searcher import MAX_FACET_VALUES, Results, Search, Searcher, page_of, top_facets, values_to_count
+from searchbot.search.translations import without_translations
 
 
 def search_all(backends: Sequence[Searcher], search: Search) -> Results:
@@ -27,7 +28,7 @@ def ask_all(backends: Sequence[Searcher], search: Search) -> Results:
 def settle(backends: Sequence[Searcher], search: Search) -> tuple[Search, Results]:
     """The search or its second try, whichever counts, with its results."""
     ask = partial(ask_all, backends)
-    results = ask(search)
+    results = without_translations(ask, search)
     if results.total:
         return search, with_exclusions(results, search)
     unfiltered = replace(search, facets={}, limit=0)
@@ -35,7 +36,7 @@ def settle(backends: Sequence[Searcher], search: Search) -> tuple[Search, Result
     second_try = None if search.exact else _second_try(search, results)
     # A selection only narrows. If it could also relax the search, a facet's counts would not be the hits it leads to.
     if second_try and not (search.facets and ask(unfiltered).total):
-        return second_try, with_exclusions(ask(second_try), search)
+        return second_try, with_exclusions(without_translations(ask, second_try), search)
     return search, with_exclusions(results, search)
 
 
@@ -51,7 +52,9 @@ def _second_try(search: Search, results: Results) -> Search | None:
 def _merged(backends: Sequence[Searcher], search: Search) -> Results:
     """Best first. Scores come first, so that only the documents of the wanted page are read, however deep it lies."""
     page = page_of(search)
-    ranking = replace(search, offset=0, limit=page.stop if page else 0, is_bare=True, keep=None)
+    ranking = replace(
+        search, offset=0, limit=page.stop if page else 0, is_bare=True, keep=None, merges_translations=False
+    )
     ranked: list[tuple[float, int, int]] = []
     shown_earlier = [frozenset(search.skipped_urls)]  # a page belongs to the first profile that finds it
     for number, backend in enumerate(backends):
@@ -72,7 +75,8 @@ def _merged(backends: Sequence[Searcher], search: Search) -> Results:
     left_out = tuple(word for word in telling[0].left_out if all(word in answer.left_out for answer in telling))
     missing = tuple(word for word in left_out if word in telling[0].missing)
     total, relaxed = sum(answer.total for answer in answers), any(answer.relaxed for answer in telling)
-    return Results(total, hits, facets, relaxed=relaxed, left_out=left_out, missing=missing)
+    keys = {key for answer in answers for key in answer.translation_keys}
+    return Results(total, hits, facets, relaxed=relaxed, left_out=left_out, missing=missing, translation_keys=keys)
 
 
 def _summed_facets(

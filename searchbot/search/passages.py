@@ -9,9 +9,10 @@ from itertools import islice
 from typing import TypeVar
 
 from searchbot.document import StoredDocument
-from searchbot.search.analysis import UNSPACED, fold, language_code, root_of, stem
+from searchbot.search.analysis import fold, language_code, root_of, stem
 from searchbot.search.fields import as_list, priority_boost
 from searchbot.search.query.tree import SomeOf, wanted_texts
+from searchbot.search.scripts import UNSPACED
 
 _T = TypeVar("_T")
 

@@ -5,18 +5,18 @@ import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from searchbot.search.analysis import UNSPACED
 from searchbot.search.function_words import UNSPACED_FUNCTION, UNSPACED_QUESTION, function_words, question_words
 from searchbot.search.query.tokens import tokenize
 from searchbot.search.query.tree import AllOf, AnyOf, Phrase, Query, SomeOf, Synonym, Word, leaves
+from searchbot.search.scripts import EAST_ASIAN, UNSPACED, WORD_CHARACTER, characters_of
 from searchbot.search.searcher import Results
 
 MAX_TERMS = 48  # engines limit the number of clauses
 _SENTENCE_WORDS = 5
-_QUESTION_MARK = re.compile(r"^\s*¿|[?\uff1f][\s!]*$|\w[?\uff1f]\s")
+_QUESTION_MARK = re.compile(r"^\s*¿|[?\uff1f\u061f][\s!]*$|\w[?\uff1f\u061f]\s")
 _PROSE_QUOTES = re.compile("[“”„]")
 _REQUIRING = re.compile(r"(?<!\S)(?:AND|OR)(?!\S)|(?<!\S)\+\w")
-_OUTER_PUNCTUATION = re.compile(r"^[^\w#]+|[^\w+#]+$")
+_OUTER_PUNCTUATION = re.compile(rf"^[^\w#]+|(?:(?!{WORD_CHARACTER})[^_+#])+$")
 _HYPHENATED = re.compile(r"[^\W\d_]{2,}(?:[-/][^\W\d_]{2,})+")
 _HIRAGANA = re.compile("[\u3041-\u309f]+")
 
@@ -122,10 +122,14 @@ def _pieces(part: Query) -> Iterator[Query]:
 
 
 def _terms(part: Query) -> list[Query]:
-    """Where the words of unspaced text begin is unknown, so each pair of its characters counts as one."""
+    """Where the words of unspaced text begin is unknown, so each pair of its characters counts as one.
+
+    In an alphabet such as Thai, it takes three.
+    """
     if not isinstance(part, Word):
         return [part]
     if UNSPACED.match(part.text):
-        pairs = [part.text[start : start + 2] for start in range(max(1, len(part.text) - 1))]
+        characters, size = characters_of(part.text), 2 if EAST_ASIAN.match(part.text) else 3
+        pairs = ["".join(characters[start : start + size]) for start in range(max(1, len(characters) - size + 1))]
         return [Word(pair) for pair in [pair for pair in pairs if not _HIRAGANA.fullmatch(pair)] or pairs]
     return [part, *map(Word, re.split("[-/]", part.text))] if _HYPHENATED.fullmatch(part.text) else [part]

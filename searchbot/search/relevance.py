@@ -5,12 +5,14 @@ from dataclasses import replace
 from typing import Generic, Protocol, TypeVar
 
 from searchbot.document import SEARCH_WEIGHTS
-from searchbot.search.analysis import UNSPACED, terms_of
+from searchbot.search.analysis import language_code, terms_of
 from searchbot.search.fields import JOINED_FIELDS, category_label, label
 from searchbot.search.names import name_key, stemmed_name_keys, written_apart
 from searchbot.search.query import tree
 from searchbot.search.query.tree import Query
+from searchbot.search.scripts import EAST_ASIAN, UNSPACED
 from searchbot.search.vocabulary import Characters
+from searchbot.search.word_parts import COMPOUNDING, PART_FIELDS, other_spellings, part_pattern
 
 C = TypeVar("C")
 
@@ -32,13 +34,18 @@ EXACT_TITLE_BONUS = 5.0  # more points, if it has them in the form and with the 
 STEMMED_NAME_BONUS = 60.0  # more points, if the title has no other words. Enough to outweigh links to another page.
 NAME_BONUS = 20.0  # more points, if it has them in the form typed too
 JOINED_SCORES = {"title": 4.0, "content": 1.0}  # for "Wi-Fi" and "log in", if they were typed as one word
+# For a word that stands only inside another, or in another spelling. Less than nearly any word scores as typed.
+PART_SCORES = {"title": 0.04, "content": 0.02}
 # In a relaxed search most hits lack some words, so one word in a title must not outweigh several in the text.
 RELAXED_WEIGHTS = {"title": 0.25, "headings": 0.1, "content": 0.5, "keywords": 1.0}
 RELAXED_STEM_WEIGHTS = {"title": 0.25, "headings": 0.1, "content": 0.5}
 RELAXED_ORDER_WEIGHTS = {"title": 0.5, "headings": 0.5}
 RELAXED_TITLE_BONUS = 4.0  # if the title has every meaningful word
 RELAXED_NAME_WEIGHT = 0.1  # of the name bonuses, if it has no others
-CHARACTER_WEIGHT = 0.5  # for each character of unspaced text, besides their pairs
+CHARACTER_WEIGHT = 0.5  # for each character of East Asian text, besides their pairs
+# Multiplies the score of a page that is not in the reader's first language, and again if it is in none of theirs.
+OTHER_LANGUAGE_WEIGHT = 0.6
+RELAXED_OTHER_LANGUAGE_WEIGHT = 0.9  # the words of a question say more about its language
 BASE_SCORE = 0.001  # so that a page's static boost orders even the hits of a mere filter
 
 
@@ -56,6 +63,9 @@ class Clauses(Protocol[C]):
 
     def fixed(self, clause: C, score: float) -> C: ...
 
+    def demoted(self, clause: C, unwanted: C, weight: float) -> C:
+        """Matches what `clause` does. The weight applies to the documents that `unwanted` matches too."""
+
     def sequence(self, field: str, text: str, slop: int = 0) -> C: ...
 
     def forms(self, field: str, word: str) -> C:
@@ -71,6 +81,9 @@ class Clauses(Protocol[C]):
 
     def similar(self, field: str, term: str, edits: int) -> C: ...
 
+    def part(self, field: str, pattern: str) -> C:
+        """The terms of a field of parts that a regular expression matches."""
+
     def label(self, label: str) -> C: ...
 
     def label_prefix(self, start: str) -> C: ...
@@ -85,22 +98,25 @@ class Relevance(Generic[C]):
         self._is_lean = is_lean
         self._clauses = clauses
         self._characters = characters
+        self._has_compounds = not COMPOUNDING.isdisjoint(clauses.languages)
 
-    def matching(self, query: Query) -> C:
+    def matching(self, query: Query, with_parts: bool = True) -> C:
+        """An exclusion leaves parts of words alone: `-port` must not hide every "Transport"."""
         clauses = self._clauses
         match query:
             case tree.AllOf(parts):
-                required = [self.matching(part) for part in parts if not isinstance(part, tree.Not)]
-                return clauses.all_of(required, (), [self.matching(p.part) for p in parts if isinstance(p, tree.Not)])
+                required = [self.matching(part, with_parts) for part in parts if not isinstance(part, tree.Not)]
+                excluded = [self.matching(part.part, False) for part in parts if isinstance(part, tree.Not)]
+                return clauses.all_of(required, (), excluded)
             case tree.SomeOf(parts):
                 terms = clauses.any_of([self.term(part) for part in parts])
                 return terms if query.is_required else clauses.all_of([], [terms])
             case tree.AnyOf(parts):
-                return clauses.any_of([self.matching(part) for part in parts])
+                return clauses.any_of([self.matching(part, with_parts) for part in parts])
             case tree.Not():
                 return self.matching(tree.AllOf((query,)))
             case tree.Synonym(part):
-                return clauses.weighted(self.matching(part), SYNONYM_WEIGHT)
+                return clauses.weighted(self.matching(part, with_parts), SYNONYM_WEIGHT)
             case tree.Label(name, value):
                 return clauses.label(label(name, value))
             case tree.Category(name, value) if value.endswith("*"):
@@ -111,13 +127,13 @@ class Relevance(Generic[C]):
                 return clauses.period(query)
             case tree.Similar(text, edits):
                 return clauses.any_of([clauses.similar(field, text, edits) for field in ("title", "content")])
-        return self._text(query, MATCH_WEIGHTS, STEM_WEIGHTS)
+        return self._text(query, MATCH_WEIGHTS, STEM_WEIGHTS, with_parts)
 
     def term(self, part: Query) -> C:
         """One meaningful word of a relaxed search, with its synonyms."""
         match part:
             case tree.Word() | tree.Phrase():
-                return self._text(part, RELAXED_WEIGHTS, RELAXED_STEM_WEIGHTS)
+                return self._text(part, RELAXED_WEIGHTS, RELAXED_STEM_WEIGHTS, True)
             case tree.AnyOf(parts):
                 return self._clauses.any_of([self.term(choice) for choice in parts])
             case tree.AllOf(parts):
@@ -133,7 +149,7 @@ class Relevance(Generic[C]):
         bonuses = self._name_bonuses(" ".join(texts)) if texts else []
         if terms := tree.relaxed_terms(rewritten):
             meaningful = _free_texts(terms)
-            characters = dict.fromkeys("".join(UNSPACED.findall(" ".join(meaningful))))
+            characters = dict.fromkeys("".join(EAST_ASIAN.findall(" ".join(meaningful))))
             return [
                 *bonuses,
                 *(clauses.weighted(bonus, RELAXED_NAME_WEIGHT) for bonus in self._name_bonuses(" ".join(meaningful))),
@@ -160,6 +176,16 @@ class Relevance(Generic[C]):
         weights = NEARNESS_WEIGHTS.items() if len(texts) > 1 else ()
         return [clauses.weighted(clauses.sequence("content", " ".join(texts), slop), w) for slop, w in weights]
 
+    def for_reader(self, clause: C, languages: Sequence[str], is_relaxed: bool = False) -> C:
+        """Lowers the score of pages in other languages. Those whose language is unknown keep theirs."""
+        clauses = self._clauses
+        weight = RELAXED_OTHER_LANGUAGE_WEIGHT if is_relaxed else OTHER_LANGUAGE_WEIGHT
+        labels = [label("lang", language_code(tag)) for tag in languages]
+        for wanted in (labels[:1], dict.fromkeys(labels)) if labels else ():
+            unwanted = clauses.all_of([clauses.label_prefix("lang:")], (), list(map(clauses.label, wanted)))
+            clause = clauses.demoted(clause, unwanted, weight)
+        return clause
+
     def _name_bonuses(self, text: str) -> list[C]:
         clauses = self._clauses
         stemmed = [clauses.label(label("name", key)) for key in stemmed_name_keys(text, clauses.languages)]
@@ -169,7 +195,9 @@ class Relevance(Generic[C]):
             clauses.fixed(clauses.any_of([as_typed, *stemmed]), STEMMED_NAME_BONUS),
         ]
 
-    def _text(self, leaf: tree.Text, field_weights: Mapping[str, float], stem_weights: Mapping[str, float]) -> C:
+    def _text(
+        self, leaf: tree.Text, field_weights: Mapping[str, float], stem_weights: Mapping[str, float], with_parts: bool
+    ) -> C:
         clauses = self._clauses
         if not (terms := terms_of(leaf.text, self._characters)):
             return clauses.any_of([])
@@ -182,7 +210,15 @@ class Relevance(Generic[C]):
             stemmed = [field for field in sought if field in stem_weights]
             choices += [clauses.weighted(clauses.forms(field, leaf.text), stem_weights[field]) for field in stemmed]
             choices += [self._joined(field, terms[0]) for field in sought if field in JOINED_FIELDS]
+            if with_parts and not leaf.field:
+                choices += [self._as_part(field, leaf.text, terms[0]) for field in sought if field in PART_FIELDS]
         return clauses.any_of(choices)
+
+    def _as_part(self, field: str, word: str, term: str) -> C:
+        clauses = self._clauses
+        inside = clauses.part(PART_FIELDS[field], part_pattern(term, self._has_compounds))
+        others = [clauses.sequence(field, other) for other in other_spellings(word)]
+        return clauses.fixed(clauses.any_of([inside, *others]) if others else inside, PART_SCORES[field])
 
     def _joined(self, field: str, term: str) -> C:
         clauses = self._clauses

@@ -7,6 +7,7 @@ from typing import Literal
 from searchbot.document import StoredDocument
 from searchbot.search.query.parser import parse_query
 from searchbot.search.query.tree import Query
+from searchbot.search.scripts import visible
 from searchbot.search.searcher import Groups, Search
 
 Selection = tuple[str, str]  # a category and one of its values
@@ -22,11 +23,14 @@ class SearchRequest:
     index: str | None = None
     sort: Literal["relevance", "date"] = "relevance"
     exact: bool = False  # every word is required, and nothing is corrected
+    languages: tuple[str, ...] = ()  # the reader's, best first
+    merges_translations: bool = False
     groups: Groups = field(default=frozenset(), kw_only=True)
 
     def search(self, limit: int, offset: int, keep: Keep, *, open_facets: bool = False) -> Search:
         """The search for one page of results. Raises QueryError if the text is not a valid query."""
-        search = replace(self._filtered(parse_query(self.text)), text=self.text, exact=self.exact)
+        search = replace(self._filtered(parse_query(self.text)), text=visible(self.text), exact=self.exact)
+        search = replace(search, languages=self.languages, merges_translations=self.merges_translations)
         return replace(search, limit=limit, offset=offset, sort=self.sort, open_facets=open_facets, keep=keep)
 
     def lookup(self, query: Query, limit: int, keep: Keep | None = None) -> Search:

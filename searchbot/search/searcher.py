@@ -40,6 +40,8 @@ class Search:
     lists_urls: bool = False  # asks for `Results.urls`
     skipped_urls: Collection[str] = ()  # pages that do not match, because they are shown elsewhere
     pages: Collection[str] | None = None  # only the documents with these ids or links match
+    languages: Sequence[str] = ()  # the reader's, best first, such as de-at. Pages in others rank lower.
+    merges_translations: bool = False  # they take one place. A back end only lists them, in `translation_keys`.
 
 
 class SectionLink(NamedTuple):
@@ -75,6 +77,7 @@ class Results:
     excluded: tuple[str, ...] = ()  # the words and phrases that `-` or `NOT` ruled out
     plain_query: str | None = None  # if any were: the query that looks for them instead
     urls: Collection[str] = ()  # of up to MAX_HITS matches, if they were asked for
+    translation_keys: Collection[str] = ()  # likewise. With `open_facets`, of matches that are not selected too.
 
     def as_json(self) -> dict[str, Any]:
         hits = [{**hit.document, "snippet": hit.snippet} for hit in self.hits]

@@ -48,7 +48,7 @@ class Snippets:
             keep(document),
             snippet,
             score,
-            _joined(self._matcher.matches(snippet, language)),
+            _joined(self._matcher.matches(snippet, language, all_parts=True)),
             link,
             packed_sections=packed,
         )

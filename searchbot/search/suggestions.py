@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from searchbot.errors import QueryError
-from searchbot.search.analysis import UNSPACED, fold
+from searchbot.search.analysis import fold
 from searchbot.search.answers import Answer, answer
 from searchbot.search.lookups import Lookups, is_wanted
 from searchbot.search.merge import search_all
@@ -16,6 +16,7 @@ from searchbot.search.pinning import find_pinned
 from searchbot.search.query.parser import SHORTEST_PREFIX, parse_query
 from searchbot.search.query.tokens import Token, tokenize
 from searchbot.search.request import Keep, SearchRequest
+from searchbot.search.scripts import UNSPACED
 from searchbot.search.searcher import Search, Searcher
 
 _LONGEST_ENDING = 31

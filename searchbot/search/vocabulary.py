@@ -27,7 +27,7 @@ class Vocabulary:
     synonyms: tuple[SynonymRule, ...] = ()
     stop_words: tuple[str, ...] = ()
     characters: Characters = Characters()
-    default_language: str = "en"  # of documents that declare none
+    default_language: str = "en"  # of documents whose language is unknown
 
 
 PLAIN = Vocabulary()

@@ -89,6 +89,7 @@ def description(profiles: Sequence[str]) -> Schema:
         _parameter("facet", _TEXTS | {"maxItems": MAX_SELECTIONS}, "NAME=VALUE. Any value of a name, and all names."),
         _parameter("index", _TEXT, "Only documents routed to this index."),
         _parameter("exact", {"type": "boolean", "default": False}, "Require every word, and correct nothing."),
+        _parameter("lang", _TEXT, "The reader's languages, best first, as in de,en. Default: Accept-Language."),
     ]
     log = _parameter("log", {"type": "boolean", "default": True}, "With false, the search log leaves this out.")
     of_opening = [

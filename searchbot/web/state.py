@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlencode
 from aiohttp import web
 
 from searchbot.search.request import SearchRequest, Selection
+from searchbot.web.languages import accepted_languages, chosen_languages
 from searchbot.web.problems import ProblemError
 from searchbot.web.readers import GROUPS
 
@@ -20,6 +21,7 @@ class State(SearchRequest):
     """A search request and the profiles that it goes to, read from an address or written as one."""
 
     profiles: tuple[str, ...] = ()  # none means all
+    chosen_languages: tuple[str, ...] = ()  # by the address, and not by the browser
 
     @classmethod
     def of(cls, request: web.Request, served: Collection[str]) -> Self:
@@ -35,13 +37,17 @@ class State(SearchRequest):
         if len(index := query.get("index", "").lower()) > MAX_INDEX_NAME:
             raise ProblemError(400, f"index must have at most {MAX_INDEX_NAME} characters.")
         text, exact = typed_text(request).strip(), flag(request, "exact")
+        chosen = chosen_languages(request)
         return cls(
             text,
             selections,
             index or None,
             "date" if sort == "date" else "relevance",
             exact,
-            profiles,
+            languages=chosen or accepted_languages(request),
+            merges_translations=True,
+            profiles=profiles,
+            chosen_languages=chosen,
             groups=request[GROUPS],
         )
 
@@ -53,6 +59,7 @@ class State(SearchRequest):
             *([("index", self.index)] if self.index else []),
             *([("sort", self.sort)] if self.sort != "relevance" else []),
             *([("exact", "true")] if self.exact else []),
+            *([("lang", ",".join(self.chosen_languages))] if self.chosen_languages else []),
         ]
 
     def link(self, page: int = 1) -> str:

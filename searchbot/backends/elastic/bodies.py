@@ -5,7 +5,7 @@ from typing import Any
 
 from searchbot.backends.elastic.clauses import Clause, ElasticClauses, by_static_boost, rescoring
 from searchbot.document import StoredDocument
-from searchbot.search.fields import INDEX_ONLY, SECTIONS, with_empty_fields
+from searchbot.search.fields import INDEX_ONLY, SECTIONS, TRANSLATION_KEY, with_empty_fields
 from searchbot.search.passages import RESCORED_HITS
 from searchbot.search.query.tree import Query, leaves, relaxed_terms
 from searchbot.search.relevance import STEM_WEIGHTS, Relevance
@@ -26,7 +26,7 @@ SOURCES_PER_ANSWER = 10  # documents, of up to a few megabytes each
 
 _VALUES_PER_SHARD = 10_000  # counts over several shards are exact up to this many values of a category
 _MAX_CLAUSES = 1024  # OpenSearch's default, and the least that Elasticsearch allows
-_UNSTEMMED_CLAUSES = 16  # for each word
+_UNSTEMMED_CLAUSES = 22  # for each word
 # Sections are a stored field, or part of `_source` where the user's mappings do not name them.
 _DOCUMENTS = {"_source": {"excludes": [key for key in INDEX_ONLY if key != SECTIONS]}, "stored_fields": [SECTIONS]}
 _NEWEST_FIRST = [{"sort_date": {"order": "desc", "missing": "_last", "unmapped_type": "date"}}]
@@ -39,6 +39,7 @@ class Layout:
     names: frozenset[str]
     categories: list[str]
     languages: list[str]
+    lists_translations: bool  # a project's own mappings may lack the field
 
 
 def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layout, characters: Characters) -> Clause:
@@ -63,12 +64,13 @@ def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layo
         body["sort"] = _NEWEST_FIRST
     elif page:
         query["bool"]["should"] = relevance.bonuses(search.query, rewritten)
+        query = body["query"] = relevance.for_reader(query, search.languages, bool(terms))
         if is_rescored:
             body |= {"from": 0, "size": max(page.stop, RESCORED_HITS)}
         elif not terms:
             body["query"] = by_static_boost(query)
             if nearness := relevance.nearness(search.query):
-                body["rescore"] = rescoring(nearness)
+                body["rescore"] = rescoring([relevance.for_reader(each, search.languages) for each in nearness])
     if late:
         body["post_filter"] = {"bool": {"filter": list(late.values())}}
     # By number, because an aggregation's name cannot hold every character that a category's can.
@@ -86,6 +88,8 @@ def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layo
         aggregations["terms"] = _within(list(late.values()), each_term)
     if search.lists_urls:
         aggregations["urls"] = _within(list(late.values()), _values("url", MAX_HITS))
+    if search.merges_translations and layout.lists_translations:
+        aggregations["translations"] = _values(TRANSLATION_KEY, MAX_HITS, order={"_key": "asc"})
     return body
 
 
@@ -119,8 +123,9 @@ def read_results(answer: dict[str, Any], search: Search, layout: Layout, hits: l
         name: {b["key"]: b["doc_count"] for kind in ("facet", "named") for b in _buckets(answer, f"{kind}_{number}")}
         for number, name in enumerate(layout.categories)
     }
-    urls = [bucket["key"] for bucket in _buckets(answer, "urls")]
-    return Results(answer["hits"]["total"]["value"], hits, top_facets(counts, values_to_count(search)), urls=urls)
+    urls, keys = ([bucket["key"] for bucket in _buckets(answer, name)] for name in ("urls", "translations"))
+    facets = top_facets(counts, values_to_count(search))
+    return Results(answer["hits"]["total"]["value"], hits, facets, urls=urls, translation_keys=keys)
 
 
 def term_counts(answer: dict[str, Any]) -> list[int]:

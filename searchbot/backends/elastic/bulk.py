@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from elasticsearch import ApiError
 
 from searchbot.backends.contract import Change
+from searchbot.backends.elastic.catalog import Version
 from searchbot.backends.elastic.cluster import Backoff, Cluster, describe_failure
 from searchbot.backends.elastic.enrichment import enrich
 from searchbot.search.vocabulary import Vocabulary
@@ -34,10 +35,18 @@ class BulkSender:
         self._request_bytes = _REQUEST_BYTES
 
     def send(
-        self, changes: Iterable[tuple[int, Change]], vocabularies: Mapping[str, Vocabulary], labels: Collection[str]
+        self,
+        changes: Iterable[tuple[int, Change]],
+        targets: Iterable[Version],
+        vocabularies: Mapping[str, Vocabulary],
+        labels: Collection[str],
     ) -> Iterator[tuple[int, str]]:
         """Yield the position and cause of each rejection. No document may have two changes: retries reorder them."""
-        operations = (_Operation(position, _encode(change, vocabularies, labels)) for position, change in changes)
+        stemmers = {alias: version.stemmers for version in targets for alias in version.aliases}
+        operations = (
+            _Operation(position, _encode(change, vocabularies, labels, stemmers.get(change.index, ())))
+            for position, change in changes
+        )
         sending: set[Future[list[tuple[int, str]]]] = set()
         with ThreadPoolExecutor(_CONCURRENT_REQUESTS) as threads:
             # Each chunk is encoded while the engine works on the ones before it.
@@ -116,13 +125,15 @@ def _take(operations: Iterator[_Operation], size: int) -> Iterator[_Operation]:
         yield operation
 
 
-def _encode(change: Change, vocabularies: Mapping[str, Vocabulary], labels: Collection[str]) -> bytes:
+def _encode(
+    change: Change, vocabularies: Mapping[str, Vocabulary], labels: Collection[str], stemmers: Collection[str]
+) -> bytes:
     order = {"version": change.version, "version_type": "external_gte"} if change.version else {}
     target = json.dumps({"_index": change.index, "_id": change.id, **order}).encode()
     if change.source is None:
         return b'{"delete":%b}\n' % target
     # A line break would shift every later line of the request; in JSON it is only white space.
-    return b'{"index":%b}\n%b\n' % (target, enrich(change.source, vocabularies, labels).replace(b"\n", b" "))
+    return b'{"index":%b}\n%b\n' % (target, enrich(change.source, vocabularies, labels, stemmers).replace(b"\n", b" "))
 
 
 def _outcome(item: dict[str, dict[str, Any]]) -> dict[str, Any]:

@@ -36,6 +36,7 @@ class Version:
     fingerprint: str
     aliases: dict[str, dict[str, Any]]
     vocabularies: dict[str, Vocabulary]  # by profile; only those that are not plain
+    stemmers: frozenset[str]  # the languages that it has an analyzer for. A project's own mappings may lack some.
 
     @property
     def is_serving(self) -> bool:
@@ -208,6 +209,10 @@ def _as_version(index: str, details: dict[str, Any]) -> Version | None:
         # A user's clone of an index carries the mark too, but not the name.
         case {"name": str(name), "fingerprint": str(fingerprint)} if index.startswith(version_pattern(name)[:-1]):
             words = msgspec.json.decode(mappings["_meta"][MARK].get("vocabularies", "{}"), type=dict[str, Vocabulary])
-            uuid = details["settings"].get("index", {}).get("uuid", index)
-            return Version(index, name, uuid, fingerprint, details.get("aliases", {}), words)
+            settings = details["settings"].get("index", {})
+            analyzers = settings.get("analysis", {}).get("analyzer", {})
+            stemmers = frozenset(name.removeprefix("stems_") for name in analyzers if name.startswith("stems_"))
+            return Version(
+                index, name, settings.get("uuid", index), fingerprint, details.get("aliases", {}), words, stemmers
+            )
     return None

@@ -43,6 +43,9 @@ class ElasticClauses:
     def fixed(self, clause: Clause, score: float) -> Clause:
         return {"constant_score": {"filter": clause, "boost": score}}
 
+    def demoted(self, clause: Clause, unwanted: Clause, weight: float) -> Clause:
+        return {"boosting": {"positive": clause, "negative": unwanted, "negative_boost": weight}}
+
     def sequence(self, field: str, text: str, slop: int = 0) -> Clause:
         # A phrase is analysed without the index's synonyms and stop words, which may be another profile's.
         return {"multi_match": {"type": "phrase", "query": text, "fields": [field], "slop": slop}}
@@ -72,6 +75,9 @@ class ElasticClauses:
 
     def similar(self, field: str, term: str, edits: int) -> Clause:
         return {"fuzzy": {field: {"value": term, "fuzziness": edits, "rewrite": "constant_score"}}}
+
+    def part(self, field: str, pattern: str) -> Clause:
+        return {"regexp": {field: {"value": pattern, "flags": "NONE"}}}
 
     def label(self, label: str) -> Clause:
         return _unscored({"term": {"filter_labels": label}})

@@ -49,7 +49,7 @@ class Rebuild:
 
     def _fill(self, documents: Iterable[Change], labels: Collection[str] = ()) -> None:
         changes = enumerate(change._replace(index=self._filling) for change in documents)
-        for position, cause in self._bulk.send(changes, self._vocabularies, labels):
+        for position, cause in self._bulk.send(changes, self._catalog.versions(self._name), self._vocabularies, labels):
             raise RebuildRejectedError(self._name, {position: cause})
 
     def _copy_other_profiles(self) -> Version:

@@ -25,6 +25,7 @@ from searchbot.backends.elastic.cluster import Cluster, PartialAnswerError
 from searchbot.backends.elastic.reading import is_whole
 from searchbot.document import StoredDocument
 from searchbot.errors import QueryError
+from searchbot.search.fields import TRANSLATION_KEY
 from searchbot.search.passages import RESCORED_HITS, PassageScorer
 from searchbot.search.query.tree import MATCH_ALL, Query, relaxed_terms
 from searchbot.search.questions import as_relaxed
@@ -37,7 +38,12 @@ _TOO_LARGE = ("too_many_clauses", "too_many_nested_clauses", "maxClauseCount", "
 # Otherwise each index judges by itself how rare a word is, and pages that were routed together by subject rank last.
 _SHARED_STATISTICS = "?search_type=dfs_query_then_fetch"
 _LAYOUT_SECONDS = 1.0  # as long as the engine takes to show a new document
-_LAYOUT_PARTS = ("_meta.searchbot.name", "properties.categories.properties", "properties.stems.properties.content")
+_LAYOUT_PARTS = (
+    "_meta.searchbot.name",
+    "properties.categories.properties",
+    "properties.stems.properties.content",
+    f"properties.{TRANSLATION_KEY}",
+)
 
 
 class _Known(NamedTuple):
@@ -174,7 +180,8 @@ class ElasticSearcher:
             if field.get("type") == "keyword"
         }
         languages = {language for mapping in mappings for language in _fields_under(mapping, "stems", "content")}
-        return Layout(names, sorted(categories), sorted(languages))
+        key_types = {_fields_under(mapping).get(TRANSLATION_KEY, {}).get("type") for mapping in mappings} - {None}
+        return Layout(names, sorted(categories), sorted(languages), key_types == {"keyword"})
 
     def _send(self, path: str, body: dict[str, Any] | None) -> Any:
         headers = {"accept": "application/json", "content-type": "application/json"}

@@ -28,6 +28,7 @@ _FACETS = (
 _QUESTION_WEIGHTS = {"title": 0.02, "content": 1.0, "stems.content.*": 0.5}
 _QUESTION_RESCORING = {"stems.title.*": 0.1, "stems.headings.*": 0.1}
 _QUESTION_WINDOW = 100
+_PARTS = {"content_parts": 0.02}
 
 
 def store_template(cluster: Cluster) -> None:
@@ -58,7 +59,7 @@ def template_source() -> str:
     rounds = [rescoring([{"bool": {"should": clauses, "must_not": is_question}}]) for clauses in keyword_rounds]
     rescored = {"bool": {"should": question_round, **if_question}}
     body = {
-        "query": {"bool": {"must": {"bool": {"should": branches}}, "filter": "FILTERS"}},
+        "query": {"bool": {"must": _for_reader({"bool": {"should": branches}}), "filter": "FILTERS"}},
         "_source": {"excludes": INDEX_ONLY},  # Elastic Cloud Serverless stores them
         "rescore": [*rounds, {"window_size": _QUESTION_WINDOW, "query": {"rescore_query": rescored}}],
         "highlight": {"encoder": "html", "fields": {"content": {"number_of_fragments": 1, "fragment_size": 200}}},
@@ -73,7 +74,7 @@ def _for_keywords() -> tuple[Clause, list[list[Clause]]]:
     """The query, and the clauses of each round of rescoring."""
     words = {
         "query": "{{q}}{{^q}}*{{/q}}",
-        "fields": _boosted(relevance.MATCH_WEIGHTS | _stems("content")),
+        "fields": _boosted(relevance.MATCH_WEIGHTS | _stems("content") | _PARTS),
         "flags": "PHRASE|NOT|PREFIX|WHITESPACE",
         "default_operator": "and",
     }
@@ -103,6 +104,12 @@ def _for_questions() -> tuple[Clause, list[Clause]]:
     """Any word matches. The engine cannot score passages, so the words' rarity has to do."""
     words = _match(_QUESTION_WEIGHTS, type="most_fields")
     return {"bool": {"must": words, "should": _if_named()}}, [_match(_QUESTION_RESCORING, type="most_fields")]
+
+
+def _for_reader(query: Clause) -> Clause:
+    others = {"bool": {"filter": {"exists": {"field": "language"}}, "must_not": {"term": {"language": "{{lang}}"}}}}
+    weight = f"{{{{#lang}}}}{relevance.OTHER_LANGUAGE_WEIGHT**2}{{{{/lang}}}}{{{{^lang}}}}1{{{{/lang}}}}"
+    return {"boosting": {"positive": query, "negative": others, "negative_boost": weight}}
 
 
 def _nearest_words(**options: Any) -> Clause:

@@ -56,7 +56,7 @@ def _question_pattern(languages: Collection[str]) -> str:
         rf"{one_of(question_words([code]))}\s+(?:\S+\s+)*{one_of(function_words([code]))}" for code in languages
     )
     signs = (
-        r"(?=\S+\s+\S|.*[\u3041-\ud7a3]{3}).*[?\uff1f]",
+        r"(?=\S+\s+\S|.*[\u3041-\ud7a3]{3}).*[?\uff1f\u061f]",
         f".*(?:{UNSPACED_QUESTION.pattern})",
         rf"¿|(?:{'|'.join(openings)})\s",
         rf"(?=(?:\S++\s++){{4}}\S)(?:.*\s)?{one_of(function_words(languages))}\s",

@@ -52,13 +52,15 @@ class Writer:
         So the changes also go to an index that is being filled, and are sent again if one was swapped in meanwhile.
         """
         vocabularies = self._catalog.own_vocabulary
-        causes = dict(self._bulk.send(changes.items(), vocabularies, labels))
+        causes = dict(self._bulk.send(changes.items(), serving.values(), vocabularies, labels))
         for name in {change.index for change in changes.values()}:
             sent = {n: change for n, change in changes.items() if change.index == name and n not in causes}
             versions = self._catalog.versions(name)
             if fillings := [alias for each in versions if (alias := filling_alias(each.index)) in each.aliases]:
                 copies = (change._replace(index=alias) for alias in fillings for change in sent.values())
-                list(self._bulk.send(enumerate(copies), vocabularies, labels))  # refused once the rebuild is over
+                list(
+                    self._bulk.send(enumerate(copies), versions, vocabularies, labels)
+                )  # refused once the rebuild is over
                 versions = self._catalog.versions(name)
             for version in versions:
                 if version.is_serving and version.index != serving[name].index:

@@ -12,7 +12,7 @@ import tantivy
 from searchbot.backends.contract import Change, IndexStats, Revision, Sample
 from searchbot.backends.embedded.facets import count_values
 from searchbot.backends.embedded.folder import IndexFolder, Manifest
-from searchbot.backends.embedded.schema import URLS_SINCE, stored_changes
+from searchbot.backends.embedded.schema import stored_changes
 from searchbot.backends.embedded.searching import Snapshot
 from searchbot.document import StoredDocument
 from searchbot.errors import BackendError, QueryError
@@ -114,9 +114,7 @@ class EmbeddedBackend:
         if not (live := self._open_live()):
             return None
         # Until the index is rebuilt, searches split words as it did.
-        snapshot = Snapshot(
-            live[1], replace(self._vocabulary, characters=live[0].characters), live[0].schema_version >= URLS_SINCE
-        )
+        snapshot = Snapshot(live[1], replace(self._vocabulary, characters=live[0].characters), live[0].schema_version)
         self._latest = state, snapshot
         return snapshot
 
@@ -136,7 +134,7 @@ class EmbeddedBackend:
             with self._explaining_failures():
                 if self._writer and self._writer.manifest != self._folder.manifest():
                     self.close()  # someone deleted the folder
-                self._writer = self._writer or Writer(self._folder, self._vocabulary.characters)
+                self._writer = self._writer or Writer(self._folder, self._vocabulary)
                 return action(self._writer)
         except BaseException:
             self.close()  # or the next commit would include half of this change

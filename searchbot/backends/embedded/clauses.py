@@ -7,14 +7,16 @@ from collections.abc import Sequence
 import tantivy
 from tantivy import Occur, Query
 
-from searchbot.backends.embedded.schema import HAS_ACCENTS, IDENTIFIER_TAIL, NO_DATE, UNDECLARED
+from searchbot.backends.embedded.schema import HAS_ACCENTS, IDENTIFIER_TAIL, NO_DATE, UNDECLARED, count_matches
 from searchbot.backends.embedded.word_forms import WordForms
 from searchbot.document import SEARCH_WEIGHTS
 from searchbot.errors import QueryError
-from searchbot.search.analysis import STEMMERS, spellings_of, terms_of
+from searchbot.search.analysis import FOLDED, STEMMERS, prepare, spellings_of
 from searchbot.search.query.tree import Period
+from searchbot.search.scripts import with_stand_ins
 from searchbot.search.searcher import MAX_PREFIX_WORDS
 from searchbot.search.vocabulary import Vocabulary
+from searchbot.search.word_parts import PART_FIELDS
 
 
 class TantivyClauses:
@@ -25,7 +27,7 @@ class TantivyClauses:
         self._searcher = searcher
         self._characters = vocabulary.characters
         # An index of an earlier release is searched until it has been rebuilt.
-        self._absent = {field for field in SEARCH_WEIGHTS if not _has_field(searcher, field)}
+        self._absent = {field for field in (*SEARCH_WEIGHTS, *PART_FIELDS.values()) if not _has_field(searcher, field)}
         self._forms = WordForms(searcher, self._absent)
         marks = [mark for mark, _ in searcher.terms_with_prefix("stemmer", "")]
         self._marks_by_language: dict[str, list[str]] = {}
@@ -51,10 +53,16 @@ class TantivyClauses:
     def fixed(self, clause: Query, score: float) -> Query:
         return Query.const_score_query(clause, score)
 
+    def demoted(self, clause: Query, unwanted: Query, weight: float) -> Query:
+        if (count := count_matches(self._searcher, unwanted)) in (0, self._searcher.num_docs):
+            return self.weighted(clause, weight) if count else clause
+        lowered = self.all_of([self.weighted(clause, weight), self.fixed(unwanted, 0)])
+        return self.any_of([lowered, self.all_of([clause], (), [unwanted])])
+
     def sequence(self, field: str, text: str, slop: int = 0) -> Query:
         if field in self._absent:
             return Query.empty_query()
-        terms = terms_of(text, self._characters)
+        terms = self._terms(text)
         if len(terms) > 1:
             return Query.phrase_query(self._schema, field, list(terms), slop)
         return self._term(field, terms[0]) if terms else Query.empty_query()
@@ -97,7 +105,7 @@ class TantivyClauses:
     def prefix(self, field: str, text: str) -> Query:
         if field in self._absent:
             return Query.empty_query()
-        terms = terms_of(text, self._characters)
+        terms = self._terms(text)
         if len(terms) == 1:
             return Query.regex_query(self._schema, field, f"{terms[0]}.*")
         if len(self._searcher.terms_with_prefix(field, terms[-1], limit=MAX_PREFIX_WORDS + 1)) > MAX_PREFIX_WORDS:
@@ -105,7 +113,10 @@ class TantivyClauses:
         return Query.regex_phrase_query(self._schema, field, [*terms[:-1], f"{terms[-1]}.*"])
 
     def similar(self, field: str, term: str, edits: int) -> Query:
-        return Query.fuzzy_term_query(self._schema, field, term, edits)
+        return Query.fuzzy_term_query(self._schema, field, with_stand_ins(term), edits)
+
+    def part(self, field: str, pattern: str) -> Query:
+        return Query.empty_query() if field in self._absent else Query.regex_query(self._schema, field, pattern)
 
     def label(self, label: str) -> Query:
         return self.one_of("labels", [label])
@@ -126,6 +137,9 @@ class TantivyClauses:
         return Query.const_score_query(
             self.any_of([Query.term_query(self._schema, field, t, "basic") for t in terms]), 0
         )
+
+    def _terms(self, text: str) -> list[str]:
+        return FOLDED.analyze(prepare(text, self._characters))
 
     def _term(self, field: str, term: str) -> Query:
         return Query.term_query(self._schema, field, term, "freq")

@@ -1,7 +1,6 @@
 """How a document is laid out in Tantivy."""
 
 import re
-import unicodedata
 import zlib
 from collections.abc import Iterator
 
@@ -9,17 +8,37 @@ import msgspec
 import tantivy
 
 from searchbot.backends.contract import Change
-from searchbot.search.analysis import ACCENTED, FOLDED, SPELLED, STEMMERS, UNSPLIT, beyond_ascii, language_code, prepare
-from searchbot.search.fields import SIGNALS, STATIC_BOOST, Fields, as_list, decode_fields, epoch_seconds
+from searchbot.search.analysis import (
+    ACCENTED,
+    FOLDED,
+    SPELLED,
+    STEMMERS,
+    UNSPLIT,
+    language_code,
+    prepare,
+    prepare_spelled,
+)
+from searchbot.search.fields import (
+    SIGNALS,
+    STATIC_BOOST,
+    TRANSLATION_KEY,
+    Fields,
+    as_list,
+    decode_fields,
+    epoch_seconds,
+)
 from searchbot.search.query.periods import DATE_FIELDS
 from searchbot.search.relevance import HINT_WEIGHTS, MATCH_WEIGHTS
+from searchbot.search.scripts import beyond_ascii, visible
 from searchbot.search.searcher import UNDATED
-from searchbot.search.vocabulary import Characters
+from searchbot.search.vocabulary import Vocabulary
+from searchbot.search.word_parts import PART_FIELDS
 
 # Raise this with any change to the fields or their analysis. A new text field needs no raise: the manifest lists those.
 # `index`, `id`, `source` and `bucket` must stay as they are, because an older index is read through them.
-VERSION = 5
+VERSION = 6
 URLS_SINCE = 5  # the first version with the field `url`
+TRANSLATIONS_SINCE = 6
 
 _BUCKETS = 2**32
 _SCAN_PAGE = 5000  # documents, on average
@@ -41,6 +60,7 @@ def build_schema() -> tantivy.Schema:
     builder.add_text_field("key", tokenizer_name="raw", index_option="basic")
     builder.add_text_field("index", stored=True, fast=True, tokenizer_name="raw", index_option="basic")
     builder.add_text_field("url", fast=True, tokenizer_name="raw", index_option="basic")
+    builder.add_text_field(TRANSLATION_KEY, fast=True, tokenizer_name="raw", index_option="basic")
     builder.add_bytes_field("id", stored=True)
     builder.add_bytes_field("source", stored=True)
     builder.add_unsigned_field("bucket", indexed=True, fast=True)
@@ -48,7 +68,7 @@ def build_schema() -> tantivy.Schema:
         builder.add_text_field(name, tokenizer_name="folded")
     for name in ("spelled", "spelled_title"):
         builder.add_text_field(name, tokenizer_name="spelled", index_option="basic")
-    for name in ("line_starts", "identifiers"):
+    for name in ("line_starts", "identifiers", *PART_FIELDS.values()):
         builder.add_text_field(name, tokenizer_name="unsplit", index_option="basic")
     for name in ("labels", "stemmer"):
         builder.add_text_field(name, tokenizer_name="raw", index_option="basic")
@@ -69,7 +89,7 @@ def category_key(name: str) -> str:
     return "x" + name.encode(errors="replace").hex()
 
 
-def to_tantivy(change: Change, source: bytes, characters: Characters) -> tantivy.Document:
+def to_tantivy(change: Change, source: bytes, vocabulary: Vocabulary) -> tantivy.Document:
     """Raises ValueError if the source is not JSON, or a field has the wrong type."""
     fields = decode_fields(source)
     source.decode()  # the decoder skips other fields without checking their encoding
@@ -77,10 +97,12 @@ def to_tantivy(change: Change, source: bytes, characters: Characters) -> tantivy
     document.add_text("key", key_of(change))
     document.add_text("index", change.index)
     document.add_text("url", fields.url or "")
+    if translation_key := fields.translation_key:
+        document.add_text(TRANSLATION_KEY, translation_key)
     document.add_bytes("id", change.id.encode())
     document.add_bytes("source", _without_signals(source))
     document.add_unsigned("bucket", zlib.crc32(change.id.encode()))
-    _add_text(document, fields, characters)
+    _add_text(document, fields, vocabulary)
     for label in (*fields.labels(), *fields.search_labels()):
         document.add_text("labels", label)
     for name in DATE_FIELDS:
@@ -110,17 +132,19 @@ def count_matches(searcher: tantivy.Searcher, query: tantivy.Query) -> int:
     return int(searcher.search(query, 1).count)  # type: ignore[attr-defined]  # missing from Tantivy's stubs
 
 
-def _add_text(document: tantivy.Document, fields: Fields, characters: Characters) -> None:
+def _add_text(document: tantivy.Document, fields: Fields, vocabulary: Vocabulary) -> None:
     """Text is analysed once, or twice if it has accents. Stems are left to the search."""
     for name in TEXT_FIELDS:
         for text in fields.texts(name):
-            document.add_text(name, prepare(text, characters))
+            document.add_text(name, prepare(text, vocabulary.characters))
+    for name, parts in fields.word_parts(vocabulary.default_language).items():
+        document.add_text(name, parts)
     whole = "\n".join(text for name in MATCH_WEIGHTS for text in fields.texts(name))
-    document.add_text("spelled_title", unicodedata.normalize("NFC", " ".join(fields.texts("title"))))
+    document.add_text("spelled_title", prepare_spelled(" ".join(fields.texts("title"))))
     document.add_text("line_starts", fields.line_starts)
     document.add_text("identifiers", " ".join(IDENTIFIER_TAIL.findall(whole)))
-    if ACCENTED.search(beyond_ascii(whole)):
-        document.add_text("spelled", unicodedata.normalize("NFC", whole))
+    if ACCENTED.search(visible(beyond_ascii(whole))):
+        document.add_text("spelled", prepare_spelled(whole))
         document.add_text("labels", HAS_ACCENTS)
     language = language_code(fields.language) if fields.language else UNDECLARED
     document.add_text("stemmer", language if language in STEMMERS or language == UNDECLARED else "none")

@@ -13,9 +13,9 @@ import tantivy
 from searchbot.backends.contract import Change
 from searchbot.backends.embedded.clauses import TantivyClauses
 from searchbot.backends.embedded.facets import category_field, count_categories, count_named_values, count_values
-from searchbot.backends.embedded.schema import VALUE_PREFIX, count_matches, key_of
+from searchbot.backends.embedded.schema import TRANSLATIONS_SINCE, URLS_SINCE, VALUE_PREFIX, count_matches, key_of
 from searchbot.document import StoredDocument
-from searchbot.search.fields import RESTRICTED, STATIC_BOOST, reader_labels
+from searchbot.search.fields import RESTRICTED, STATIC_BOOST, TRANSLATION_KEY, reader_labels
 from searchbot.search.passages import RESCORED_HITS, PassageScorer
 from searchbot.search.query.tree import MATCH_ALL, AllOf, Query, SomeOf, binding_parts, relaxed_terms
 from searchbot.search.questions import as_relaxed
@@ -41,16 +41,19 @@ _COUNTING = ThreadPoolExecutor(thread_name_prefix="facets")
 
 
 class Snapshot:
-    """Searches the index as it was at one commit. An index of 0.2.0 has no URL field, and `has_urls` is then false."""
+    """Searches the index as it was at one commit. `version` is its schema's: an older one lacks some fields."""
 
-    def __init__(self, index: tantivy.Index, vocabulary: Vocabulary, has_urls: bool) -> None:
+    def __init__(self, index: tantivy.Index, vocabulary: Vocabulary, version: int) -> None:
         self._schema = index.schema
         self._searcher = index.searcher()
         self._vocabulary = vocabulary
-        self._has_urls = has_urls
+        self._has_urls = version >= URLS_SINCE
         self._clauses = TantivyClauses(index.schema, self._searcher, vocabulary)
         self._relevance = Relevance(self._clauses, vocabulary.characters)
         self.categories = [name for name, _ in self._searcher.terms_with_prefix("category_names", "")]
+        self._has_translations = version >= TRANSLATIONS_SINCE and bool(
+            self._searcher.terms_with_prefix(TRANSLATION_KEY, "", limit=1)
+        )
         self.names_for = lru_cache(_REMEMBERED_READERS)(self._names_for)
 
     def _names_for(self, groups: Groups) -> tuple[Sequence[str], Sequence[str]]:
@@ -100,6 +103,10 @@ class Snapshot:
         results = Results(total, self._hits(search, rewritten, ranked), facets.result() if facets else {})
         if search.lists_urls and self._has_urls:
             results = replace(results, urls=count_values(self._searcher, matching, "url", size=MAX_HITS).keys())
+        if search.merges_translations and self._has_translations:
+            listed = clauses.all_of(required) if search.open_facets else matching
+            keys = count_values(self._searcher, listed, TRANSLATION_KEY, size=MAX_HITS, order={"_key": "asc"})
+            results = replace(results, translation_keys=keys.keys())
         return as_relaxed(results, terms, counts.result()) if terms else results
 
     def _among(self, pages: list[str]) -> tantivy.Query:
@@ -147,10 +154,13 @@ class Snapshot:
             found = self._searcher.search(matching, page.stop, order_by_field="date")
             return found.count, found.hits
         query = self._clauses.all_of([matching], self._relevance.bonuses(search.query, rewritten))
+        query = self._relevance.for_reader(query, search.languages, is_relaxed)
         if is_relaxed:
             found = self._searcher.search(query, max(page.stop, RESCORED_HITS))
             return found.count, found.hits
-        nearness = self._relevance.nearness(search.query)
+        nearness = [
+            self._relevance.for_reader(each, search.languages) for each in self._relevance.nearness(search.query)
+        ]
         found = self._searcher.search(
             query, max(page.stop, NEARNESS_WINDOW if nearness else 0), weight_by_field=STATIC_BOOST
         )

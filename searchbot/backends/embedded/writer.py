@@ -9,7 +9,7 @@ from filelock import FileLock
 from searchbot.backends.contract import Change, RebuildRejectedError
 from searchbot.backends.embedded import schema
 from searchbot.backends.embedded.folder import IndexFolder, Manifest
-from searchbot.search.vocabulary import Characters
+from searchbot.search.vocabulary import Vocabulary
 
 _HEAP_BYTES = 128_000_000
 _THREADS = 1  # Python feeds no more, and each further one adds segments to merge
@@ -19,14 +19,14 @@ _FEW_SEGMENTS = 7
 class Writer:
     """The folder's only writer until closed. Opening it creates the index, or brings it to today's schema."""
 
-    def __init__(self, folder: IndexFolder, characters: Characters) -> None:
-        self._characters = characters
+    def __init__(self, folder: IndexFolder, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
         self._folder = folder
         folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         with ExitStack() as held:
             held.enter_context(FileLock(folder.path / "writer.lock", timeout=0, thread_local=False))
             manifest = folder.manifest()
-            if not manifest or manifest.is_outdated(characters):
+            if not manifest or manifest.is_outdated(vocabulary.characters):
                 manifest = self._replace_store(manifest)
             self.manifest = manifest
             folder.remove_stores_except(self.manifest)
@@ -59,7 +59,7 @@ class Writer:
 
     def _replace_store(self, old: Manifest | None) -> Manifest:
         """Ranking signals are not stored, so the copy is a new generation, which the ledger fills again."""
-        new = self._folder.create_store(self._characters)
+        new = self._folder.create_store(self._vocabulary.characters)
         if old:
             with self._open(new) as writer:
                 if rejections := self._stage(writer, schema.stored_changes(self._folder.open_store(old))):
@@ -71,7 +71,7 @@ class Writer:
         rejections = {}
         for position, change in enumerate(changes):
             try:
-                document = None if change.source is None else schema.to_tantivy(change, change.source, self._characters)
+                document = None if change.source is None else schema.to_tantivy(change, change.source, self._vocabulary)
             except ValueError as error:
                 rejections[position] = f"not a valid document: {error}"
                 continue

@@ -46,7 +46,7 @@ class Sample(NamedTuple):
         descriptions = [values[0] for tag in description_tags if (values := page.meta.get(tag))]
         lines = [Line(text[:_MAX_LINE_LENGTH], kind, is_heading) for text, kind, is_heading in margins_of(page)]
         return cls(
-            url, page.title, page.full_title or page.title, page.margins is not None, page.language or "",
+            url, page.title, page.full_title or page.title, page.margins is not None, page.declared_language or "",
             descriptions, page.headings[:MARGIN_LINES], lines, len(page.content),
         )  # fmt: skip
 

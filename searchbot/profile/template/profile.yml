@@ -55,7 +55,7 @@ start_urls:
 # ca_file: company-ca.pem
 
 # For synonyms and stop words, add synonyms.txt and stopwords.txt to this folder.
-# default_language: en    # the language of pages that declare none, for stemming
+# default_language: en    # the stemmer for pages whose language is unknown
 # join_characters: '+#'   # tells C++ and C# from C
 
 # A class of your own that receives additions, changes and deletions.

@@ -1,4 +1,4 @@
-"""The Link, Refresh and Content-Disposition headers, which say for any file what <link>, <meta> and <a> say in HTML."""
+"""Headers such as Link and Refresh, which say for any file what <link>, <meta>, <a> and <html> say in HTML."""
 
 import re
 from collections.abc import Iterator
@@ -31,6 +31,11 @@ def download_as_html(disposition: bytes) -> str:
         name = encoded.decode("cp1252", "replace")
     name = "".join(filter(str.isprintable, normalize("NFC", re.split(r"[/\\]", name)[-1])))
     return f'<a download="{escape(name)}"></a>' if name else ""
+
+
+def language_as_html(content_language: str) -> str:
+    """A list of languages says who the readers are, and not what the text is in."""
+    return "" if "," in content_language else f'<html lang="{escape(content_language)}">'
 
 
 def refresh_target(refresh: str) -> str:

@@ -7,6 +7,7 @@ from searchbot.errors import QueryError
 from searchbot.search.query.periods import PERIOD_NAMES, parse_period
 from searchbot.search.query.tokens import OPERATORS, Token, tokenize
 from searchbot.search.query.tree import AllOf, AnyOf, Category, Label, Not, Phrase, Prefix, Query, Word
+from searchbot.search.scripts import visible
 
 MAX_CHARACTERS = 1000
 MAX_PARTS = 32
@@ -24,7 +25,7 @@ def parse_query(text: str) -> Query:
     """`NOT` binds most tightly, then `AND`, which is also what a space means, then `OR`."""
     if len(text) > MAX_CHARACTERS:
         raise QueryError(f"The search has {len(text):,} characters. Shorten it to {MAX_CHARACTERS:,} or fewer.")
-    tokens = tokenize(text)
+    tokens = tokenize(text := visible(text))
     terms = [token for token in tokens if token.kind in ("word", "phrase")]
     if not any(map(_has_meaning, terms)):
         # Alone, an operator is a word, and punctuation finds nothing.
