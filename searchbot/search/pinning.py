@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from searchbot.document import StoredDocument
 from searchbot.errors import QueryError
@@ -11,6 +12,7 @@ from searchbot.search.pins import ProfileSearcher
 from searchbot.search.query.tree import MATCH_ALL, AnyOf
 from searchbot.search.request import SearchRequest
 from searchbot.search.searcher import Hit, Results, Search, Searcher, page_of, top_facets
+from searchbot.search.translations import without_translations
 
 # Each profile's pinned documents, as their links and ids.
 Pinned = list[tuple[Searcher, dict[str, str]]]
@@ -34,13 +36,13 @@ def search_with_pinned(backends: Sequence[Searcher], search: Search, pinned: Pin
     for answer in answers:
         _add(counts, answer)
     try:
-        settled, notes = settle(backends, replace(search, limit=0, is_bare=True))
+        settled, notes = settle(backends, replace(search, limit=0, is_bare=True, merges_translations=False))
     except QueryError:  # it looks like a slip in the syntax, but the owner has given it a meaning
         settled, notes = search, Results(0, [], {})
     page = page_of(search)
     shown = first[page.start : page.stop]
-    others = ask_all(
-        backends,
+    others = without_translations(
+        partial(ask_all, backends),
         replace(
             settled,
             is_bare=search.is_bare,

@@ -54,7 +54,7 @@ def without_translations(ask: _Ask, search: Search) -> Results:
         for each in sorted(group, key=lambda each: (places[each.hreflang], each.hreflang, each.url))[1:]
     }
     if hidden:
-        results = ask(replace(search, skipped_urls=hidden, merges_translations=False))
+        results = ask(replace(search, skipped_urls={*hidden, *search.skipped_urls}, merges_translations=False))
     return replace(results, facets=_counted_once(results.facets, search, listed, hidden))
 
 
