@@ -18,6 +18,7 @@ from searchbot.crawl.links import (
     refusal,
 )
 from searchbot.crawl.problems import Problems
+from searchbot.crawl.spot_checks import SpotChecks
 from searchbot.crawl.unreached import CutSeries, UnlinkedDuplicates
 from searchbot.extract.result import Extracted
 from searchbot.indexing.documents import decode_extract
@@ -59,6 +60,7 @@ class Frontier:
         problems: Problems,
         *,
         follows_links: bool,
+        crawls: bool,
     ) -> None:
         self.lists_are_read = False  # until then, no other URL is leased
         self._follows_links = follows_links
@@ -74,6 +76,8 @@ class Frontier:
             ledger, self._admission, lambda url, depth: self._depths.get(url, _UNKNOWN_DEPTH) > depth
         )
         self._cut_series = CutSeries(ledger, self._admission, run)
+        self._spot_checks = SpotChecks(ledger, run, crawls=crawls)
+        self._kept_skips = None if crawls else Kind.BARREN  # only a crawl can learn about shapes
         self._unlinked = UnlinkedDuplicates(ledger, run)
         self._revisited: set[int] = set()
         self._leased = WeakValueDictionary[int, UrlRecord]()
@@ -194,11 +198,15 @@ class Frontier:
     def reach_orphans(self) -> bool:
         """Called when the links have run out. Returns whether it has found more URLs.
 
-        It first goes on with series that were cut too soon, and then with known URLs that nothing links to any more.
+        It first goes on with series that were cut too soon, then with URLs that were skipped for their shape, and
+        then with known URLs that nothing links to any more.
         """
         if links := self._cut_series.links_to_resume():
             self._add_links(links)
             return True
+        if ids := self._spot_checks.next_urls():
+            self._ledger.urls.queue_skipped(ids, Priority.SPOT_CHECKS)
+            return self._wake_due_sites()
         found = False
         for batch in self._ledger.urls.orphans(self._run):
             orphans = {record.id: self._as_orphan(record, parent_depth) for record, parent_depth in batch}
@@ -257,7 +265,7 @@ class Frontier:
                     better[link.url] = link = self._take_better_path(earlier, link)
                     descendants += self._stored_links(self._leased.get(earlier.id, earlier))
                 self._remember(better.get(link.url) or earlier or link)
-            self._ledger.urls.add_links(better.values(), self._run)
+            self._ledger.urls.add_links(better.values(), self._run, keep_skip=self._kept_skips)
             for site in {link.site for link in better.values() if not link.skip}:
                 self.wake(site)
             links = descendants

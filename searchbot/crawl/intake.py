@@ -7,6 +7,7 @@ from searchbot.crawl.frontier import Frontier
 from searchbot.crawl.plan import RunPlan
 from searchbot.crawl.problems import Problems
 from searchbot.crawl.recorder import Recorder
+from searchbot.crawl.soft_404s import Soft404s
 from searchbot.extract.pool.extractors import ExtractionError
 from searchbot.indexing.guard.answers import Answer, Reply, indexed_text
 from searchbot.indexing.guard.screening import Screen
@@ -37,6 +38,7 @@ class Intake:
     frontier: Frontier
     text_edits: TextEdits
     problems: Problems
+    soft_404s: Soft404s
 
     async def take(self, record: UrlRecord, head: Head | None, body: bytes | None) -> ReadPage | None:
         """The page, if it should give a document. Without a head, the stored response is meant."""
@@ -47,6 +49,8 @@ class Intake:
             if (usable := latest or known) is None or (record.second_look and latest == known):
                 return None
             verdict = self.processor.judge(record, page := ReadPage.of(usable))
+            if head and not known and await self.soft_404s.drops(record, page.extracted):
+                return None
             self.frontier.follow(record, page.extracted, verdict)
         except _SetAsideError:
             return None

@@ -26,6 +26,7 @@ class Priority(IntEnum):
     SITEMAPS = 1
     PAGES = 2
     IN_FAILING_SECTION = 3
+    SPOT_CHECKS = IN_FAILING_SECTION  # and other URLs that are fetched whatever their shape
     RETRIES = 8
 
 

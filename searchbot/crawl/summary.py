@@ -8,8 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from searchbot.crawl.change_reasons import ChangeReasons
+from searchbot.crawl.explosions import find_explosion
 from searchbot.crawl.freshness import rendering_was_edited
 from searchbot.crawl.lifecycle import Lifecycle
+from searchbot.crawl.link_hints import early_end_hints, noindex_hints
 from searchbot.crawl.links import DATABASES
 from searchbot.crawl.policy import PageBudget
 from searchbot.indexing.duplicates import indexed_duplicates
@@ -226,9 +228,10 @@ class CrawlSummary(Summary):
         """What the user should know, though the job was done."""
         if deferred := sum(hold.pages for hold in self._holds if hold.examples[0].evidence is Evidence.PARTIAL_RUN):
             yield f"The deletion of {counted(deferred, 'document')} waits for a crawl of every page."
-        if self._budget.is_spent and any(tally.kind == Kind.NOT_FETCHED for tally in self.tallies):
-            line = self._resources.profile.file.line("max_pages")
-            yield f"The crawl stopped at {line.place} ({line.text}). Raise the limit to fetch the rest."
+        yield from self._hints_on_waiting_urls()
+        if self._milestones.is_complete and not self._plan.is_incremental:
+            hints = list(early_end_hints(self._resources.profile, self._ledger, self.tallies))
+            yield from map(printable, hints or noindex_hints(self.tallies, self.changes))
         rejected = [tally for kind in (Kind.FILTERED, Kind.OTHER_SITE) for tally in self.tallies if tally.kind == kind]
         if (
             rejected
@@ -236,6 +239,18 @@ class CrawlSummary(Summary):
             and not self._ledger.findings.followed_any_link(self._plan.full_run)
         ):
             yield f"No link was followed. {counted(rejected[0].urls, 'link')}: {rejected[0].fate}"
+
+    def _hints_on_waiting_urls(self) -> Iterator[str]:
+        if not any(tally.kind == Kind.NOT_FETCHED for tally in self.tallies):
+            return
+        explosion = find_explosion(self._ledger)
+        if self._budget.is_spent:
+            line = self._resources.profile.file.line("max_pages")
+            advice = "" if explosion else " Raise the limit to fetch the rest."
+            yield f"The crawl stopped at {line.place} ({line.text}).{advice}"
+        if explosion:
+            yield printable(f"{explosion.percent}% of the URLs that wait are like {explosion.shape}")
+            yield printable(explosion.advice)
 
 
 def _section(title: str, tallies: Sequence[Tally], *, with_examples: bool = False) -> Iterator[str]:

@@ -8,8 +8,9 @@ from searchbot.ledger.responses import Head
 from searchbot.profile.loader import Profile
 from searchbot.rules.pages.categories import FIELD_TAG
 from searchbot.rules.pages.field_rules import FieldRule
+from searchbot.rules.pages.link_pages import LinkedText, is_folder_listing, is_link_page
 from searchbot.rules.pages.overrides import Entry
-from searchbot.rules.pages.page_robots import page_wishes
+from searchbot.rules.pages.page_robots import RobotsDirectives, page_wishes
 from searchbot.rules.reasons import Kind, Reason
 from searchbot.rules.urls.roles import Role
 
@@ -34,6 +35,8 @@ def judge(profile: Profile, url: str, role: str, head: Head, page: Extracted, *,
         listing = role if role not in (Role.PAGE, Role.SINGLE) else Role.SITEMAP
         return Verdict(Reason(Kind.LISTING, listing), None, False)
     wishes = page_wishes(page.meta, head.robots)
+    if any(wishes) and profile.admission.line_that_ignores_meta_robots(url):
+        wishes = RobotsDirectives(noindex=False, nofollow=False)
     matching = [] if named else list(matching_rules(profile, url, page))
     dropped = next((Reason(Kind.EXCLUDED, f"matches {rule.line}") for rule in matching if rule.drop != "links"), None)
     closed = next((f"matches {rule.line}" for rule in matching if rule.drop != "page"), None)
@@ -46,6 +49,8 @@ def judge(profile: Profile, url: str, role: str, head: Head, page: Extracted, *,
     if not dropped and wishes.noindex:
         dropped = Reason(Kind.NOINDEX, "the page asks not to be indexed")
     dropped = dropped or _unfit(profile, url, head, page, title)
+    if not (dropped or title):
+        dropped = _only_links(url, page, named=named)
     return Verdict(dropped, "a single page" if role == Role.SINGLE else closed, wishes.nofollow)
 
 
@@ -63,6 +68,17 @@ def _unfit(profile: Profile, url: str, head: Head, page: Extracted, given_title:
     empty = None if page.title or page.content else Reason(Kind.NO_TEXT, "the page has neither title nor text")
     reason = Reason.parse(page.not_indexable) if page.not_indexable else empty
     return None if given_title and reason and reason.kind is Kind.NO_TEXT else reason
+
+
+def _only_links(url: str, page: Extracted, *, named: bool) -> Reason | None:
+    if page.media_type != "text/html" or not url.startswith("http"):
+        return None
+    text = LinkedText(page.full_title or page.title, page.content, page.headings, page.links, page.link_texts)
+    if is_folder_listing(url, text):
+        return Reason(Kind.LINK_PAGE, "a web server's listing of a folder")
+    if not named and is_link_page(url, text):
+        return Reason(Kind.LINK_PAGE, "a tag, archive, pager or filter page; name it in start_urls to index it")
+    return None
 
 
 def matching_rules(profile: Profile, url: str, page: Extracted) -> Iterator[FieldRule]:

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from searchbot.ledger.database import NEXT_BATCH, Database
+from searchbot.rules.reasons import Kind
 
 NO_PARENT = 0  # for a URL that was found in the index or a robots.txt; every run reaches such a URL
 
@@ -97,6 +98,7 @@ class UrlRecord:
     next_visit: float
     is_requested: bool = False  # by the user, to be fetched now
     is_followed: bool = False  # its links have been followed since it was leased
+    is_worth_request: bool = False  # its shapes have been looked at since it was leased
 
     @property
     def second_look(self) -> bool:
@@ -126,11 +128,19 @@ class Urls:
         rows = self._db.rows("SELECT * FROM urls WHERE url IN ? AND run = ?", list(urls), run) if urls else []
         return {row[1]: UrlRecord(*row) for row in rows}
 
-    def add_links(self, links: Iterable[DiscoveredLink], run: int) -> None:
-        """Records the path to each URL. One that is new to the run, or was skipped in it, becomes due."""
+    def add_links(self, links: Iterable[DiscoveredLink], run: int, *, keep_skip: Kind | None = None) -> None:
+        """Records the path to each URL. One that is new to the run, or was skipped in it, becomes due.
+
+        One that was last skipped as `keep_skip` stays so, unless the user has named it since.
+        """
         paths = {path.url: (*path, run, Due.YES if path.skip is None else Due.NO) for path in links}
-        known = self._db.rows("SELECT url, id FROM urls WHERE url IN ?", list(paths)) if paths else []
-        self._db.execute_many(_ADD_AGAIN, [(url_id, *paths.pop(url)[1:]) for url, url_id in known])
+        known = self._db.rows("SELECT url, id, skip FROM urls WHERE url IN ?", list(paths)) if paths else []
+        for url, _, skip in known:
+            if keep_skip and keep_skip.is_kind_of(skip):
+                link = DiscoveredLink._make(paths[url][:-2])
+                if not (link.skip or link.named):
+                    paths[url] = (*link._replace(skip=skip), run, Due.NO)
+        self._db.execute_many(_ADD_AGAIN, [(url_id, *paths.pop(url)[1:]) for url, url_id, _ in known])
         self._db.execute_many(_ADD, paths.values())
 
     def adopt(self, url: str, site: str) -> int:
@@ -159,6 +169,14 @@ class Urls:
 
     def postpone(self, url_id: int, priority: int) -> None:
         self._db.execute(f"UPDATE urls SET due = {Due.YES}, priority = ? WHERE id = ?", priority, url_id)
+
+    def skip(self, record: UrlRecord, reason: str) -> None:
+        record.skip = reason
+        self._db.execute("UPDATE urls SET skip = ? WHERE id = ?", reason, record.id)
+
+    def queue_skipped(self, ids: list[int], priority: int) -> None:
+        sql = f"UPDATE urls SET skip = NULL, due = {Due.YES}, priority = ? WHERE id = ?"
+        self._db.execute_many(sql, ((priority, url_id) for url_id in ids))
 
     def count_due(self) -> int:
         return int(self._db.value(f"SELECT count(*) FROM urls WHERE due > {Due.NO}"))

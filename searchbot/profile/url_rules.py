@@ -59,6 +59,10 @@ def read_admission(
         else None,
         case_insensitive=options.case_insensitive_paths,
         logs_in=bool(options.auth or options.cookies or options.headers),
+        ignore_meta_robots=[
+            Pattern.java(text, file.line("ignore_meta_robots", n), ignore_case=options.case_insensitive_paths)
+            for n, text in enumerate(options.ignore_meta_robots)
+        ],
     )
 
 

@@ -31,7 +31,7 @@ from searchbot.report.idle_overrides import undone_by_duplicates
 from searchbot.report.passages import TEMPLATE, Passage, trace_text
 from searchbot.report.pins import pins_of
 from searchbot.rules.pages.readers import EVERYONE
-from searchbot.rules.reasons import Reason
+from searchbot.rules.reasons import Kind, Reason
 from searchbot.rules.urls.addresses import is_file
 from searchbot.rules.urls.roles import DOCUMENT_ROLES, Role
 
@@ -86,7 +86,8 @@ class Explanation:
 
     @property
     def needs_fetch(self) -> bool:
-        return not (self._skip or self._disallowed or (self._record and self._record.outcome))
+        is_known = self._record and (self._record.outcome or Kind.BARREN.is_kind_of(self._record.skip))
+        return not (self._skip or self._disallowed or is_known)
 
     def lines(self) -> list[tuple[str, str]]:
         return [("URL", self._url), *self._admission(), *self._history(), *self._document()]
@@ -122,6 +123,8 @@ class Explanation:
             yield "Role", self._role
         if self._profile.options.robots_txt != "obey":
             yield "robots.txt", f"ignored, by {self._profile.file.line('robots_txt')}"
+        if line := admission.line_that_ignores_meta_robots(self._url):
+            yield "Meta robots", f"noindex and nofollow do not count, by {line}"
         if self._has_robots:
             yield "robots.txt", "disallows it" if self._disallowed else "allows it"
 
@@ -133,6 +136,8 @@ class Explanation:
         elif parent := self._ledger.urls.get(record.parent):
             how = "once linked" if record.orphan else "redirected" if record.redirects else "linked"
             yield "Found", f"{how} from {parent.url}, at depth {record.depth}"
+        if record and Kind.BARREN.is_kind_of(record.skip):
+            yield "Skipped", f"{record.skip}; name it in start_urls to have it fetched"
         if record and record.run < self._ledger.runs.last_complete():
             yield "Found", "no longer: the rules leave no way to it from the start URLs"
         if record and record.outcome and record.outcome != Outcome.PAGE:

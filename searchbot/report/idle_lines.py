@@ -71,6 +71,7 @@ def _idle_in_urls(profile: Profile, ledger: Ledger, run: int) -> Warnings:
     routes = _Usage(profile.routes, first_decides=True)
     readers = _Usage(profile.readers.by_url, first_decides=True)
     idle_conditions = [*profile.admission.conditions.excluded, *profile.admission.conditions.required]
+    idle_conditions += profile.admission.ignore_meta_robots
     idle_url_rules = [rule for rule in profile.admission.field_rules if rule.field == "url"]
     categories = _Usage(profile.categories.by_url)
     required = [rule.pattern for rule in url_filter.rules if rule.accepts and url_filter.mode == "all"]

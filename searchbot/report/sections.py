@@ -1,8 +1,10 @@
 """The parts of a report, read from the ledger."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
+from searchbot.crawl.explosions import find_explosion
 from searchbot.indexing.canonicals import judge_canonical
 from searchbot.indexing.documents import decode_extract, extract_digest, text_rules_for
 from searchbot.indexing.guard.holds import held_pages
@@ -85,7 +87,7 @@ def build_sections(profile: Profile, ledger: Ledger) -> list[Section]:
         Section("unlinked", "Pages that nothing links to", unlinked_rows),
         Section("untitled", "Untitled pages", untitled),
         Section("text_warnings", "Text warnings", text_warnings),
-        Section("traps", "Traps", of_kind(Kind.TRAP)),
+        Section("traps", "Traps", chain(_explosions(ledger), of_kind(Kind.TRAP))),
         Section(
             "skip_reasons",
             "Reasons for skipping",
@@ -128,6 +130,11 @@ def _is_wanted_without_link(ledger: Ledger, url: str) -> bool:
     """Such as a start URL or a sitemap. Any other broken URL was mended when the last link to it went."""
     record = ledger.urls.find(url)
     return bool(record and not record.orphan and (record.depth == 0 or record.role == Role.SITEMAP))
+
+
+def _explosions(ledger: Ledger) -> Iterator[Row]:
+    if explosion := find_explosion(ledger):
+        yield Row(explosion.shape, f"{explosion.percent}% of the URLs that wait are like this. {explosion.advice}")
 
 
 def runs_section(ledger: Ledger, runs: Iterable[PastRun]) -> Section:

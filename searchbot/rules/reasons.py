@@ -11,6 +11,7 @@ class Kind(StrEnum):
     OTHER_SITE = "other site"
     FILTERED = "filtered"
     TRAP = "trap"
+    BARREN = "nothing new"
     TOO_DEEP = "too deep"
     LOGOUT = "logout"
     ACTION = "action"
@@ -21,6 +22,7 @@ class Kind(StrEnum):
     # It gives no document.
     FILE_TYPE = "file type"
     LISTING = "listing"
+    LINK_PAGE = "list of links"
     REDIRECT = "redirect"
     NOINDEX = "noindex"
     EXCLUDED = "excluded"

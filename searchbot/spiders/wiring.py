@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from scrapy.crawler import Crawler
 
+from searchbot.crawl.barren_shapes import BarrenShapes
 from searchbot.crawl.distributed.partition import HostPartition
 from searchbot.crawl.freshness import Freshness
 from searchbot.crawl.frontier import Frontier
@@ -16,6 +17,7 @@ from searchbot.crawl.problems import Problems
 from searchbot.crawl.recorder import Recorder
 from searchbot.crawl.resources import Resources
 from searchbot.crawl.revisits import VisitTimes
+from searchbot.crawl.soft_404s import Soft404s
 from searchbot.crawl.summary import ApplySummary, CrawlSummary, Summary
 from searchbot.extract.pool.extractors import ExtractorPool
 from searchbot.fetch.scheduling.coordinator import WiredRun
@@ -53,8 +55,9 @@ class Wiring:
         profile, options, ledger = resources.profile, resources.options, resources.ledger
 
         frontier = Frontier(
-            ledger, profile, plan.full_run, self.partition, self.sites, problems, follows_links=not options.urls
-        )
+            ledger, profile, plan.full_run, self.partition, self.sites, problems,
+            follows_links=not options.urls, crawls=plan.crawls,
+        )  # fmt: skip
         screen = Screen(ledger, plan.run, is_incremental=plan.is_incremental)
         visit_times = VisitTimes(ledger, profile)
         recorder = Recorder(ledger, plan.run, frontier, screen, visit_times)
@@ -68,9 +71,10 @@ class Wiring:
         store = DocumentStore(
             profile, ledger, delivery, skips_unaffected=plan.skips_unaffected, runs_users_code=not options.is_dry_run
         )
-        intake = Intake(plan, ledger, processor, screen, recorder, frontier, text_edits, problems)
-
         prober = SiteProber(self.crawler, profile, ledger.runs, self.sites, processor)
+        soft_404s = Soft404s(ledger, profile, prober, recorder)
+        intake = Intake(plan, ledger, processor, screen, recorder, frontier, text_edits, problems, soft_404s)
+
         review = Review(ledger, profile, plan.guard, prober, recorder.record_reviewed, frontier.wake)
         milestones = Milestones(allows_deletions=options.allows_deletions)
         lifecycle = Lifecycle(plan, resources, problems, frontier, review, delivery, processor.templates, milestones)
@@ -97,6 +101,8 @@ class Wiring:
             from searchbot.fetch.sources.rows import Rows  # SQLAlchemy is slow to import
 
             rows = Rows(profile, ledger.urls, frontier, recorder, problems)
+        barren_shapes = BarrenShapes(ledger, run.plan)
         return Dispatcher(
-            crawler, sites, frontier, policy, recorder, robots, fetcher, retries, replays, rows, ledger.pages, problems
-        )
+            crawler, sites, frontier, policy, barren_shapes, recorder, robots, fetcher, retries, replays, rows,
+            ledger.pages, problems,
+        )  # fmt: skip

@@ -12,9 +12,10 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
+from searchbot.crawl.explosions import MANY_URLS, find_explosion
 from searchbot.ledger.database import LedgerLostError
 from searchbot.spiders.site import SiteSpider
-from searchbot.terminal import ERASE_LINE
+from searchbot.terminal import ERASE_LINE, printable
 
 SECONDS_BETWEEN_UPDATES = 0.25
 
@@ -24,6 +25,8 @@ class Progress:
 
     def __init__(self, spider: SiteSpider) -> None:
         self._spider = spider
+        self._next_look_at = 3 * MANY_URLS  # waiting URLs
+        self._named_shapes: set[str] = set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -52,6 +55,7 @@ class Progress:
             seconds = time.monotonic() - started
             with suppress(LedgerLostError):
                 waiting = sites.count_waiting()
+                self._name_explosion(waiting)
             counting_seconds = time.monotonic() - started - seconds
             line = f"{sites.visited:,} URLs done, {waiting:,} waiting, {sites.visited / seconds:,.0f} a second"
             run = self._spider.coordinator.run
@@ -60,6 +64,18 @@ class Progress:
             _erase_line()
             sys.stderr.write(line[: shutil.get_terminal_size().columns - 1])
             sys.stderr.flush()
+
+    def _name_explosion(self, waiting: int) -> None:
+        """On lines of their own, which stay. It looks again whenever the queue has doubled."""
+        if waiting < self._next_look_at or not (run := self._spider.coordinator.run):
+            return
+        self._next_look_at = 2 * waiting
+        explosion = find_explosion(run.lifecycle.resources.ledger)
+        if explosion and explosion.shape not in self._named_shapes:
+            self._named_shapes.add(explosion.shape)
+            _erase_line()
+            lines = (f"{explosion.percent}% of the URLs that wait are like {explosion.shape}", explosion.advice)
+            sys.stderr.writelines(f"{printable(line)}\n" for line in lines)
 
 
 def _erase_line(_: logging.LogRecord | None = None) -> bool:

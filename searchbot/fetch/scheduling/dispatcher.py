@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from searchbot.crawl.barren_shapes import BarrenShapes
 from searchbot.crawl.frontier import Frontier
 from searchbot.crawl.links import DATABASES, FAILED_EARLIER, Priority
 from searchbot.crawl.policy import FetchPolicy
@@ -45,6 +46,7 @@ class Dispatcher:
     sites: Sites
     frontier: Frontier
     policy: FetchPolicy
+    barren_shapes: BarrenShapes
     recorder: Recorder
     robots: Robots
     fetcher: Fetcher
@@ -113,6 +115,11 @@ class Dispatcher:
             self._read_database(self.rows, record)
         elif fetch.is_given_up:
             self._fail(record, fetch.cause or site.abandoned)
+        elif self.barren_shapes.awaits_evidence(record) and self._expects_links(name):
+            self.sites.wake_later(name, POSTPONED_POLL_SECONDS)
+            return None
+        elif self.barren_shapes.skips(record):
+            fetch.is_counted = True
         elif self.policy.is_answered_by_ledger(record):
             self.replays.replay(record)
         elif site.abandoned:

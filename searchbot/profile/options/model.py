@@ -77,6 +77,7 @@ class Options(Section):
     case_insensitive_paths: bool = False
     skip_untitled: bool = False
     robots_txt: Word[Literal["obey", "ignore"]] = "obey"
+    ignore_meta_robots: Many[UrlPattern] = []
 
     # How to reach an intranet
     auth: Many[AuthSection] = []

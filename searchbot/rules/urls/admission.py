@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from searchbot.rules.pages.field_rules import FieldRule
 from searchbot.rules.pages.file_types import FileRules
-from searchbot.rules.patterns.pattern import Line
+from searchbot.rules.patterns.pattern import Line, Pattern
 from searchbot.rules.reasons import Kind, Reason
 from searchbot.rules.urls.addresses import is_file, path_of, site_of, with_lower_case_path
 from searchbot.rules.urls.endless_series import MAX_SUSPICION
-from searchbot.rules.urls.logout import changes_state, is_logout
+from searchbot.rules.urls.logout import changes_state, is_logout, is_plain_action
 from searchbot.rules.urls.roles import Role, Start
 from searchbot.rules.urls.scope import Scope
 from searchbot.rules.urls.traps import MAX_REDIRECTS, find_trap
@@ -47,6 +47,7 @@ class Admission:
     start_directories: Directories | None  # to stay below
     case_insensitive: bool
     logs_in: bool
+    ignore_meta_robots: Sequence[Pattern] = ()
 
     @property
     def start_urls(self) -> list[str]:
@@ -55,6 +56,9 @@ class Admission:
 
     def identify(self, url: str) -> str:
         return with_lower_case_path(url) if self.case_insensitive else url
+
+    def line_that_ignores_meta_robots(self, url: str) -> Line | None:
+        return next((pattern.line for pattern in self.ignore_meta_robots if pattern.search_url(url)), None)
 
     def skip(
         self, url: str, depth: int, redirects: int = 0, role: str = Role.PAGE, suspicion: int = 0
@@ -83,7 +87,7 @@ class Admission:
             return Reason(Kind.FILTERED, rejection) if rejection else None
         if self.logs_in and is_logout(url):
             return Reason(Kind.LOGOUT, "it would end the login; name it in single_pages if it is a page")
-        if self.logs_in and changes_state(url):
+        if is_plain_action(url) or (self.logs_in and changes_state(url)):
             return Reason(Kind.ACTION, "it would change something on the site; name it in single_pages if it is a page")
         if self.identify(url) != url:
             return Reason(Kind.DUPLICATE, "the same path in other letter case")

@@ -1,4 +1,4 @@
-"""Addresses that act instead of showing a page: they end a login, or change something in its name."""
+"""Addresses that act instead of showing a page: they end a login, open a form, or change something."""
 
 import re
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -30,6 +30,25 @@ _CHANGE = re.compile(
 )
 _READING = re.compile(r"download|view|show|read|get|export|print|search|list", re.IGNORECASE)
 _TOKEN = re.compile(r"(?=.*[0-9])\S{8,}")
+
+# These are actions on any site. The wider rules above would cost a public manual its page about the command logout.
+_ACTION_IN_QUERY = re.compile(
+    rf"[?&](?:(?:action|act|do)=(?:{_CHANGE.pattern}|{LOGOUT_WORD.pattern}|edit|log[-_]?in|register)(?:&|$)"
+    r"|(?:action=)?(?:add[-_]?to|remove[-_]?from)[-_]?(?:cart|basket|wishlist|compare)(?:[=&]|$)"
+    r"|title=Special(?::|%3A)(?:UserLog(?:in|out)|CreateAccount)(?:&|$))"
+    r"|/(?:delete|remove|unsubscribe|add[-_]?to[-_]?(?:cart|basket))(?:\.php|\.aspx?|/)?\?(?:\w+_)?id=",
+    re.IGNORECASE,
+)
+_ACTION_PATH = re.compile(
+    r"https?://[^/]+/(?:(?:users?|accounts?|members?|customer|checkout|shop|index\.php)/)*"
+    rf"(?:(?:Special:User)?(?:{LOGOUT_WORD.pattern})(?:\.php|\.aspx?)?/?"
+    r"|(?:(?:cart|basket|wishlist)/(?:add|remove|delete)|add[-_]?to[-_]?(?:cart|basket))(?:/\d+)?/?)(?:\?|$)",
+)
+
+
+def is_plain_action(url: str) -> bool:
+    """Whether the address is no page even for a visitor who has not logged in."""
+    return bool(_ACTION_PATH.match(url) or ("?" in url and _ACTION_IN_QUERY.search(url)))
 
 
 def is_logout(url: str) -> bool:
