@@ -7,8 +7,8 @@ BENCHMARK ?= crawl
 TEST_PACKAGES = chromium chromium-headless-shell curl mariadb-server tesseract-ocr nginx-light postgresql-15 postgresql-doc-15 \
 	$(if $(shell command -v java),,default-jre-headless)
 # What only the benchmarks need.
-BENCHMARK_PACKAGES = apache2-doc git-doc libeigen3-doc libglib2.0-doc mkdocs-doc openjdk-17-doc python-django-doc \
-	python3.11-doc sqlite3-doc \
+BENCHMARK_PACKAGES = apache2-doc debian-handbook git-doc libeigen3-doc libglib2.0-doc mkdocs-doc openjdk-17-doc \
+	python-django-doc python3.11-doc sqlite3-doc \
 	$(if $(filter formats,$(BENCHMARK)),libreoffice-writer libreoffice-calc libreoffice-impress) \
 	$(if $(filter real_software,$(BENCHMARK)),$(REAL_SOFTWARE_PACKAGES))
 # With php-cgi and nginx-light there, apt adds neither Apache nor php-fpm, which would run as services.
