@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations
-from string import ascii_letters, digits
 
 from searchbot.search.analysis import fold
 from searchbot.search.scripts import WORD_CHARACTER, beyond_ascii
@@ -19,7 +18,7 @@ _LONGEST_WORD = 64
 _MAX_HUMPS = 8
 # There is no dictionary, so a compound is cut wherever a word could begin. These bounds keep most accidents out.
 _SHORTEST_COMPOUND, _SHORTEST_START, _SHORTEST_PART, _SHORTEST_INNER_PART = 8, 3, 4, 5
-_NO_START = re.compile(r"[lmnr][^aeiouyjh]|([^aeiou])\1|ck")
+_LAST_PART = re.compile(rf"(?![lmnr][^aeiouyjh]|([^aeiou])\1|ck)(?=(.{{{_SHORTEST_PART},}}))")
 _WHOLE = "0"  # before a whole compound, which is indexed for the sake of its first part
 _ENDINGS = "e|e[mnrst]|ern|ene|[ao]r|[aeo]rna|[ns]"
 _ENDING = re.compile(f"(?<=....)(?:{_ENDINGS})$")
@@ -34,20 +33,24 @@ _ATTACHED = (
     re.compile("(?=[א-ת])(ו?)(כש|ש?)([בכלמ]?)(ה?)"),
 )
 _HALF_SPACE = re.compile("(?<=[\u0620-\u06ff])\u200c")  # Persian writes it before a suffix
-_HAS_MORE_THAN_HUMPS = re.compile("[À-ÞäöüøåА-Я\u05d0-\u06ff]")
+_SEMITIC_OR_UMLAUT = re.compile("[ÄÖÜØÅäöüøå\u05d0-\u06ff]")
 
-_FROM_HUMP = re.compile("[A-Z](?:(?<=[a-z].)|(?<=[A-Z0-9].)(?=[a-z]{2}))[A-Za-z0-9]*")
-_HUMP = re.compile("(?<=[a-zß-ÿа-я])(?=[A-ZÀ-ÞА-Я])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
+_UPPER, _LOWER = "A-ZÀ-ÖØ-ÞА-Я", "a-zß-öø-ÿа-я"
+_IN_NAME = f"[{_UPPER}{_LOWER}0-9]"
+# Looking for the capital first is many times as fast as trying each word.
+_FROM_HUMP = re.compile(f"[{_UPPER}](?:(?<=[{_LOWER}].)|(?<=[A-Z0-9].)(?=[a-z]{{2}})){_IN_NAME}*")
+_NAME = re.compile(f"{_IN_NAME}+")
+_HUMP = re.compile(f"(?<=[{_LOWER}])(?=[{_UPPER}])|(?<=[A-Z0-9])(?=[A-Z][a-z]{{2}})")
 _WORD = re.compile(rf"(?:(?![\u0e00-\u1dff\u3005-\ud7a3]){WORD_CHARACTER})+")
 
 
 def parts_in(text: str, language: str) -> str:
     """The terms of a field of parts, each once."""
     compounds = language in COMPOUNDING
-    if compounds or _HAS_MORE_THAN_HUMPS.search(beyond_ascii(text)):
-        pieces = {piece for piece in set(text.split()) if _may_have_parts(piece, compounds)}
-    else:  # many times as fast
-        pieces = {_word_before(text, found.start()) + found[0] for found in _FROM_HUMP.finditer(text)}
+    pieces = {_name_before(text, found.start()) + found[0] for found in _FROM_HUMP.finditer(text)}
+    if compounds or _SEMITIC_OR_UMLAUT.search(beyond_ascii(text)):
+        shortest = _SHORTEST_COMPOUND if compounds else len(text) + 1
+        pieces |= {piece for piece in set(text.split()) if len(piece) >= shortest or _SEMITIC_OR_UMLAUT.search(piece)}
     # What is cached has a bounded length.
     words = (word for piece in pieces for word in ([piece] if len(piece) <= _LONGEST_WORD else _WORD.findall(piece)))
     return " ".join(set().union(*(parts_of(word, compounds) for word in words if len(word) <= _LONGEST_WORD)))
@@ -101,7 +104,7 @@ class PartFinder:
 
 def _parts(word: str, compounds: bool) -> Iterator[str]:
     folded = fold(word)
-    if 1 < len(humps := _HUMP.split(word)) <= _MAX_HUMPS:
+    if not word[1:].islower() and 1 < len(humps := _HUMP.split(word)) <= _MAX_HUMPS:
         runs = (humps[start:end] for start, end in combinations(range(len(humps) + 1), 2))
         yield from (fold("".join(run)) for run in runs if run != humps)
     if not word.isascii():
@@ -112,8 +115,7 @@ def _parts(word: str, compounds: bool) -> Iterator[str]:
         yield from _without_attached_words(folded)
     if compounds and len(folded) >= _SHORTEST_COMPOUND and folded.isalpha():
         yield _WHOLE + folded
-        cuts = range(_SHORTEST_START, len(folded) - _SHORTEST_PART + 1)
-        yield from (folded[cut:] for cut in cuts if not _NO_START.match(folded, cut))
+        yield from (part for _, part in _LAST_PART.findall(folded, _SHORTEST_START))
 
 
 def _without_attached_words(folded: str) -> Iterator[str]:
@@ -124,13 +126,9 @@ def _without_attached_words(folded: str) -> Iterator[str]:
             yield from (folded[cut:] for cut in cuts if len(folded) - cut >= 3 or folded[:cut].endswith("ال"))
 
 
-def _may_have_parts(piece: str, compounds: bool) -> bool:
-    return (compounds and len(piece) >= _SHORTEST_COMPOUND) or not (piece.isascii() and piece[1:].islower())
-
-
-def _word_before(text: str, position: int) -> str:
-    before = text[max(0, position - _LONGEST_WORD) : position]
-    return before[len(before.rstrip(ascii_letters + digits)) :]
+def _name_before(text: str, position: int) -> str:
+    backwards = _NAME.match(text[max(0, position - _LONGEST_WORD) : position][::-1])
+    return backwards[0][::-1] if backwards else ""
 
 
 def _spelled_out(word: str) -> str:
