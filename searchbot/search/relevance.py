@@ -12,7 +12,7 @@ from searchbot.search.query import tree
 from searchbot.search.query.tree import Query
 from searchbot.search.scripts import EAST_ASIAN, UNSPACED
 from searchbot.search.vocabulary import Characters
-from searchbot.search.word_parts import COMPOUNDING, PART_FIELDS, other_spellings, part_pattern
+from searchbot.search.word_parts import COMPOUNDING, PART_FIELDS, can_be_part, other_spellings, part_pattern
 
 C = TypeVar("C")
 
@@ -210,7 +210,7 @@ class Relevance(Generic[C]):
             stemmed = [field for field in sought if field in stem_weights]
             choices += [clauses.weighted(clauses.forms(field, leaf.text), stem_weights[field]) for field in stemmed]
             choices += [self._joined(field, terms[0]) for field in sought if field in JOINED_FIELDS]
-            if with_parts and not leaf.field:
+            if with_parts and not leaf.field and can_be_part(terms[0]):
                 choices += [self._as_part(field, leaf.text, terms[0]) for field in sought if field in PART_FIELDS]
         return clauses.any_of(choices)
 

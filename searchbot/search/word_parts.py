@@ -62,6 +62,11 @@ def parts_of(piece: str, compounds: bool) -> tuple[str, ...]:
     return tuple(part for word in _WORD.findall(piece) for part in _parts(word, compounds) if len(part) > 1)
 
 
+def can_be_part(term: str) -> bool:
+    """Engines limit the size of a pattern, and folding makes brackets of some letters."""
+    return len(term) <= _LONGEST_WORD and term.isalnum()
+
+
 def part_pattern(term: str, compounds: bool) -> str:
     """The parts that a folded word of a search finds, in a syntax that Python and both engines read alike."""
     if not (compounds and term.isascii()):

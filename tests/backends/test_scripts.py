@@ -3,10 +3,12 @@
 import json
 import random
 import re
+from contextlib import suppress
 
 import pytest
 
 from searchbot.backends.elastic.template import template_source
+from searchbot.errors import QueryError
 from searchbot.search import scripts
 from searchbot.search.analysis import fold, terms_of
 from searchbot.search.matches import Matcher
@@ -27,7 +29,10 @@ PAGES = {  # language, text
     "i": ("fa", "کتاب\u200cها روی میز"),
     "j": ("de", "Die Reisekostenabrechnung für das Großraumbüro"),
     "k": ("en", "Ask Herr Buero and Frau Köhler about the Auf\u200clage of hand\u00adbooks, wide\u2060ly a blu ray"),
-    "l": ("en", "Call BerthBookingService with an XMLParser, a Base64Encoder and two URLs of the department, or ПолучитьДанные"),
+    "l": (
+        "en",
+        "Call BerthBookingService with an XMLParser, a Base64Encoder and two URLs of the department, or ПолучитьДанные",
+    ),
     "m": ("hi", "यह प्रकार ज\u093cरूरी है"),
     "n": ("sv", "En sjukhusparkering"),
     "o": ("el", "Τα βιβλία των μαθητών"),
@@ -103,6 +108,19 @@ def test_a_word_is_found_and_marked_in_each_script(abc):
         [["Großraumbüro"], ["Buero"]],
     )
     assert abc.ranked("รายงานประจำเดือน", relaxed=True)[0] == "a"
+
+
+def test_no_mixture_of_scripts_fails_a_page_or_a_search(abc):
+    choose = random.Random(1)
+    pieces = [*"aeüßİŉ⑴⒜ﬃ²ـَالהש่ำาก្်्क東ｱ한\u200c\u2060\u0301'-_*?", "Ab", "ue" * 30, "e" * 400]
+    texts = ["".join(choose.choices(pieces, k=choose.randint(1, 4))) + "x" * (n % 2) for n in range(60)]
+    languages = [None, "de", "ar", "ta", "el"]
+    abc.store(*(abc.put(n, language=languages[n % 5], title=text, content=text) for n, text in enumerate(texts)))
+    for number, text in enumerate(texts):
+        if text.isalpha() and text.isascii():
+            assert str(number) in abc.found(text)
+        with suppress(QueryError):
+            assert all(0 <= a < b <= len(hit.snippet) for hit in abc.search(text).hits for a, b in hit.highlights)
 
 
 def test_plain_rest_finds_them_too(open_elastic, engine):
