@@ -1,14 +1,13 @@
 """Where extraction starts: chooses the reader for a body, by the role of its URL and by its file type."""
 
-from importlib import import_module
-
+from searchbot.extract.formats import readers
 from searchbot.extract.formats.detection import detect
 from searchbot.extract.formats.draft import Draft, File
 from searchbot.extract.html_page import extract_html
 from searchbot.extract.language import language_of
 from searchbot.extract.links import add_header_links
 from searchbot.extract.listings import is_xml_listing, read_list, read_sitemap, read_xml_listing
-from searchbot.extract.result import MAX_TEXT_LENGTH, Extracted, UnreadableError
+from searchbot.extract.result import MAX_TEXT_LENGTH, Extracted
 from searchbot.extract.title import download_title
 from searchbot.rules.pages.file_types import FILE_TYPES
 from searchbot.rules.pages.regions import TextRules
@@ -17,17 +16,6 @@ from searchbot.rules.urls.roles import LISTS, Role
 MAX_TITLE_LENGTH = 500
 MAX_HEADINGS = 1000
 MAX_SECTIONS = 5000
-# Modules of formats/, by name, so that a worker loads only the libraries that it needs.
-_READERS = {
-    "pdf": "pdf",
-    **dict.fromkeys(("doc", "docx", "xls", "xlsx", "ppt", "pptx"), "office"),
-    **dict.fromkeys(("odt", "ods", "odp"), "opendocument"),
-    "rtf": "rtf",
-    **dict.fromkeys(("txt", "csv"), "text"),
-    "md": "markdown",
-    **dict.fromkeys(("xml", "rdf"), "xml_document"),
-    **dict.fromkeys(("jpg", "tiff"), "image"),
-}
 
 
 def extract(
@@ -56,14 +44,10 @@ def extract(
 
 
 def extract_by_type(body: bytes, content_type: str, url: str, rules: TextRules) -> Extracted:
-    try:
+    with readers.damage_as_unreadable():
         file_type = detect(body, content_type, url)
         if file_type != "html":
             return _extract_file(File(body, file_type, content_type, rules.files), url)
-    except (UnreadableError, MemoryError, ImportError):
-        raise
-    except Exception as error:  # each library has errors of its own for a damaged file
-        raise UnreadableError(f"it is corrupt ({type(error).__name__}: {str(error)[:200]})") from error
     return extract_html(body, content_type, url, rules)
 
 
@@ -72,5 +56,5 @@ def _extract_file(file: File, url: str) -> Extracted:
     if refusal := file.rules.refusal_by_content(url, media_type):
         return Extracted(media_type=media_type, not_indexable=f"file type: {refusal}")
     draft = Draft()
-    import_module(f"searchbot.extract.formats.{_READERS[file.type]}").read(file, draft)
+    readers.read(file, draft)
     return draft.finish(file.type, url)

@@ -51,3 +51,4 @@ class Extracted(msgspec.Struct, omit_defaults=True):
     filled_by: dict[str, int] = {}  # such as title, with the position of the entry of fields that filled it
     untitled: bool = False
     cut: bool = False
+    unread: list[str] = []  # the other parts of a file that were not read, each with its cause

@@ -119,6 +119,7 @@ def _read_pages(
             untitled.append(Row(url))
         if page.cut:
             warnings.append(Row(url, f"only the first {len(page.content):,} characters are indexed"))
+        warnings += [Row(url, f"read in part: {cause}") for cause in page.unread]
         rules = text_rules_for(profile, url, role)
         if page.unclosed_regions and stored.input_digest == extract_digest(stored.head, rules, role):
             lines = (rules.regions[position].line for position in page.unclosed_regions)

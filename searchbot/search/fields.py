@@ -30,8 +30,10 @@ _LINE_START = re.compile(r"\n(\w+)")
 _WORD = re.compile(r"[^\W_]+")
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 _FILE_TYPES = {
+    "application/epub+zip": "epub",
     "application/msword": "doc",
     "application/vnd.ms-excel": "xls",
+    "application/vnd.ms-outlook": "msg",
     "application/vnd.ms-powerpoint": "ppt",
     "application/vnd.oasis.opendocument.presentation": "odp",
     "application/vnd.oasis.opendocument.spreadsheet": "ods",
@@ -41,6 +43,8 @@ _FILE_TYPES = {
     f"{_OFFICE}.wordprocessingml.document": "docx",
     "application/xhtml+xml": "html",
     "image/jpeg": "jpg",
+    "message/rfc822": "eml",
+    "multipart/related": "mhtml",
     "text/markdown": "md",
     "text/plain": "txt",
 }

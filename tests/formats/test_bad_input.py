@@ -6,7 +6,8 @@ from contextlib import suppress
 import msgspec
 import pytest
 
-from searchbot.extract.formats import office, rtf, xml_tree
+from searchbot.extract.formats import xml_tree
+from searchbot.extract.formats.office import excel
 from searchbot.extract.result import MAX_TEXT_LENGTH, UnreadableError
 from tests.formats.files import DOCUMENTS, EVERY_FORMAT, edited, entity_bomb, read, sample, zip_bomb
 
@@ -51,11 +52,11 @@ def test_a_zip_bomb_is_refused(name, part):
         read(name, zip_bomb(name, part))
 
 
-def test_an_office_file_with_too_much_xml_is_refused(monkeypatch):
-    monkeypatch.setattr(office, "MAX_XML_BYTES", 5000)
+def test_a_workbook_with_too_much_xml_is_refused(monkeypatch):
+    monkeypatch.setattr(excel, "MAX_XML_BYTES", 5000)
 
     with pytest.raises(UnreadableError, match="expands to more than"):
-        read("sample.docx")
+        read("sample.xlsx")
 
 
 def test_entities_that_multiply_are_refused():
@@ -90,7 +91,7 @@ def test_a_sheet_of_endless_empty_cells_is_refused():
 
 
 def test_only_the_first_rows_of_a_very_long_sheet_are_read(monkeypatch):
-    monkeypatch.setattr(office, "MAX_BYTES", 50_000)
+    monkeypatch.setattr(excel, "MAX_BYTES", 50_000)
 
     file = read("a.xlsx", with_rows(b'<row r="%d"><c><v>%d</v></c></row>' % (n, n) for n in range(5, 9000)))
 
@@ -113,8 +114,8 @@ def test_the_beginning_of_one_very_long_xml_text_is_read():
 
 def test_only_the_first_texts_of_a_very_large_workbook_are_read(monkeypatch):
     monkeypatch.setattr(xml_tree, "MAX_BYTES", 50_000)
-    monkeypatch.setattr(office, "MAX_BYTES", 50_000)
-    monkeypatch.setattr(office, "MAX_XML_BYTES", 2_000_000)
+    monkeypatch.setattr(excel, "MAX_BYTES", 50_000)
+    monkeypatch.setattr(excel, "MAX_XML_BYTES", 2_000_000)
     texts = b"<si><t>unused</t></si>" * 200_000
 
     file = read("a.xlsx", edited("sample.xlsx", "xl/sharedStrings.xml", b"</sst>", texts + b"</sst>"))
@@ -124,20 +125,10 @@ def test_only_the_first_texts_of_a_very_large_workbook_are_read(monkeypatch):
 
 def test_only_the_beginning_of_a_very_long_docx_is_read(monkeypatch):
     monkeypatch.setattr(xml_tree, "MAX_BYTES", 50_000)
-    monkeypatch.setattr(office, "MAX_BYTES", 50_000)
 
     file = read("a.docx", edited("sample.docx", "word/document.xml", b"<w:tbl>", b" " * 2_000_000 + b"<w:tbl>"))
 
     assert (file.cut, "quince" in file.content, "leftcell" in file.content) == (True, True, False)
-
-
-def test_only_the_beginning_of_a_very_long_rtf_is_read_and_pictures_do_not_count(monkeypatch):
-    monkeypatch.setattr(rtf, "MAX_BYTES", 5000)
-    picture = b"{\\pict\\pngblip\n%b}" % ((b"0f" * 64 + b"\n") * 100)
-
-    file = read("a.rtf", rb"{\rtf1 %b{\b first} %b last}" % (picture, b"word " * 2000))
-
-    assert (file.cut, set(file.content.split())) == (True, {"first", "word"})
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.md"])

@@ -134,7 +134,7 @@ import sys
 from searchbot.extract.page import extract_by_type
 from searchbot.rules.pages.regions import TextRules
 extract_by_type(b"<!doctype html><p>Words", "text/html", "http://abc.example/", TextRules(boilerplate="off"))
-print(*{"PIL", "anydoc", "office_oxide", "olefile", "pypdf", "pypdfium2", "pyromark"} & set(sys.modules))
+print(*{"PIL", "office_oxide", "olefile", "pypdf", "pypdfium2", "pyromark"} & set(sys.modules))
 """
 
     assert subprocess.check_output([sys.executable, "-c", program]).strip() == b""

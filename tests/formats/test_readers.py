@@ -69,7 +69,7 @@ def test_headings_and_links_are_found(name):
 def test_a_title_that_a_program_made_up_is_no_title(title):
     file = read("a.docx", edited("sample.docx", "docProps/core.xml", b"Orchard survey", title.encode()))
 
-    assert (file.title, file.untitled, "title" in file.meta) == ("", True, False)
+    assert (file.title, file.untitled, "title" in file.meta) == ("Pruning plan", True, False)
 
 
 def test_damaged_properties_do_not_cost_the_text():

@@ -1,4 +1,4 @@
-"""The container of DOC, XLS and PPT files, and its property sets (Microsoft's [MS-OLEPS])."""
+"""The container of DOC, XLS, PPT and MSG files, and its property sets (Microsoft's [MS-OLEPS])."""
 
 import struct
 from collections.abc import Iterator
@@ -8,9 +8,16 @@ from io import BytesIO
 
 from olefile import OleFileIO
 
+from searchbot.extract.formats.code_pages import codec_of
 from searchbot.extract.result import UnreadableError
 
-_MAIN_STREAMS = {"WordDocument": "doc", "Workbook": "xls", "Book": "xls", "PowerPoint Document": "ppt"}
+_MAIN_STREAMS = {
+    "WordDocument": "doc",
+    "Workbook": "xls",
+    "Book": "xls",
+    "PowerPoint Document": "ppt",
+    "__properties_version1.0": "msg",
+}
 _STANDARD_NAMES = {
     "\x05SummaryInformation": {
         2: "title",
@@ -27,32 +34,42 @@ _STANDARD_NAMES = {
 }
 _NAMES_ID, _CODE_PAGE_ID = 0, 1
 _INTEGER, _REAL, _BOOLEAN, _STRING, _WIDE_STRING, _TIME = 3, 5, 11, 30, 31, 64
-_CODECS = {1200: "utf-16-le", 10000: "mac-roman", 65001: "utf-8"}
 
 
 def type_of(body: bytes) -> str:
     with OleFileIO(BytesIO(body)) as container:
         if container.exists("EncryptedPackage"):
             raise UnreadableError("it is locked with a password")
-        found = (name for stream, name in _MAIN_STREAMS.items() if container.exists(stream))
+        found = (name for main, name in _MAIN_STREAMS.items() if container.exists(main))
         return next(found, "application/x-ole-storage")
 
 
+def stream(container: OleFileIO, name: str) -> bytes:
+    """Empty if there is none."""
+    return container.openstream(name).read() if container.exists(name) else b""
+
+
 def properties(body: bytes) -> Iterator[tuple[str, str]]:
-    """olefile and office-oxide both ignore the code page, and neither reads custom properties reliably."""
+    """olefile ignores the code page, and does not read custom properties reliably."""
     with OleFileIO(BytesIO(body)) as container:
-        for stream, names in _STANDARD_NAMES.items():
+        for store, names in _STANDARD_NAMES.items():
             # Missing or damaged properties must not cost the text.
             with suppress(OSError, struct.error, LookupError, OverflowError):
-                content = container.openstream(stream).read()
+                content = stream(container, store)
                 for number in range(min(_number(content, 24), 2)):  # the second section is the user's own
                     yield from _section(content[_number(content, 44 + 20 * number) :], {} if number else names)
+
+
+def file_time(ticks: int) -> str:
+    """Windows counts tenths of microseconds. It writes zero, or a year far ahead, for no time."""
+    is_set = 0 < ticks < 1 << 59
+    return f"{datetime(1601, 1, 1) + timedelta(seconds=ticks // 10**7):%Y-%m-%dT%H:%M:%SZ}" if is_set else ""
 
 
 def _section(section: bytes, names: dict[int, str]) -> Iterator[tuple[str, str]]:
     offsets = dict(struct.iter_unpack("<II", section[8 : 8 + 8 * min(_number(section, 4), 1000)]))
     code_page = _number(section, offsets[_CODE_PAGE_ID] + 4) & 0xFFFF if _CODE_PAGE_ID in offsets else 1252
-    codec = _CODECS.get(code_page, f"cp{code_page}")
+    codec = codec_of(code_page)
     if not names and _NAMES_ID in offsets:
         names = dict(_custom_names(section, offsets[_NAMES_ID], codec))
     for identifier, name in names.items():
@@ -74,8 +91,8 @@ def _value(section: bytes, offset: int, codec: str) -> str:
         return _string(section, start + 4, _number(section, start), codec)
     if kind == _WIDE_STRING:
         return _string(section, start + 4, 2 * _number(section, start), "utf-16-le")
-    if kind == _TIME and (ticks := struct.unpack_from("<Q", section, start)[0]):
-        return f"{datetime(1601, 1, 1) + timedelta(seconds=ticks // 10**7):%Y-%m-%dT%H:%M:%SZ}"
+    if kind == _TIME:
+        return file_time(struct.unpack_from("<Q", section, start)[0])
     if kind in (_INTEGER, _REAL):
         return f"{struct.unpack_from('<i' if kind == _INTEGER else '<d', section, start)[0]:.15g}"
     if kind == _BOOLEAN:

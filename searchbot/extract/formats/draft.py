@@ -1,5 +1,6 @@
 """What a reader is given, and what it fills in."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,9 @@ from searchbot.rules.urls.addresses import normalize
 MAX_PROPERTIES = 500
 MAX_VALUES = 200
 MAX_VALUE_LENGTH = 5000
+MAX_ASIDES = 10_000
+MAX_CAUSES = 20
+MAX_HEADING_TITLE_LENGTH = 200
 
 _LINE = re.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
 _NOT_TEXT = re.compile("[\ud800-\uf8ff\ufffe\uffff]")  # halves of pairs, and the bullets of symbol fonts
@@ -41,20 +45,41 @@ class File(NamedTuple):
 class Draft:
     """The text, headings and properties that a reader has found in a file so far."""
 
-    def __init__(self) -> None:
+    def __init__(self, room: int = MAX_TEXT_LENGTH + 1, depth: int = 0) -> None:
         self.meta: dict[str, list[str]] = {}
         self.links: list[str] = []
-        self.cut = False  # the reader left a part unread
+        self.cut = False  # the file is longer than the reader takes
         self.why_empty = "the file holds none"
         self._lines: list[str] = []
         self._headings: list[str] = []
         self._sections: list[Section] = []
-        self._length = 0
+        self._asides: dict[str, None] = {}
+        self._unread: list[str] = []
+        self._top_heading = (math.inf, "")  # with its level
+        self.length, self._room, self.depth = 0, room, depth
 
     @property
     def full(self) -> bool:
         """Whether there is more text than the index takes, so that reading can stop."""
-        return self._length > MAX_TEXT_LENGTH + 1
+        return self.length > self._room
+
+    def remainder(self) -> "Draft":
+        """For a file inside this one, with the room that is left."""
+        return Draft(self._room - self.length, self.depth + 1)
+
+    def include(self, inner: "Draft", label: str) -> None:
+        """Takes over the text of a file inside this one. Its properties and links are not this file's."""
+        inner._add_asides()
+        self._lines += inner._lines
+        self._headings += inner._headings
+        self.length += inner.length
+        self.cut |= inner.cut
+        for cause in inner._unread:
+            self.leave_unread(f"{label}: {cause}")
+
+    def leave_unread(self, cause: str) -> None:
+        if len(self._unread) < MAX_CAUSES and (cause := _clean(cause)) not in self._unread:
+            self._unread.append(cause)
 
     def add_text(self, text: str) -> None:
         for match in _LINE.finditer(text):
@@ -62,19 +87,34 @@ class Draft:
                 return
             if line := _clean(match[0]):
                 self._lines.append(line)
-                self._length += len(line) + 1
+                self.length += len(line) + 1
+
+    def add_aside(self, text: str) -> None:
+        """Text from outside the flow, such as a footer. It comes last, and only once."""
+        if len(self._asides) < MAX_ASIDES:
+            self._asides[text] = None
+        else:
+            self.add_text(text)
+
+    def _add_asides(self) -> None:
+        for text in self._asides:
+            self.add_text(text)
 
     @contextmanager
     def section(self, anchor: str) -> Iterator[None]:
         """Makes a section without a title of the text that is added meanwhile."""
-        start = self._length
+        start = self.length
         yield
-        if self._length > start:
-            self._sections.append(Section(start, start, self._length - 1, anchor))
+        if self.length > start:
+            self._sections.append(Section(start, start, self.length - 1, anchor))
 
-    def add_heading(self, text: str) -> None:
+    def add_heading(self, text: str, level: int | None = None) -> None:
+        """The first heading of the lowest level stands in for a missing title. One without a level never does."""
         if heading := _clean(text):
             self._headings.append(heading)
+            is_title = len(heading) <= MAX_HEADING_TITLE_LENGTH and not _JUNK_TITLE.fullmatch(heading)
+            if level is not None and level < self._top_heading[0] and is_title:
+                self._top_heading = (level, heading)
 
     def add_property(self, name: str, value: str) -> None:
         name, value = _clean(name).lower(), _clean(value[:MAX_VALUE_LENGTH])
@@ -94,12 +134,13 @@ class Draft:
                 self.add_property(name, value)
 
     def finish(self, file_type: str, url: str) -> Extracted:
-        title = self._first("title")
+        self._add_asides()
+        title, why_empty = self._first("title"), "; ".join(self._unread[:3]) or self.why_empty
         language = re.match(r"[a-z]{2,3}(?![a-z])", self._first("language").lower())
         return Extracted(
             media_type=FILE_TYPES[file_type].media_type,
-            not_indexable=None if self._lines else f"no text: {self.why_empty}",
-            title=title,
+            not_indexable=None if self._lines else f"no text: {why_empty}",
+            title=title or self._top_heading[1],
             untitled=not title,
             headings=self._headings,
             content="\n".join(self._lines),
@@ -111,6 +152,7 @@ class Draft:
             links=self._addresses(url),
             unfollowed=mail_links(dict.fromkeys(self.links)),
             cut=self.cut or self.full,
+            unread=self._unread if self._lines else [],
         )
 
     def _first(self, name: str) -> str:

@@ -1,5 +1,6 @@
 """ODT, ODS and ODP. Repeated rows and cells are read once, so a sparse sheet costs nothing."""
 
+import re
 from zipfile import ZipFile
 
 from lxml import etree
@@ -10,12 +11,15 @@ from searchbot.extract.formats.xml_properties import opendocument_properties
 from searchbot.extract.formats.xml_tree import parse_xml
 from searchbot.extract.result import UnreadableError
 
-_TEXT, _TABLE, _DRAW, _SLIDES = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "table", "drawing", "presentation")
+_TEXT, _TABLE, _DRAW, _SLIDES, _STYLE = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
+    for name in ("text", "table", "drawing", "presentation", "style")
 )
 _HEADING = f"{_TEXT}h"
 _PARAGRAPHS = (f"{_TEXT}p", _HEADING)
 _SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": " ", f"{_TEXT}line-break": "\n"}
+_PAGE_FIELDS = {f"{_TEXT}{name}" for name in ("page-number", "page-count", "sheet-name", "date", "time")}
+_PAGE_LABEL = re.compile(r"\W*(Page\W*)?")  # what is left of the footer that every spreadsheet has
 _ASIDES = (f"{_TEXT}note", f"{_TEXT}ruby-text")
 
 
@@ -25,11 +29,9 @@ def read(file: File, draft: Draft) -> None:
     if "encrypted-package" in names or ("META-INF/manifest.xml" in names and _is_encrypted(archive)):
         raise UnreadableError("it is locked with a password")
     draft.add_properties(opendocument_properties(archive))
-    # The styles hold a text's headers and footers. In sheets and slides they hold only placeholders.
-    has_headers = file.type == "odt" and "styles.xml" in names
-    for name in ("content.xml", "styles.xml") if has_headers else ("content.xml",):
+    for name in ("content.xml", "styles.xml") if "styles.xml" in names else ("content.xml",):
         with archive.open(name) as part:
-            _add_part(parse_xml(part, draft), draft, has_sheets=file.type == "ods")
+            add_part(parse_xml(part, draft), draft)
 
 
 def _is_encrypted(archive: ZipFile) -> bool:
@@ -37,18 +39,42 @@ def _is_encrypted(archive: ZipFile) -> bool:
         return b"encryption-data" in manifest.read(1_000_000)
 
 
-def _add_part(root: etree._Element, draft: Draft, *, has_sheets: bool) -> None:
+def add_part(root: etree._Element, draft: Draft) -> None:
     for deleted in list(root.iter(f"{_TEXT}tracked-changes", f"{_TABLE}tracked-changes")):
         deleted.clear()
+    for body in root.iterfind("{*}body"):
+        _add_body(body, draft)
+    # Master pages hold headers and footers, among prompts and page numbers.
+    for master in root.iterfind("{*}master-styles/*"):
+        for unseen in list(filter(_is_unseen, master.iter("{*}*"))):
+            unseen.clear(keep_tail=True)
+        for paragraph in master.iter(*_PARAGRAPHS):
+            if not _PAGE_LABEL.fullmatch(text := _sentence(paragraph)):
+                draft.add_aside(text)
+
+
+def _is_unseen(element: etree._Element) -> bool:
+    is_prompt = element.get(f"{_SLIDES}class") not in (None, "header", "footer")
+    return is_prompt or element.tag in _PAGE_FIELDS or element.get(f"{_STYLE}display") == "false"
+
+
+def _add_body(root: etree._Element, draft: Draft) -> None:
+    has_sheets, first_slide = root.find("{*}spreadsheet") is not None, root.find(f"*/{_DRAW}page")
+    for footer in root.iter(f"{_SLIDES}header-decl", f"{_SLIDES}footer-decl"):
+        draft.add_aside(footer.text or "")
     for element in root.iter(*_PARAGRAPHS, f"{_TABLE}table", f"{_DRAW}frame", f"{_TEXT}a"):
         if draft.full:
             return
         if element.tag in _PARAGRAPHS:
             draft.add_text(text := _sentence(element))
             if element.tag == _HEADING:
-                draft.add_heading(text)
+                level = element.get(f"{_TEXT}outline-level", "1")
+                draft.add_heading(text, int(level) if re.fullmatch("[0-9]", level) else None)
+            elif element.get(f"{_TEXT}style-name") == "Title":
+                draft.add_heading(text, 0)
         elif element.get(f"{_SLIDES}class") == "title":
-            draft.add_heading(" ".join(map(_sentence, element.iter(*_PARAGRAPHS))))
+            title = " ".join(map(_sentence, element.iter(*_PARAGRAPHS)))
+            draft.add_heading(title, 1 if element.getparent() is first_slide else None)
         elif element.tag == f"{_TEXT}a":
             # A relative link starts inside the archive.
             draft.links.append(element.get("{http://www.w3.org/1999/xlink}href", "").removeprefix("../"))

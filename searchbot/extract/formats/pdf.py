@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 
 from pypdfium2 import PdfDocument, PdfiumError, PdfPage, PdfTextPage, raw  # type: ignore[import-untyped]
@@ -10,6 +10,8 @@ from pypdfium2 import PdfDocument, PdfiumError, PdfPage, PdfTextPage, raw  # typ
 from searchbot.extract.formats.draft import Draft, File
 from searchbot.extract.formats.ocr import recognize
 from searchbot.extract.formats.pdf_properties import pdf_properties
+from searchbot.extract.formats.pdf_text import page_text
+from searchbot.extract.formats.readers import add_attachment
 from searchbot.extract.result import UnreadableError
 
 MAX_BOOKMARKS = 1000
@@ -22,13 +24,24 @@ def read(file: File, draft: Draft) -> None:
     with closing(document):
         for properties in pdf_properties(file.body, password):
             draft.add_properties(properties)
-        for bookmark in islice(document.get_toc(), MAX_BOOKMARKS):
-            draft.add_heading(_wide_string(raw.FPDFBookmark_GetTitle, bookmark))
+        bookmarks = list(islice(document.get_toc(), MAX_BOOKMARKS))
+        has_one_top = sum(bookmark.level == 0 for bookmark in bookmarks) == 1  # or the first names only a chapter
+        for bookmark in bookmarks:
+            draft.add_heading(
+                _wide_string(raw.FPDFBookmark_GetTitle, bookmark), bookmark.level if has_one_top else None
+            )
+        scans = 0
         for number in range(len(document)):
             if draft.full:
                 break
             with closing(document[number]) as page, draft.section(f"page={number + 1}"):
-                _add_page(page, draft, file.rules.ocr_languages)
+                scans += not _add_page(page, draft, file.rules.ocr_languages)
+        if scans and draft.length:
+            draft.leave_unread(f"{scans} of its {len(document)} pages show only a picture; set ocr: true to read them")
+        for number in range(document.count_attachments()):
+            attachment = document.get_attachment(number)
+            with suppress(PdfiumError):  # it is empty
+                add_attachment(attachment.get_name(), bytes(attachment.get_data()), "", file, draft)
 
 
 def _open(body: bytes, passwords: Sequence[str]) -> tuple[PdfDocument, str]:
@@ -44,19 +57,22 @@ def _open(body: bytes, passwords: Sequence[str]) -> tuple[PdfDocument, str]:
     raise UnreadableError(f"it is locked with a password; {remedy}")
 
 
-def _add_page(page: PdfPage, draft: Draft, ocr_languages: Sequence[str]) -> None:
+def _add_page(page: PdfPage, draft: Draft, ocr_languages: Sequence[str]) -> bool:
+    """Returns whether the page was read, which a scan is not without OCR."""
     with closing(page.get_textpage()) as layer:
-        text = layer.get_text_range()
+        text = page_text(page, layer)
         links = list(_links(page))
         # A printed address may be only the first line of a link.
         draft.links += [*links, *(url for url in _printed_urls(layer) if not any(url in link for link in links))]
-    if len(text.strip()) <= MAX_STAMP_LENGTH and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
+    is_scan = len(text.strip()) <= MAX_STAMP_LENGTH and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]))
+    if is_scan:
         draft.why_empty = "OCR found none" if ocr_languages else "a scanned PDF; set ocr: true to read it"
         if ocr_languages:
             text = max(recognize(page, ocr_languages), text, key=len)
     draft.add_text(text)  # which drops U+FFFE, PDFium's mark for a hyphen at the end of a line
     for note in _comments_and_answers(page):
         draft.add_text(note)
+    return bool(ocr_languages or text.strip()) or not is_scan
 
 
 def _links(page: PdfPage) -> Iterator[str]:

@@ -5,18 +5,32 @@ from io import BytesIO
 
 from lxml import etree
 
+from searchbot.extract.formats import opendocument
 from searchbot.extract.formats.draft import Draft, File
+from searchbot.extract.formats.office.paragraphs import ParagraphReader
+from searchbot.extract.formats.text import without_encoded_data
 from searchbot.extract.formats.xml_properties import DUBLIN_CORE, RDF
 from searchbot.extract.formats.xml_tree import local_name, parse_xml
 
 _WORDY_ATTRIBUTES = frozenset({"alt", "caption", "description", "label", "name", "summary", "text", "title", "value"})
 _XML = "{http://www.w3.org/XML/1998/namespace}"
 _TITLE_DEPTH = 3
+# Office documents that are saved as one XML file.
+_FLAT_OPENDOCUMENT = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}document"
+_FLAT_WORD = (
+    "{http://schemas.microsoft.com/office/word/2003/wordml}wordDocument",
+    "{http://schemas.microsoft.com/office/2006/xmlPackage}package",
+)
 
 
 def read(file: File, draft: Draft) -> None:
     root = parse_xml(BytesIO(file.body), draft)
-    _add_block(root, draft, is_rdf=file.type == "rdf")
+    if root.tag == _FLAT_OPENDOCUMENT:
+        opendocument.add_part(root, draft)
+    elif root.tag in _FLAT_WORD:
+        ParagraphReader(draft).add(root)
+    else:
+        _add_block(root, draft, is_rdf=file.type == "rdf")
     draft.add_property("title", _title(root))
     draft.add_property("language", root.get(f"{_XML}lang", ""))
     draft.add_properties(
@@ -37,7 +51,7 @@ def _add_block(element: etree._Element, draft: Draft, *, is_rdf: bool) -> None:
                 return
             _add_block(child, draft, is_rdf=is_rdf)
     else:
-        draft.add_text(_running_text(element).replace("\n", " "))
+        draft.add_text(without_encoded_data(_running_text(element)).replace("\n", " "))
 
 
 def _running_text(element: etree._Element) -> str:

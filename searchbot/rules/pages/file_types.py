@@ -17,15 +17,20 @@ FILE_TYPES = {
     "html": FileType("text/html", "html htm xhtml"),
     "pdf": FileType("application/pdf", "pdf"),
     "doc": FileType("application/msword", "doc"),
-    "docx": FileType(f"{_OFFICE}.wordprocessingml.document", "docx docm dotx"),
+    "docx": FileType(f"{_OFFICE}.wordprocessingml.document", "docx docm dotx dotm"),
     "xls": FileType("application/vnd.ms-excel", "xls"),
-    "xlsx": FileType(f"{_OFFICE}.spreadsheetml.sheet", "xlsx xlsm xltx"),
+    "xlsx": FileType(f"{_OFFICE}.spreadsheetml.sheet", "xlsx xlsm xltx xltm"),
     "ppt": FileType("application/vnd.ms-powerpoint", "ppt pps"),
-    "pptx": FileType(f"{_OFFICE}.presentationml.presentation", "pptx pptm ppsx potx"),
+    "pptx": FileType(f"{_OFFICE}.presentationml.presentation", "pptx pptm ppsx ppsm potx potm"),
     "odt": FileType(f"{_OPENDOCUMENT}.text", "odt ott"),
     "ods": FileType(f"{_OPENDOCUMENT}.spreadsheet", "ods ots"),
     "odp": FileType(f"{_OPENDOCUMENT}.presentation", "odp otp"),
     "rtf": FileType("application/rtf", "rtf"),
+    "eml": FileType("message/rfc822", "eml"),
+    "mbox": FileType("application/mbox", "mbox mbx"),
+    "msg": FileType("application/vnd.ms-outlook", "msg"),
+    "mhtml": FileType("multipart/related", "mhtml mht"),
+    "epub": FileType("application/epub+zip", "epub"),
     "txt": FileType("text/plain", "txt text"),
     "md": FileType("text/markdown", "md markdown"),
     "csv": FileType("text/csv", "csv tsv"),
@@ -37,6 +42,8 @@ FILE_TYPES = {
 BY_EXTENSION = {extension: name for name, kind in FILE_TYPES.items() for extension in kind.extensions.split()}
 BY_MEDIA_TYPE = {kind.media_type: name for name, kind in FILE_TYPES.items()} | {
     "application/xhtml+xml": "html",
+    "application/x-mimearchive": "mhtml",
+    "text/rtf": "rtf",
     "text/tab-separated-values": "csv",
     "text/x-markdown": "md",
     "text/xml": "xml",
@@ -97,7 +104,7 @@ class FileRules:
             return None
         if (named := BY_EXTENSION.get(extension_of(url))) and not self._refusal(url, named, named):
             return None
-        if name in ("pdf", *IMAGES):
+        if name in ("pdf", "mhtml", *IMAGES):
             return self._refusal(url, name, declared)
         subtype = declared.partition("/")[2].removeprefix("x-").rpartition("+")[2]
         return declared[:100] if declared.startswith(_NEVER_TEXT_FAMILIES) or subtype in _NEVER_TEXT_SUBTYPES else None
