@@ -82,8 +82,8 @@ def main() -> None:
         make_images(folder, paragraphs[0])
         print("| Format | MB | Words read | CPU ms | CPU ms per MB |\n|---|--:|--:|--:|--:|")
         for name in FILE_TYPES:
-            if name != "html":
-                print(table_row(folder / f"file.{name}"))
+            if (path := folder / f"file.{name}").exists():
+                print(table_row(path))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from searchbot.extract.page import extract_by_type
 from searchbot.rules.pages.file_types import FileRules
 from searchbot.rules.pages.regions import TextRules
+from tests.formats.samples import built
 
 SAMPLES = Path(__file__).with_name("samples")
 TEXTS = ["sample.pdf", "sample.doc", "sample.docx", "sample.odt", "sample.rtf"]
@@ -34,10 +35,19 @@ TYPED = {
         "<dc:creator>Records desk</dc:creator><dc:date>2024-03-05</dc:date></rdf:Description></rdf:RDF>"
     ),
 }
-EVERY_FORMAT = [*DOCUMENTS, *TYPED, *IMAGES]
+BUILT = {
+    "sample.eml": bytes(built.mail()),
+    "sample.mbox": built.mailbox(built.mail(), built.mail("Second")),
+    "sample.msg": built.outlook_message(),
+    "sample.mhtml": built.saved_page(),
+    "sample.epub": built.book(),
+}
+EVERY_FORMAT = [*DOCUMENTS, *TYPED, *BUILT, *IMAGES]
 
 
 def sample(name):
+    if name in BUILT:
+        return BUILT[name]
     if name in TYPED:
         return TYPED[name].encode()
     path = SAMPLES / name

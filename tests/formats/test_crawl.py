@@ -6,6 +6,7 @@ from pypdf import PdfWriter
 from pypdf.annotations import Link
 
 from tests.formats.files import DOCUMENTS, EVERY_FORMAT, entity_bomb, sample, zip_bomb
+from tests.formats.samples.built import mail
 from tests.support.project import path_of
 from tests.support.site import Reply, page
 
@@ -31,6 +32,7 @@ def download(body):
 
 def test_every_format_is_found_by_a_search(serve, project):
     files = {f"/{name}": download(sample(name)) for name in [*EVERY_FORMAT, "locked.pdf"]}
+    files["/sample.eml"] = download(bytes(mail(attachments=[("plans.docx", sample("locked.docx"))])))
     linking = PdfWriter(clone_from=BytesIO(sample("sample.pdf")))
     linking.add_annotation(0, Link(rect=(0, 0, 9, 9), url="Pruning_notes-2024.txt"))
     linking.write(body := BytesIO())
@@ -52,6 +54,7 @@ def test_every_format_is_found_by_a_search(serve, project):
     assert hits["/Pruning_notes-2024.txt"]["title"] == "Pruning notes 2024"
     report = project.command("report").stdout
     assert "a scanned PDF; set ocr: true" in report
+    assert "read in part: attachment plans.docx: it is locked" in report
     assert "video/mp4" in report
     assert "pear tree" not in log + report
 

@@ -173,3 +173,7 @@ def test_plain_text_is_read_in_its_own_encoding(encoding, label):
     text = "Яблоки и груши созревают в нашем саду осенью."
 
     assert read("a.txt", text.encode(encoding), f"text/plain; charset={label}").content == text
+
+
+def test_a_pdf_from_chromium_keeps_the_words_of_every_script_whole_and_in_order():
+    assert read("scripts.pdf").content.split("\n") == sample("scripts.txt").decode().splitlines()

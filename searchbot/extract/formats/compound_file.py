@@ -44,7 +44,7 @@ def type_of(body: bytes) -> str:
         return next(found, "application/x-ole-storage")
 
 
-def stream(container: OleFileIO, name: str) -> bytes:
+def stream(container: "OleFileIO[str]", name: str) -> bytes:
     """Empty if there is none."""
     return container.openstream(name).read() if container.exists(name) else b""
 

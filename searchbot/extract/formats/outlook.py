@@ -26,7 +26,7 @@ _BYTES, _NARROW_TEXT, _WIDE_TEXT, _MESSAGE = 0x102, 0x1E, 0x1F, 0xD
 class _Item:
     """The properties of a message or an attachment, which are the streams of one folder in the container."""
 
-    def __init__(self, container: OleFileIO, folder: str) -> None:
+    def __init__(self, container: "OleFileIO[str]", folder: str) -> None:
         self.container, self.folder = container, folder
         # Values of a fixed size share one stream. Its header is 8, 24 or 32 bytes long, and each entry 16.
         table = self._stream("__properties_version1.0")

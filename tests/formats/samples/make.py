@@ -1,7 +1,7 @@
 """Makes the samples beside it with real programs: python tests/formats/samples/make.py
 
 Needs Debian's libreoffice-writer, libreoffice-calc, libreoffice-impress, libimage-exiftool-perl, qpdf,
-python3-uno, fonts-dejavu-core and fonts-wqy-microhei.
+python3-uno, chromium, fonts-noto-core, fonts-dejavu-core and fonts-wqy-microhei.
 """
 
 import gzip
@@ -138,6 +138,16 @@ def make_pdfs():
     )
 
 
+def print_scripts():
+    """Chromium draws right-to-left words backwards, and each syllable of an Indic script apart."""
+    lines = (HERE / "scripts.txt").read_text().splitlines()
+    with tempfile.TemporaryDirectory() as scratch:
+        page = Path(scratch, "scripts.html")
+        page.write_text("<meta charset=utf-8>" + "".join(f"<p dir=auto>{line}</p>" for line in lines))
+        browser = ("chromium", "--headless", "--no-sandbox", "--host-resolver-rules=MAP * ~NOTFOUND")
+        run(*browser, f"--user-data-dir={scratch}", "--no-pdf-header-footer", "--print-to-pdf=scripts.pdf", page)
+
+
 def make_images():
     place = ["-GPSLatitude=51.4778", "-IPTC:City=Hiddenham", "-XMP:Country=Hiddenland", "-XMP:Location=Hiddenfield"]
     tags = {
@@ -181,4 +191,5 @@ if __name__ == "__main__":
     slides.unlink()
     run("/usr/bin/python3", "lock.py")  # Debian's own Python can drive LibreOffice
     make_pdfs()
+    print_scripts()
     make_images()

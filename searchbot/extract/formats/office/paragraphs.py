@@ -1,6 +1,7 @@
 """The text in the XML of Word's documents and of Office's slides, drawings and charts."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
 from lxml import etree
@@ -16,7 +17,7 @@ _CHART_LABELS = ("strCache", "strLit", "multiLvlStrCache", "strDim", "tx", "txDa
 _OFF = ("0", "false", "off")
 _MAX_STYLE_DEPTH = 10
 
-_name = lru_cache(maxsize=4096)(local_name)
+_name: Callable[[object], str] = lru_cache(maxsize=4096)(local_name)
 
 
 class ParagraphReader:

@@ -1,0 +1,108 @@
+"""The less common ways in which Office files hold their text."""
+
+from io import BytesIO
+from zipfile import ZipFile
+
+import pytest
+
+from searchbot.extract.result import UnreadableError
+from tests.formats.files import edited, read, sample
+from tests.formats.samples import built
+
+RUBY = r"EQ \* jc2 \o\ad(\s\up 9(とうきょう),東京)"
+
+
+def with_part(name, listing, kind, target, content):
+    relationship = f'<Relationship Id="new" Type="http://x/{kind}" Target="/{target}"/></Relationships>'
+    body = BytesIO(edited(name, listing, b"</Relationships>", relationship.encode()))
+    with ZipFile(body, "a") as archive:
+        archive.writestr(target, content)
+    return read(name, body.getvalue())
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        (r"Before {\b\*\cs7 slipway} after", "Before slipway after"),
+        (r"a{\*\unknown gone}{\pict\bin2 }}}{\v gone}{\deleted gone}b\~c\-d \{e\}", "ab cd {e}"),
+        (r"{\fonttbl{\f1\fcharset204 A;}{\f2\fcharset128 B;}}\'e9{\f1\'ff}{\f2\'93\'8c}", "éя東"),
+        (r"\uc2\u1103\'3f?x{\uc0\u-10240\u-8398}\u233??", "яx𐌲é"),
+        (r"{\upr{old}{\*\ud{new}}}", "new"),
+        (r"one{\footnote note} two\cell three", "one two\nthree\nnote"),
+        (r"{\field{\*\fldinst EQ \\o\\ad(\\s\\up 9(reading),base)}}", "base\nreading"),
+    ],
+)
+def test_rtf_shows_what_word_shows(source, text):
+    assert read("a.rtf", rb"{\rtf1\ansi %b}" % source.encode()).content == text
+
+
+@pytest.mark.parametrize(
+    "runs",
+    [
+        "<w:r><w:ruby><w:rt><w:t>とうきょう</w:t></w:rt><w:rubyBase><w:t>東京</w:t></w:rubyBase></w:ruby></w:r>",
+        f'<w:fldChar w:fldCharType="begin"/><w:instrText>{RUBY}</w:instrText><w:fldChar w:fldCharType="end"/>',
+    ],
+)
+def test_ruby_stays_out_of_its_word_and_hidden_text_out_of_the_index(runs):
+    hidden = "<w:r><w:rPr><w:vanish/></w:rPr><w:t>gone</w:t></w:r>"
+    paragraph = f"<w:p>{runs}{hidden}<w:r><w:t>都</w:t></w:r></w:p><w:tbl>"
+
+    lines = read("a.docx", edited("sample.docx", "word/document.xml", b"<w:tbl>", paragraph.encode())).content.split()
+
+    assert {"東京都", "とうきょう"} <= set(lines)
+
+
+@pytest.mark.parametrize(
+    ("kind", "target", "content"),
+    [
+        ("diagramData", "d.xml", "<data><t><p><r><t>Found words</t></r></p></t></data>"),
+        ("chart", "c.xml", "<c><strCache><v>Found words</v></strCache><numCache><v>1</v></numCache></c>"),
+        ("aFChunk", "a.html", "<html><p>Found words"),
+        ("image", "i.emf", built.picture_with_text(("Fou", 5, 5), ("nd", 35, 5), ("words", 70, 5))),
+    ],
+    ids=["SmartArt", "chart", "imported page", "picture"],
+)
+def test_related_parts_are_read(kind, target, content):
+    document = with_part("sample.docx", "word/_rels/document.xml.rels", kind, target, content)
+    slides = with_part("sample.pptx", "ppt/slides/_rels/slide1.xml.rels", kind, target, content)
+
+    assert "Found words" in set(document.content.split("\n")) & set(slides.content.split("\n"))
+
+
+def test_a_damaged_part_costs_only_itself():
+    file = with_part("sample.docx", "word/_rels/document.xml.rels", "chart", "c.xml", "<c>")
+
+    assert ("quince" in file.content, file.unread[0][:33]) == (True, "c.xml: its XML is not well-formed")
+
+
+@pytest.mark.parametrize("language", [0x419, 0x409])
+def test_word_95_is_read_in_its_code_page(language):
+    text = "Яблоки и груши созревают в нашем саду осенью."
+
+    assert read("a.doc", built.word_95(text.encode("cp1251"), language)).content == text
+
+
+def test_slides_give_the_text_of_their_outline_as_last_saved():
+    file = read("a.ppt", built.slides_with_outline())
+
+    assert (file.title, file.content) == ("Pruning plan", "Pruning plan\nThe quince")
+
+
+@pytest.mark.parametrize("version", [3, 5])
+def test_old_workbooks_are_read(version):
+    assert read("a.xls", built.old_workbook(version)).content.endswith("яблоко 4711")
+
+
+def test_a_format_that_is_too_old_is_not_called_corrupt():
+    with pytest.raises(UnreadableError, match="older than Word 6"):
+        read("a.doc", b"\xdb\xa5\x2d\0" + bytes(500))
+
+
+@pytest.mark.parametrize("name", ["sample.doc", "sample.docx", "sample.odt", "sample.rtf", "sample.pptx", "sample.odp"])
+def test_the_first_top_heading_stands_in_for_a_title(name):
+    part = {"x": "docProps/core.xml", "t": "meta.xml", "p": "meta.xml"}.get(name[-1])
+    body = edited(name, part, b"Orchard survey", b"") if part else sample(name).replace(b"Orchard survey", b" " * 14)
+
+    file = read(name, body)
+
+    assert (file.title, file.untitled) == ("Pruning plan", True)
