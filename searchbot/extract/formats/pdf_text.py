@@ -8,10 +8,11 @@ import ctypes
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from pypdfium2 import PdfPage, PdfTextPage, raw  # type: ignore[import-untyped]
+from pypdfium2 import PdfObject, PdfPage, PdfTextPage, raw  # type: ignore[import-untyped]
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u05f4\u0620-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _WITH_CLUSTERS = re.compile("[\u0590-\u109f\u1780-\u17ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -35,7 +36,9 @@ def page_text(page: PdfPage, layer: PdfTextPage) -> str:
     orders = {_address(each.raw): order for order, each in enumerate(objects)}
     blanks = [order for order, each in enumerate(objects) if (box := each.get_bounds())[2] - box[0] < 0.01]
     letters = [_letter(layer, index, orders) for index in range(layer.count_chars())]
-    letters = [letter for index, letter in enumerate(letters) if not _is_false_space(letters, index, blanks)]
+    clusters = {order: cluster for order, each in enumerate(objects) if (cluster := _cluster(each))}
+    letters = list(_each_cluster_once(letters, clusters))
+    letters = [each for index, each in enumerate(letters) if not _is_false_space(letters, index, blanks, clusters)]
     lines = groupby(letters, lambda letter: letter.text in "\r\n")
     text = "\n".join(_line_text(list(line)) for is_break, line in lines if not is_break)
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
@@ -56,7 +59,24 @@ def _letter(layer: PdfTextPage, index: int, orders: dict[int | None, int]) -> _L
     return _Letter(chr(code), (left + right) / 2, (bottom + top) / 2, top - bottom, order)
 
 
-def _is_false_space(letters: list[_Letter], index: int, blanks: list[int]) -> bool:
+def _cluster(text_object: PdfObject) -> int | None:
+    """Identifies the group of glyphs that the object is in, if the PDF spells out that group's text."""
+    marks = (raw.FPDFPageObj_GetMark(text_object, index) for index in range(raw.FPDFPageObj_CountMarks(text_object)))
+    return next((_address(mark) for mark in marks if raw.FPDFPageObjMark_GetParamValueType(mark, b"ActualText")), None)
+
+
+def _each_cluster_once(letters: list[_Letter], clusters: dict[int, int]) -> Iterator[_Letter]:
+    """PDFium repeats a cluster that overlaps its neighbour, and may put a cluster's marks before their letter."""
+    first_objects: dict[int, int] = {}
+    for order, group in groupby(letters, lambda letter: letter.order):
+        run = list(group)
+        if order is None or order not in clusters:
+            yield from run
+        elif first_objects.setdefault(clusters[order], order) == order:
+            yield from reversed(run) if _is_mark(run[0].text) and _RIGHT_TO_LEFT.match(run[-1].text) else run
+
+
+def _is_false_space(letters: list[_Letter], index: int, blanks: list[int], clusters: dict[int, int]) -> bool:
     """On a page that draws its spaces, PDFium's guess of one is wrong where none was drawn."""
     if not (blanks and 0 < index < len(letters) - 1 and letters[index].text == " " and letters[index].order is None):
         return False
@@ -65,7 +85,7 @@ def _is_false_space(letters: list[_Letter], index: int, blanks: list[int]) -> bo
         return False
     first, last = sorted((before.order, after.order))
     is_near = abs(after.x - before.x) < 2 * max(before.height, after.height)
-    ends_cluster = _is_mark(before.text) or (letters[index].x < before.x and not _RIGHT_TO_LEFT.match(before.text))
+    ends_cluster = before.order in clusters or _is_mark(before.text)
     return is_near and ends_cluster and bisect_left(blanks, first) == bisect_right(blanks, last)
 
 
