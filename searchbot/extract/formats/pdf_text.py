@@ -66,14 +66,16 @@ def _cluster(text_object: PdfObject) -> int | None:
 
 
 def _each_cluster_once(letters: list[_Letter], clusters: dict[int, int]) -> Iterator[_Letter]:
-    """PDFium repeats a cluster that overlaps its neighbour, and may put a cluster's marks before their letter."""
+    """Makes one letter of each cluster. PDFium repeats one that overlaps its neighbour, and may reverse one."""
     first_objects: dict[int, int] = {}
     for order, group in groupby(letters, lambda letter: letter.order):
         run = list(group)
         if order is None or order not in clusters:
             yield from run
         elif first_objects.setdefault(clusters[order], order) == order:
-            yield from reversed(run) if _is_mark(run[0].text) and _RIGHT_TO_LEFT.match(run[-1].text) else run
+            if _RIGHT_TO_LEFT.match(run[0].text):
+                run.sort(key=lambda letter: -letter.x)
+            yield run[0]._replace(text="".join(letter.text for letter in run))
 
 
 def _is_false_space(letters: list[_Letter], index: int, blanks: list[int], clusters: dict[int, int]) -> bool:
@@ -84,13 +86,13 @@ def _is_false_space(letters: list[_Letter], index: int, blanks: list[int], clust
     if before.order is None or after.order is None or not _WITH_CLUSTERS.match(before.text):
         return False
     first, last = sorted((before.order, after.order))
-    is_near = abs(after.x - before.x) < 2 * max(before.height, after.height)
+    is_near = abs(after.x - before.x) < 3 * max(before.height, after.height)
     ends_cluster = before.order in clusters or _is_mark(before.text)
     return is_near and ends_cluster and bisect_left(blanks, first) == bisect_right(blanks, last)
 
 
 def _is_mark(character: str) -> bool:
-    return unicodedata.category(character).startswith("M")
+    return unicodedata.category(character[0]).startswith("M")
 
 
 def _line_text(line: list[_Letter]) -> str:
@@ -124,4 +126,4 @@ def _word_text(word: list[_Letter]) -> str:
 def _kind(character: str) -> str:
     if _RIGHT_TO_LEFT.match(character):
         return "right-to-left"
-    return "letter" if character.isalnum() or _is_mark(character) else "punctuation"
+    return "letter" if character[0].isalnum() or _is_mark(character) else "punctuation"

@@ -33,6 +33,8 @@ def texts_outside_cells(stream: bytes) -> Iterator[str]:
             yield _PRINT_CODE.sub(lambda code: code[1] or " ", _string(record[2:]))
         elif kind == _CHART_TEXT:
             yield _string(record[3:])
+        elif kind == _LABEL:  # a chart's own copy of a cell
+            yield _string(record[8:])
         elif kind == _TEXT_OBJECT:  # its text is in the records that follow
             missing, text = int.from_bytes(record[10:12], "little"), ""
         elif kind == _CONTINUE and len(text) < missing:
