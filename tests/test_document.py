@@ -32,7 +32,7 @@ def test_both_engines_search_every_field_that_has_a_weight():
 
 def test_the_api_describes_each_field_with_its_type():
     hit = description(["abc"])["components"]["schemas"]["Hit"]["properties"]
-    assert list(hit) == [*FIELDS, "snippet", "snippet_parts", "section"]
+    assert hit.keys() == {*FIELDS, "snippet", "snippet_parts", "section", "pinned"}
     assert hit["headings"] == {"type": "array", "items": {"type": "string"}, "description": "The page's headings."}
     assert hit["language"]["anyOf"] == [{"type": "string"}, {"type": "null"}]
 

@@ -51,7 +51,8 @@ def extract_html(body: bytes, content_type: str, url: str, rules: TextRules) -> 
     trimmed = trim(source, document, rules.regions)
     page.matched_regions, page.unclosed_regions = trimmed.matched, trimmed.unclosed
     signals = Signals(trimmed.document)
-    lines, page.headings, page.sections = _text(trimmed, rules)
+    lines, page.headings, page.sections, clutter = _text(trimmed, rules)
+    page.clutter = list(clutter)
     page.content = "\n".join(lines)
     if has_abstract_markers or markers.has_unquotable_text(trimmed.document, page.content[: 2 * OPENING_LENGTH]):
         page.opening = _opening(source or _decode(body, encoding), rules)

@@ -31,6 +31,7 @@ class Extracted(msgspec.Struct, omit_defaults=True):
     sections: list[Section] = []
     # A LineKind for each of the first and last lines. Empty if a keep rule chose them; None if no template applies.
     margins: str | None = None
+    clutter: list[str] = []  # the wording of the first and last lines that only the model took out
     meta: dict[str, list[str]] = {}
     language: str | None = None
     declared_language: str | None = None  # that of its template, which the text need not have

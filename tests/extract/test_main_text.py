@@ -100,7 +100,7 @@ def test_a_page_with_visible_text_is_never_empty(mode):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_a_page_without_visible_text_has_no_lines(mode):
-    assert text_of("<title>T</title><script>x</script><p> </p>", mode) == ([], [], [])
+    assert text_of("<title>T</title><script>x</script><p> </p>", mode) == ([], [], [], ())
 
 
 def test_off_keeps_all_visible_text():

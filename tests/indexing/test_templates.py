@@ -193,3 +193,12 @@ def test_any_site_loses_only_shared_lines_whatever_the_order(seed):
         for one in after.sections:
             assert after.content[one.start : one.title_end] == titles[one.anchor]
             assert one.title_end <= one.end <= len(after.content)
+
+
+def test_a_short_page_loses_the_lines_that_the_model_takes_from_the_others():
+    pages = site("<h1>{name}</h1><p>{text}</p>")
+    for _, page in pages:
+        page.clutter = ["From Acme Wiki", "Last changed by"]
+    body = "<h1>Contact</h1><div>From Acme Wiki</div><p>Call 12.</p><div>Last changed 2021/01/04 by 10.0.0.1</div>"
+
+    assert cleaned([*pages, read("Contact", body)])[-1].content == "Contact\nCall 12."

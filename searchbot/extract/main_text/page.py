@@ -1,5 +1,6 @@
 """Chooses the method for a page, and turns the chosen blocks into lines, headings and sections."""
 
+from collections.abc import Sequence
 from itertools import compress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,6 +13,7 @@ from searchbot.extract.main_text.skip_links import skip_links
 from searchbot.extract.realignment import realign, with_lost_titles
 from searchbot.extract.sections import find_sections
 from searchbot.extract.visible_text import HEADINGS, INVISIBLE, Outline, one_line, split_lines
+from searchbot.rules.pages.margins import SHORT_PAGE_LINES, wording_of
 from searchbot.rules.pages.regions import Boilerplate
 
 if TYPE_CHECKING:
@@ -19,7 +21,6 @@ if TYPE_CHECKING:
 
 _MAX_PLAIN_CLASSES = 25
 _BLOCKS_PER_FURTHER_CLASS = 25  # a long page needs more
-_MAX_TINY_BLOCKS = 15
 _MAX_MODELLED_BOXES = 20_000  # bounds the model's memory
 _MAX_SUMMARY_LENGTH = 1000
 _MIN_SITE_SCRIPTS = 3
@@ -31,6 +32,7 @@ class PageText(NamedTuple):
     lines: list[str]
     headings: list[str]
     sections: list[Section]
+    clutter: Sequence[str] = ()  # the wording of the first and last lines that only the model took out
 
 
 def page_text(document: Document, boilerplate: Boilerplate, model: "Model | None" = None) -> PageText:
@@ -53,14 +55,21 @@ def page_text(document: Document, boilerplate: Boilerplate, model: "Model | None
             found = set(lines := text.split("\n"))
             headings = _headings(outline, [block in found for block in outline.blocks])
             return PageText(lines, headings, realign(sections, whole, text))
-    kept = outside_landmarks(outline)
+    kept = plain = outside_landmarks(outline)
     if boilerplate == "auto" and _needs_model(outline, kept, is_published):
         from searchbot.extract.main_text.learned import content_blocks
 
         kept = content_blocks(outline, kept, summary, model)
     for block in skip_links(document, outline, kept):
         kept[block] = False
-    return _text_of(outline, kept if any(kept) else [True] * len(kept))
+    text = _text_of(outline, kept if any(kept) else [True] * len(kept))
+    return text if kept is plain else text._replace(clutter=_clutter(outline, plain, kept))
+
+
+def _clutter(outline: Outline, plain: list[bool], kept: list[bool]) -> list[str]:
+    blocks = list(compress(zip(outline.blocks, kept, strict=True), plain))
+    ends = (*blocks[:SHORT_PAGE_LINES], *blocks[-SHORT_PAGE_LINES:])
+    return sorted({wording_of(block) for block, is_kept in ends if not is_kept} - {""})
 
 
 def summary_of(document: Document) -> str:
@@ -81,11 +90,11 @@ def _is_published(document: Document) -> bool:
 
 def _needs_model(outline: Outline, kept: list[bool], is_published: bool) -> bool:
     """Teasers, promotions and widgets take many classes to lay out. Manuals and intranet pages have few."""
-    if len(kept) <= _MAX_TINY_BLOCKS or max(len(outline.boxes), len(kept)) > _MAX_MODELLED_BOXES:
+    if len(kept) <= SHORT_PAGE_LINES or max(len(outline.boxes), len(kept)) > _MAX_MODELLED_BOXES:
         return False
     if is_published and not outline.permalinks:  # marks such as ¶ give away a manual that is published too
         return True
-    if sum(kept) <= _MAX_TINY_BLOCKS:
+    if sum(kept) <= SHORT_PAGE_LINES:
         return False
     classes = " ".join({box.classes for box in outline.boxes if box.tag == "div"})
     return len(set(classes.split())) > _MAX_PLAIN_CLASSES + sum(kept) / _BLOCKS_PER_FURTHER_CLASS

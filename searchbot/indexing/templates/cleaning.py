@@ -12,7 +12,7 @@ from searchbot.extract.result import Extracted
 from searchbot.indexing.templates.layout import Layout, Line, margins_of
 from searchbot.indexing.templates.learning import is_id
 from searchbot.indexing.templates.template import NO_TEMPLATE, Template
-from searchbot.rules.pages.margins import MARGIN_LINES, LineKind
+from searchbot.rules.pages.margins import MARGIN_LINES, SHORT_PAGE_LINES, LineKind
 
 _OPENING_LENGTH = 2000
 
@@ -64,7 +64,8 @@ def _may_change_text(page: Extracted, template: Template) -> bool:
     """A quick look that spares the pages of a site whose template is little more than its name."""
     if template.top or template.bottom or template.heading_end or template.titles or template.titles_are_ids:
         return True
-    return not template.headings.isdisjoint(page.headings)
+    is_short = len(page.margins or "") <= SHORT_PAGE_LINES
+    return bool(template.clutter and is_short) or not template.headings.isdisjoint(page.headings)
 
 
 def _retitle(page: Extracted, lines: list[Line], layout: Layout, template: Template) -> bool:

@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 from searchbot.extract.result import Extracted
 from searchbot.indexing.templates.template import Template
-from searchbot.rules.pages.margins import MARGIN_LINES, PAGER_LABEL, LineKind, margin_lines
+from searchbot.rules.pages.margins import (
+    MARGIN_LINES,
+    PAGER_LABEL,
+    SHORT_PAGE_LINES,
+    LineKind,
+    margin_lines,
+    wording_of,
+)
 
 _MAX_SHORT_LINE = 80
 _MAX_VALUE_LENGTH = 40
@@ -58,6 +65,7 @@ class Layout:
         self.heading = self._own_heading()
         self.top = list(self._top()) if template.top or template.headings else []
         self.bottom = self._bottom() if template.bottom else []
+        self._add_clutter()
         self._spare_own_text()
 
     def is_above_title(self, position: int) -> bool:
@@ -170,6 +178,15 @@ class Layout:
 
     def _after(self, position: int) -> Line | None:
         return self._lines[position + 1] if position + 1 < len(self._lines) else None
+
+    def _add_clutter(self) -> None:
+        """The model is not asked about a short page, which therefore loses what the model takes from the others."""
+        for position, line in enumerate(self._lines if len(self._lines) <= SHORT_PAGE_LINES else ()):
+            is_clutter = (
+                line.kind != LineKind.DATA and not line.is_heading and wording_of(line.text) in self._template.clutter
+            )
+            if is_clutter and position not in (*self.top, *self.bottom):
+                (self.top if position < (self.heading or 0) else self.bottom).append(position)
 
     def _spare_own_text(self) -> None:
         """Prose stays on a page that has nothing else to say, or whose title it repeats."""

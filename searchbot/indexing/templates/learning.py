@@ -40,6 +40,7 @@ class Sample(NamedTuple):
     headings: list[str]
     lines: list[Line]
     length: int
+    clutter: list[str]
 
     @classmethod
     def of(cls, url: str, page: Extracted, description_tags: Sequence[str]) -> "Sample":
@@ -47,7 +48,7 @@ class Sample(NamedTuple):
         lines = [Line(text[:_MAX_LINE_LENGTH], kind, is_heading) for text, kind, is_heading in margins_of(page)]
         return cls(
             url, page.title, page.full_title or page.title, page.margins is not None, page.declared_language or "",
-            descriptions, page.headings[:MARGIN_LINES], lines, len(page.content),
+            descriptions, page.headings[:MARGIN_LINES], lines, len(page.content), page.clutter,
         )  # fmt: skip
 
 
@@ -72,6 +73,7 @@ def learn_template(samples: Iterable[Sample]) -> Template:
         top=frozenset().union(*(part.top for part in parts)),
         bottom=frozenset().union(*(part.bottom for part in parts)),
         headings=frozenset().union(*(part.headings for part in parts)),
+        clutter=frozenset().union(*(part.clutter for part in parts)),
         heading_end=_heading_end(pages),
     )
 
@@ -112,6 +114,7 @@ def _learn_language(pages: list[Sample], name: SiteName) -> Template:
         candidates,
         top=frozenset().union(*(shared(share, found) for share, found in top.items())),
         bottom=shared(NEARLY_ALL, bottom),
+        clutter=shared(MANY, (page.clutter for page in pages)),
     )
 
 

@@ -19,6 +19,7 @@ class Template(msgspec.Struct, frozen=True, omit_defaults=True):
     descriptions: frozenset[str] = frozenset()
     top: frozenset[str] = frozenset()  # lines before a page's own text
     bottom: frozenset[str] = frozenset()  # lines after it
+    clutter: frozenset[str] = frozenset()  # the wording of lines that the model of main text takes from many pages
     headings: frozenset[str] = frozenset()  # that begin too many pages to name any of them
     heading_end: str = ""  # such as "[edit]"
     is_provisional: bool = False  # so it differs from the final one, and all pages are checked against that
