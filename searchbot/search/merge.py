@@ -71,6 +71,11 @@ def _merged(backends: Sequence[Searcher], search: Search) -> Results:
     queues = [iter(answer.hits) for answer in answers]
     hits = [hit for number in shown if (hit := next(queues[number], None))]  # a crawl may have deleted one meanwhile
     facets = top_facets(_summed_facets(backends, searches, answers), values_to_count(search))
+    for name in search.facets if search.open_facets else ():
+        # Without this selection, a page that two profiles share may belong to another of them.
+        others = {other: values for other, values in search.facets.items() if other != name}
+        opened = replace(search, facets=others, counted=values_to_count(search), limit=0, open_facets=False)
+        facets |= {key: counts for key, counts in _merged(backends, opened).facets.items() if key == name}
     telling = [answer for answer in answers if answer.total] or answers
     left_out = tuple(word for word in telling[0].left_out if all(word in answer.left_out for answer in telling))
     missing = tuple(word for word in left_out if word in telling[0].missing)

@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 import subprocess
@@ -109,14 +108,11 @@ def test_a_folder_deleted_mid_crawl_comes_back_as_another_generation(open_embedd
     assert abc.backend.index_stats()[abc.news].generation != before.generation
 
 
-def test_a_new_text_field_makes_an_index_outdated(open_embedded, folder, monkeypatch):
+def test_a_new_text_field_makes_an_index_outdated(open_embedded, monkeypatch):
     abc = open_embedded()
     abc.store(abc.put("old"))
-    manifest = json.loads((folder / "manifest.json").read_text())
-    del manifest["text_fields"]  # as 0.2.0 wrote it
-    (folder / "manifest.json").write_text(json.dumps(manifest))
     assert abc.backend.outdated() == []
-    monkeypatch.setattr(schema, "TEXT_FIELDS", (*schema.TEXT_FIELDS, "keywords"))
+    monkeypatch.setattr(schema, "TEXT_FIELDS", (*schema.TEXT_FIELDS, "remarks"))
     assert abc.backend.outdated() == [abc.news]
 
 

@@ -215,3 +215,12 @@ def test_counts_are_exact_beyond_the_most_frequent_values(open_profile):
     ticked = ask(abc, "", selections=(("Tag", "rare"),), open_facets=True).facets["Tag"]
     assert (ticked["rare"], len(ticked)) == (1, 101)
     assert ask([abc, xyz], "").facets["Tag"]["rare"] == 4
+
+
+def test_a_shared_page_counts_once_for_a_value_that_is_not_selected(open_profile):
+    profiles = [open_profile("one"), open_profile("two")]
+    for profile in profiles:
+        profile.store(*(profile.put(team, categories={"Team": [team]}) for team in ("hr", "it")))
+    search = SearchRequest(selections=(("Team", "hr"),)).search(10, 0, dict, open_facets=True)
+
+    assert search_all([profile.backend for profile in profiles], search).facets == {"Team": {"hr": 1, "it": 1}}

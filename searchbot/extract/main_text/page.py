@@ -62,8 +62,8 @@ def page_text(document: Document, boilerplate: Boilerplate, model: "Model | None
         kept = content_blocks(outline, kept, summary, model)
     for block in skip_links(document, outline, kept):
         kept[block] = False
-    text = _text_of(outline, kept if any(kept) else [True] * len(kept))
-    return text if kept is plain else text._replace(clutter=_clutter(outline, plain, kept))
+    chosen = _text_of(outline, kept if any(kept) else [True] * len(kept))
+    return chosen if kept is plain else chosen._replace(clutter=_clutter(outline, plain, kept))
 
 
 def _clutter(outline: Outline, plain: list[bool], kept: list[bool]) -> list[str]:
