@@ -3,6 +3,7 @@
 import re
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from tests.crawl.test_refresh import let_time_pass
 from tests.support.site import page, prose
 
 NOINDEX = '<meta name="robots" content="noindex">'
@@ -55,6 +56,12 @@ def test_useless_shapes_are_dropped_and_the_pages_among_them_are_found(serve, pr
     assert "no change" in project.crawl().stderr
     assert set(site.paths()) >= set(wanted)
     assert [path for path in set(site.paths()) - first if "/links/" in path], "each crawl checks other URLs"
+
+    site.pages["/"] = page("Home", "Welcome.", [*(f"/wiki/{name}" for name in NAMES), "/w?title=New&action=view"])
+    site.pages["/w?title=New&action=view"] = page("New", prose("new"))
+    let_time_pass(project, 25)
+    project.command("crawl", "--due")
+    assert indexed() == sorted([*wanted, "/w?title=New&action=view"])
 
 
 def test_a_shape_that_begins_badly_or_only_leads_on_is_crawled_whole(serve, project):
