@@ -12,13 +12,15 @@ from searchbot.rules.pages.regions import Span
 _NO_WORDS = "div.nospy, div.nospytext"
 _ELASTIC = "[data-elastic-exclude], [data-elastic-include]"
 _GOOGLE = re.compile(r"<!--\s*google(off|on)\s*:\s*(\w+)\s*-->", re.IGNORECASE)
-_GOOGLEOFF = re.compile(rb"<!--\s*(?i:googleoff)")
+# These two start with a rare character, which is quick to find.
+_GOOGLEOFF = re.compile(rb"!--\s*(?i:googleoff)")
+_SERVER_CODE_START = re.compile(rb"%(?<=<%)")
 _SERVER_CODE = re.compile(r"<%(?:[^%<]|%(?!>)|<(?!%))*+%>")
 
 
 def has_source_markers(body: bytes) -> bool:
     """A quick look that spares most pages the second parse. UTF-16 hides the markers from it."""
-    return b"<%" in body or b"\0" in body[:4] or _GOOGLEOFF.search(body) is not None
+    return b"\0" in body[:4] or bool(_SERVER_CODE_START.search(body) or _GOOGLEOFF.search(body))
 
 
 def without_source_markers(source: str) -> str:
@@ -48,6 +50,8 @@ def has_unquotable_text(document: Document, opening: str) -> bool:
 
 def remove_marked_text(document: Document) -> list[str]:
     """Returns the lines that data-elastic-include asks for."""
+    if document.select_one(f"{_NO_WORDS}, {_ELASTIC}") is None:
+        return []
     for element in document.select(_NO_WORDS):
         element.text = " "
     for excluded in document.select("[data-elastic-exclude]:not([data-elastic-exclude] *)"):

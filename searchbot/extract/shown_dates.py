@@ -27,6 +27,7 @@ _MODIFIED = re.compile(
     r"|обновл|измен|更新",
     re.I,
 )
+_CHANGE_WORD = re.compile(f"{_MODIFIED.pattern}|änderung|gewijzigd")
 _WITH_YEAR = "//body//text()[contains(., '20')]/parent::*[not(self::script or self::style)]"
 _YEAR = re.compile(r"20\d\d(?!\d)")
 # It begins a line or a part of one, unlike "The law was last changed on".
@@ -66,7 +67,7 @@ def own_times(document: Document, language: str | None) -> Times:
 
 def stated_change(document: Document, language: str | None) -> str | None:
     """From a line such as "This page was last edited on 4 May 2022". Several such lines make a list."""
-    elements = document.xpath(_WITH_YEAR) if _YEAR.search(document.text) else []
+    elements = document.xpath(_WITH_YEAR) if _may_state_change(document) else []
     assert isinstance(elements, list), "the path selects nodes"
     del elements[_MAX_TIMES // 4 : -_MAX_TIMES // 4]
     days = set()
@@ -80,6 +81,16 @@ def stated_change(document: Document, language: str | None) -> str | None:
         if (label or "lastmod" in (block.attr("id") or "")) and _belongs_to(_main_heading(document), element):
             days.add(written_date(line[label.end() :][: 2 * _LABEL_LENGTH] if label else line, language))
     return days.pop() if len(days) == 1 else None
+
+
+def _may_state_change(document: Document) -> bool:
+    """A quick look at the words before the first and last years, which spares most pages the search of the tree."""
+    text = document.text
+    years = [found.start() for found in _YEAR.finditer(text)]
+    del years[_MAX_TIMES:-_MAX_TIMES]
+    if any(_CHANGE_WORD.search(text[max(0, at - _MAX_BYLINE_LENGTH) : at].lower()) for at in years):
+        return True
+    return bool(years) and document.select_one("[id*=lastmod]") is not None
 
 
 def _main_heading(document: Document) -> Element | None:

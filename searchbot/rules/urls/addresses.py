@@ -64,8 +64,8 @@ def without_fragment(url: str) -> str:
 
 def without_anchor(reference: str) -> str:
     """A bare fragment stays on its page. In a rendered page, links to routes have been written out in full."""
-    address, mark, _ = reference.partition("#")
-    return address + route_of(reference) if mark and address else address
+    address, _, fragment = reference.partition("#")
+    return address + route_of(reference) if "/" in fragment and address else address
 
 
 def redirect_target(location: str, requested: str, page: str) -> str | None:
