@@ -7,8 +7,10 @@ from typing import NamedTuple
 from scrapy.exceptions import DropItem
 
 from searchbot.crawl.intake import Intake
+from searchbot.extract.result import Extracted
 from searchbot.indexing.processor import PageProcessor, ReadPage
 from searchbot.indexing.store import DocumentStore
+from searchbot.indexing.templates.provisional import ProvisionalTemplates
 from searchbot.ledger.responses import Head
 from searchbot.ledger.urls import UrlRecord
 
@@ -19,6 +21,7 @@ class Stages(NamedTuple):
     intake: Intake
     processor: PageProcessor
     store: DocumentStore
+    first_templates: ProvisionalTemplates
 
 
 @dataclass
@@ -30,6 +33,7 @@ class Page:
     head: Head | None = None
     body: bytes | None = field(default=None, repr=False)
     read: ReadPage | None = field(default=None, repr=False)
+    cleaned: Extracted | None = field(default=None, repr=False)  # without its site's template
     input_digest: str = ""  # of all that its document is made from
 
 

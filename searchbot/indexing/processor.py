@@ -74,8 +74,8 @@ class PageProcessor:
     def clean(self, address: Address, page: ReadPage) -> Cleaned:
         return clean(page.extracted, self.templates.of_page(address.site, address.url))
 
-    def build(self, address: Address, page: ReadPage) -> tuple[Document, str]:
-        return build_cleaned(self._profile, address, page, self.clean(address, page))
+    def build(self, address: Address, page: ReadPage, cleaned: Cleaned) -> tuple[Document, str]:
+        return build_cleaned(self._profile, address, page, cleaned)
 
 
 def build_cleaned(profile: Profile, address: Address, page: ReadPage, cleaned: Cleaned) -> tuple[Document, str]:

@@ -8,11 +8,8 @@ from searchbot.extract.realignment import realign
 from searchbot.extract.result import Extracted
 from searchbot.indexing.canonicals import join_canonical_group
 from searchbot.indexing.delivery import Delivery
-from searchbot.indexing.documents import readers_of, template_digest_in
+from searchbot.indexing.documents import readers_of
 from searchbot.indexing.duplicates import own_fingerprint
-from searchbot.indexing.templates.cleaning import clean
-from searchbot.indexing.templates.provisional import ProvisionalTemplates
-from searchbot.indexing.templates.template import Templates
 from searchbot.ledger import Ledger
 from searchbot.ledger.pages import Extras
 from searchbot.ledger.templates import QUEUED
@@ -34,8 +31,6 @@ class DocumentStore:
         self._profile = profile
         self._ledger = ledger
         self._delivery = delivery
-        self._templates = Templates(ledger, profile.readers)
-        self._provisional = ProvisionalTemplates(ledger, profile)
         self._skips_unaffected = skips_unaffected
         self._runs_users_code = runs_users_code
 
@@ -54,11 +49,11 @@ class DocumentStore:
         page: Extracted,
         input_digest: str,
         document: dict[str, Any],
-        cleaned: Extracted | None = None,
+        cleaned: Extracted,
     ) -> bool:
         """Returns whether a feed should get the document: not that of a duplicate, nor one that it has had already.
 
-        `cleaned` is the page without its site's template, if the caller has that.
+        `cleaned` is the page without its site's template.
         """
         ledger, profile = self._ledger, self._profile
         # A user's pipeline may have changed anything, and the ledger and index rest on these.
@@ -75,13 +70,6 @@ class DocumentStore:
             document["source_url"] = record.url
 
         before = ledger.pages.get(record.id) if record.due == Due.REPLAY else None
-        if cleaned is None:
-            cleaned = (
-                clean(page, self._templates.of_page(record.site, record.url)).page
-                if template_digest_in(input_digest)
-                else page
-            )
-            self._provisional.note(record)
         extras = self._extras(record, cleaned, input_digest, document)._replace(
             title=page.title,
             full_title=page.full_title or page.title,

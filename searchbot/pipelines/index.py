@@ -10,9 +10,12 @@ class IndexPipeline:
 
     async def process_item(self, item: object) -> object:
         page = current_page.get()
-        if page is None or page.read is None:
+        if page is None or page.read is None or page.cleaned is None:
             return item
         document = item if isinstance(item, dict) else ItemAdapter(item).asdict()
-        if not await page.stages.store.save(page.record, page.read.extracted, page.input_digest, document):
+        page.stages.first_templates.note(page.record)
+        if not await page.stages.store.save(
+            page.record, page.read.extracted, page.input_digest, document, page.cleaned
+        ):
             raise NoDocument("duplicate")
         return document

@@ -10,8 +10,10 @@ class RoutePipeline:
     def process_item(self, item: object) -> object:
         if not (isinstance(item, Page) and item.read):
             return item
+        cleaned = item.stages.processor.clean(item.record, item.read)
+        item.cleaned = cleaned.page
         try:
-            document, item.input_digest = item.stages.processor.build(item.record, item.read)
+            document, item.input_digest = item.stages.processor.build(item.record, item.read, cleaned)
         except RunawayPatternError as error:
             item.stages.intake.problems.report_runaway(error)
             raise NoDocument(str(error)) from None

@@ -179,13 +179,14 @@ class Explanation:
             return
         yield from self._fields(page)
         yield from self._trimming(page)
-        for part, text in self._processor.clean(self._link, read).removals:
+        cleaned = self._processor.clean(self._link, read)
+        for part, text in cleaned.removals:
             yield "Template", _TEMPLATE_EFFECTS[part].format(text)
         if verdict.why_not_followed:
             yield "Links", f"not followed: {verdict.why_not_followed}"
         for link, cause in () if "link" in self._override.settings else link_changes(self._profile, self._url, page):
             yield "Shown as", f"{link}, by {cause}"
-        document, input_digest = self._processor.build(self._link, read)
+        document, input_digest = self._processor.build(self._link, read, cleaned)
         if document["priority"] and "priority" not in self._override.settings:
             yield "Priority", f"{document['priority']}, by the page's meta tag"
         yield from self._pins(document["url"])

@@ -33,6 +33,7 @@ from searchbot.indexing.guard.review import Review
 from searchbot.indexing.guard.screening import Screen
 from searchbot.indexing.processor import PageProcessor
 from searchbot.indexing.store import DocumentStore
+from searchbot.indexing.templates.provisional import ProvisionalTemplates
 from searchbot.indexing.text_edits import TextEdits
 from searchbot.items import Stages
 
@@ -84,7 +85,8 @@ class Wiring:
                 return CrawlSummary(lifecycle, prober.login_for, budget, self.started)
             return ApplySummary(lifecycle, prober.login_for, text_edits)
 
-        dispatcher = self._wire_fetching(lifecycle, policy, recorder, Stages(intake, processor, store))
+        stages = Stages(intake, processor, store, ProvisionalTemplates(ledger, profile))
+        dispatcher = self._wire_fetching(lifecycle, policy, recorder, stages)
         return WiredRun(lifecycle, dispatcher, summarize)
 
     def _wire_fetching(self, run: Lifecycle, policy: FetchPolicy, recorder: Recorder, stages: Stages) -> Dispatcher:

@@ -98,8 +98,8 @@ def test_fields_and_overrides_set_what_is_wrong_and_both_back_ends_find_it(serve
     names = ("title", "abstract", "published", "modified", "language", "keywords")
     found = {path_of(document["url"]): [document.get(name) for name in names] for document in project.documents()}
     assert found["/0"] == ["Page 0 | Acme", "About Page 0.", None, None, "de", None]
-    assert found["/1"][2:] == ["2020-01-02T01:00:00Z", None, "fr", ["berths", "boat parking"]]
-    assert found["/2"][2:] == ["2024-05-03T00:00:00Z", None, "de", ["pier2"]]
+    assert found["/1"][2:] == ["2020-01-02T01:00:00Z", "2024-05-03T00:00:00Z", "fr", ["berths", "boat parking"]]
+    assert found["/2"][2:] == ["2024-05-03T00:00:00Z", "2024-05-03T00:00:00Z", "de", ["pier2"]]
     assert found["/get.php?id=7"][0] == "Mooring rules"
     assert site.hits == []
     assert [path_of(hit["url"]) for hit in project.search("berths")["hits"]] == ["/1", "/"]

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+import msgspec
 
 from searchbot.extract.result import Extracted
 from searchbot.indexing.templates.template import Template
@@ -24,7 +25,7 @@ _COLONS = (":", "：")
 _PROPERTY = re.compile(r"[^:：]{1,30}(?:: |：).{1,60}")
 
 
-class Line(NamedTuple):
+class Line(msgspec.Struct, frozen=True, gc=False):
     """One line of a page's margins."""
 
     text: str
@@ -50,7 +51,7 @@ def margins_of(page: Extracted) -> list[Line]:
     texts, headings = margin_lines(page.content.split("\n")), set(page.headings)
     if page.cut or len(texts) != len(page.margins or ""):
         return []
-    return [Line(text, kind, text in headings) for text, kind in zip(texts, page.margins or "", strict=True)]
+    return list(map(Line, texts, page.margins or "", map(headings.__contains__, texts)))
 
 
 class Layout:

@@ -45,7 +45,7 @@ class Sample(NamedTuple):
     @classmethod
     def of(cls, url: str, page: Extracted, description_tags: Sequence[str]) -> "Sample":
         descriptions = [values[0] for tag in description_tags if (values := page.meta.get(tag))]
-        lines = [Line(text[:_MAX_LINE_LENGTH], kind, is_heading) for text, kind, is_heading in margins_of(page)]
+        lines = [Line(line.text[:_MAX_LINE_LENGTH], line.kind, line.is_heading) for line in margins_of(page)]
         return cls(
             url, page.title, page.full_title or page.title, page.margins is not None, page.declared_language or "",
             descriptions, page.headings[:MARGIN_LINES], lines, len(page.content), page.clutter,

@@ -28,7 +28,7 @@ class ProvisionalTemplates:
         self._first_pages: dict[str, list[tuple[str, int]] | None] = {}  # None once they have been used
 
     def note(self, record: UrlRecord) -> None:
-        """Counts a page that was saved."""
+        """Counts a page that gives a document."""
         if not self._is_first_run or record.role == Role.ROW or record.due == Due.REPLAY:
             return
         name = self._templates.name_for(record.site, record.url)
