@@ -90,7 +90,7 @@ class Summary(ABC):
         plan, tallies = self._plan, self.tallies
         standing = self._ledger.findings.standing_failures(plan.full_run) if plan.is_incremental else tallies
         return {kind: sum(tally.urls for tally in standing if tally.kind == kind) for kind in _FAILURES} | {
-            "held": sum(hold.pages for hold in self._holds),
+            "held": sum(hold.pages for hold in self._holds) or self._ledger.suspects.count_held(),
             "skipped": sum(tally.urls for tally in tallies if tally.kind not in (*_NO_PROBLEM, *_FAILURES)),
         }
 

@@ -20,7 +20,7 @@ def test_deletions_and_their_guard_are_decided_once_for_all_workers(serve, share
     project = start_at(shared_project, sites)
     project.crawl()
     for site in sites:  # too few on any worker's hosts for the guard, but too many in all
-        site.pages |= {"/0": 404, "/1": 404}
+        site.pages |= {"/0": 404, "/1": 404, "/3": site.pages["/3"].replace("<p>", "<p>More.")}
 
     def keep_going_until_both_have_joined(hit):
         wait_until(lambda: len(status(project).workers) == 2)
@@ -34,6 +34,9 @@ def test_deletions_and_their_guard_are_decided_once_for_all_workers(serve, share
     assert "12 removed" in project.command("apply", "--allow-deletions").stdout
     assert len(project.paths()) == 18
     assert runs(project) == [("crawl", 0), ("crawl", 1), ("apply", 0)]
+    applied, shared, _ = ([tuple(one.values()) for one in run["changes"]] for run in project.report()["crawls"])
+    assert shared == [("changed", f"{site.url}/3", "new abstract, content") for site in sites]
+    assert applied == [("removed", f"{site.url}/{k}", "broken: HTTP 404") for site in sites for k in (0, 1)]
 
 
 def test_a_worker_leaves_its_sites_to_the_next_and_one_with_another_profile_is_refused(
