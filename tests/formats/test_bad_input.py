@@ -1,15 +1,19 @@
 """Files that are corrupt, locked, oversized or expand without end."""
 
 import random
+import re
 from contextlib import suppress
+from io import BytesIO
 
 import msgspec
 import pytest
+from pypdf import PdfWriter
 
 from searchbot.extract.formats import xml_tree
 from searchbot.extract.formats.office import excel
 from searchbot.extract.result import MAX_TEXT_LENGTH, UnreadableError
 from tests.formats.files import DOCUMENTS, EVERY_FORMAT, edited, entity_bomb, read, sample, zip_bomb
+from tests.formats.samples import built
 
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -152,3 +156,32 @@ def test_a_damaged_file_gives_clean_text_or_a_cause(name):
             assert file.content or file.not_indexable or file.media_type == "text/html"
             assert not any(character < " " for character in file.content.replace("\n", ""))
             msgspec.msgpack.encode(file)  # as the worker must
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "cause"),
+    [
+        ("a.xls", built.compound_file({"Workbook": b"", "Other": b"x"}), "its workbook is empty"),
+        ("a.epub", built.book({"book/a.opf": None}), "its list of chapters is missing"),
+        ("a.ppt", built.compound_file({"PowerPoint Document": bytes(9)}), "its list of slides is missing"),
+        ("a.rtf", b"{\\rtf1 " + b"{" * 20_000, "nested more than 1,000 deep"),
+    ],
+    ids=["xls", "epub", "ppt", "rtf"],
+)
+def test_damage_is_named_in_plain_words(name, body, cause):
+    with pytest.raises(UnreadableError, match=cause):
+        read(name, body)
+
+
+def test_text_after_many_stray_closing_braces_is_read():
+    assert read("a.rtf", rb"{\rtf1 first%b\par last\par}" % (b"}" * 50_000)).content == "first\nlast"
+
+
+def test_a_damaged_page_of_a_pdf_costs_only_itself():
+    writer = PdfWriter(clone_from=BytesIO(sample("scripts.pdf")))
+    writer.add_blank_page()
+    writer.write(body := BytesIO())
+
+    file = read("a.pdf", re.sub(rb"(/Kids \[ \d+ 0 R )\d+ 0", rb"\g<1>999 0", body.getvalue()))
+
+    assert (file.content, file.unread) == (read("scripts.pdf").content, ["page 2 is damaged"])

@@ -2,6 +2,7 @@
 
 import re
 from io import BytesIO
+from zipfile import ZipFile
 
 import pytest
 from PIL import Image
@@ -177,3 +178,15 @@ def test_plain_text_is_read_in_its_own_encoding(encoding, label):
 
 def test_a_pdf_from_chromium_keeps_the_words_of_every_script_whole_and_in_order():
     assert read("scripts.pdf").content.split("\n") == sample("scripts.txt").decode().splitlines()
+
+
+def test_the_cells_of_a_narrow_table_in_hindi_are_neither_split_nor_joined():
+    assert read("narrow.pdf").content.split() == ["किताबें", "नदी", "पानी", "है"] * 8
+
+
+def test_a_flat_opendocument_file_is_read_as_a_document():
+    content = ZipFile(BytesIO(sample("sample.odt"))).read("content.xml").replace(b"document-content", b"document")
+
+    words = read("a.fodt", content).content.split()
+
+    assert ("unbroken." in words, "retracted" in words) == (True, False)

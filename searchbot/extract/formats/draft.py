@@ -54,7 +54,7 @@ class Draft:
         self._headings: list[str] = []
         self._sections: list[Section] = []
         self._asides: dict[str, None] = {}
-        self._unread: list[str] = []
+        self.unread: list[str] = []
         self._top_heading = (math.inf, "")  # with its level
         self.length, self._room, self.depth = 0, room, depth
 
@@ -74,12 +74,12 @@ class Draft:
         self._headings += inner._headings
         self.length += inner.length
         self.cut |= inner.cut
-        for cause in inner._unread:
+        for cause in inner.unread:
             self.leave_unread(f"{label}: {cause}")
 
     def leave_unread(self, cause: str) -> None:
-        if len(self._unread) < MAX_CAUSES and (cause := _clean(cause)) not in self._unread:
-            self._unread.append(cause)
+        if len(self.unread) < MAX_CAUSES and (cause := _clean(cause)) not in self.unread:
+            self.unread.append(cause)
 
     def add_text(self, text: str) -> None:
         for match in _LINE.finditer(text):
@@ -135,7 +135,7 @@ class Draft:
 
     def finish(self, file_type: str, url: str) -> Extracted:
         self._add_asides()
-        title, why_empty = self._first("title"), "; ".join(self._unread[:3]) or self.why_empty
+        title, why_empty = self._first("title"), "; ".join(self.unread[:3]) or self.why_empty
         language = re.match(r"[a-z]{2,3}(?![a-z])", self._first("language").lower())
         return Extracted(
             media_type=FILE_TYPES[file_type].media_type,
@@ -152,7 +152,7 @@ class Draft:
             links=self._addresses(url),
             unfollowed=mail_links(dict.fromkeys(self.links)),
             cut=self.cut or self.full,
-            unread=self._unread if self._lines else [],
+            unread=self.unread if self._lines else [],
         )
 
     def _first(self, name: str) -> str:

@@ -53,5 +53,7 @@ def _chapters(book: etree._Element, folder: str) -> list[str]:
 
 
 def _xml(archive: ZipFile, name: str) -> etree._Element:
+    if name not in archive.namelist():
+        raise UnreadableError("it is corrupt: its list of chapters is missing")
     with archive.open(name) as part:
         return parse_xml(part, Draft())

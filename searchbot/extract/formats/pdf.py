@@ -34,8 +34,13 @@ def read(file: File, draft: Draft) -> None:
         for number in range(len(document)):
             if draft.full:
                 break
-            with closing(document[number]) as page, draft.section(f"page={number + 1}"):
-                scans += not _add_page(page, draft, file.rules.ocr_languages)
+            try:
+                with closing(document[number]) as page, draft.section(f"page={number + 1}"):
+                    scans += not _add_page(page, draft, file.rules.ocr_languages)
+            except PdfiumError:
+                draft.leave_unread(f"page {number + 1} is damaged")
+        if draft.unread and not draft.length:
+            raise UnreadableError("it is corrupt: its pages are damaged")
         if scans and draft.length:
             draft.leave_unread(f"{scans} of its {len(document)} pages show only a picture; set ocr: true to read them")
         for number in range(document.count_attachments()):

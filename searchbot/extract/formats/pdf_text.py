@@ -8,11 +8,13 @@ import ctypes
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from pypdfium2 import PdfObject, PdfPage, PdfTextPage, raw  # type: ignore[import-untyped]
+
+MAX_LETTER_GAP = 0.2  # of the font's size
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u05f4\u0620-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _WITH_CLUSTERS = re.compile("[\u0590-\u109f\u1780-\u17ff\ufb1d-\ufdff\ufe70-\ufefc]")
@@ -24,21 +26,46 @@ class _Letter(NamedTuple):
     text: str
     x: float  # of its middle
     y: float
-    height: float
     order: int | None  # of its text object; PDFium's own spaces have none
+
+
+class _Drawing:
+    """The text objects of a page, in the order of drawing."""
+
+    def __init__(self, page: PdfPage) -> None:
+        self._objects = objects = list(page.get_objects([raw.FPDF_PAGEOBJ_TEXT]))
+        self.orders = {_address(each.raw): order for order, each in enumerate(objects)}
+        self.clusters = {order: cluster for order, each in enumerate(objects) if (cluster := _cluster(each))}
+        self._spans = [each.get_bounds()[::2] for each in objects]  # the left and right edge
+        self._blanks = [order for order, (left, right) in enumerate(self._spans) if right - left < 0.01]
+        for _, group in groupby(self.clusters, self.clusters.get):
+            members = list(group)
+            edges = [edge for order in members for edge in self._spans[order]]
+            self._spans[members[0] : members[-1] + 1] = [(min(edges), max(edges))] * (members[-1] + 1 - members[0])
+
+    def separator(self, one: int, other: int, guess: str) -> str:
+        """What stands between two objects. PDFium's guess holds unless they are near each other on one line."""
+        first, last = sorted((one, other))
+        matrix, other_matrix = self._objects[first].get_matrix(), self._objects[last].get_matrix()
+        size = ctypes.c_float()
+        raw.FPDFTextObj_GetFontSize(self._objects[first], size)
+        em = size.value * abs(matrix.a)
+        (left, right), (other_left, other_right) = self._spans[first], self._spans[last]
+        gap = max(other_left - right, left - other_right)
+        if gap >= em or abs(matrix.f - other_matrix.f) >= em * 0.7:
+            return guess
+        has_blank = bisect_left(self._blanks, first) < bisect_right(self._blanks, last)
+        # Only where a page draws its spaces does the lack of one say anything.
+        return "" if self._blanks and not has_blank and gap < MAX_LETTER_GAP * em else " "
 
 
 def page_text(page: PdfPage, layer: PdfTextPage) -> str:
     text: str = layer.get_text_range()
     if not _WITH_CLUSTERS.search(text):
         return text
-    objects = list(page.get_objects([raw.FPDF_PAGEOBJ_TEXT]))
-    orders = {_address(each.raw): order for order, each in enumerate(objects)}
-    blanks = [order for order, each in enumerate(objects) if (box := each.get_bounds())[2] - box[0] < 0.01]
-    letters = [_letter(layer, index, orders) for index in range(layer.count_chars())]
-    clusters = {order: cluster for order, each in enumerate(objects) if (cluster := _cluster(each))}
-    letters = list(_each_cluster_once(letters, clusters))
-    letters = [each for index, each in enumerate(letters) if not _is_false_space(letters, index, blanks, clusters)]
+    drawing = _Drawing(page)
+    letters = [_letter(layer, index, drawing.orders) for index in range(layer.count_chars())]
+    letters = _with_true_separators(_each_cluster_once(letters, drawing.clusters), drawing)
     lines = groupby(letters, lambda letter: letter.text in "\r\n")
     text = "\n".join(_line_text(list(line)) for is_break, line in lines if not is_break)
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "ignore")
@@ -56,7 +83,7 @@ def _letter(layer: PdfTextPage, index: int, orders: dict[int | None, int]) -> _L
         if raw.FPDFText_IsGenerated(layer, index)
         else orders.get(_address(raw.FPDFText_GetTextObject(layer, index)))
     )
-    return _Letter(chr(code), (left + right) / 2, (bottom + top) / 2, top - bottom, order)
+    return _Letter(chr(code), (left + right) / 2, (bottom + top) / 2, order)
 
 
 def _cluster(text_object: PdfObject) -> int | None:
@@ -78,17 +105,19 @@ def _each_cluster_once(letters: list[_Letter], clusters: dict[int, int]) -> Iter
             yield run[0]._replace(text="".join(letter.text for letter in run))
 
 
-def _is_false_space(letters: list[_Letter], index: int, blanks: list[int], clusters: dict[int, int]) -> bool:
-    """On a page that draws its spaces, PDFium's guess of one is wrong where none was drawn."""
-    if not (blanks and 0 < index < len(letters) - 1 and letters[index].text == " " and letters[index].order is None):
-        return False
-    before, after = letters[index - 1], letters[index + 1]
-    if before.order is None or after.order is None or not _WITH_CLUSTERS.match(before.text):
-        return False
-    first, last = sorted((before.order, after.order))
-    is_near = abs(after.x - before.x) < 3 * max(before.height, after.height)
-    ends_cluster = before.order in clusters or _is_mark(before.text)
-    return is_near and ends_cluster and bisect_left(blanks, first) == bisect_right(blanks, last)
+def _with_true_separators(letters: Iterable[_Letter], drawing: _Drawing) -> list[_Letter]:
+    result: list[_Letter] = []
+    guess = ""
+    for letter in letters:
+        if letter.order is None and letter.text.isspace():
+            guess = min(guess or " ", letter.text)  # a line break outweighs a space
+            continue
+        if guess and result and (before := result[-1].order) is not None and letter.order is not None:
+            is_affected = _WITH_CLUSTERS.match(result[-1].text) or _WITH_CLUSTERS.match(letter.text)
+            guess = drawing.separator(before, letter.order, guess) if is_affected else guess
+        result += [letter._replace(text=guess), letter] if guess else [letter]
+        guess = ""
+    return result
 
 
 def _is_mark(character: str) -> bool:

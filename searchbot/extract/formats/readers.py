@@ -33,6 +33,8 @@ _DECORATION = ("image/", "font/", "text/css", "application/pgp-", "application/p
 
 
 def read(file: File, draft: Draft) -> None:
+    if file.type in ("doc", "docx", "odt", "rtf", "ppt", "pptx", "odp"):
+        draft.why_empty = "the file holds none, apart from any in pictures and embedded files"
     import_module(f"searchbot.extract.formats.{_READERS[file.type]}").read(file, draft)
 
 

@@ -138,14 +138,19 @@ def make_pdfs():
     )
 
 
+def print_page(name, source):
+    with tempfile.TemporaryDirectory() as scratch:
+        page = Path(scratch, "page.html")
+        page.write_text(f"<meta charset=utf-8>{source}")
+        browser = ("chromium", "--headless", "--no-sandbox", "--host-resolver-rules=MAP * ~NOTFOUND")
+        run(*browser, f"--user-data-dir={scratch}", "--no-pdf-header-footer", f"--print-to-pdf={name}", page)
+
+
 def print_scripts():
     """Chromium draws right-to-left words backwards, and each syllable of an Indic script apart."""
     lines = (HERE / "scripts.txt").read_text().splitlines()
-    with tempfile.TemporaryDirectory() as scratch:
-        page = Path(scratch, "scripts.html")
-        page.write_text("<meta charset=utf-8>" + "".join(f"<p dir=auto>{line}</p>" for line in lines))
-        browser = ("chromium", "--headless", "--no-sandbox", "--host-resolver-rules=MAP * ~NOTFOUND")
-        run(*browser, f"--user-data-dir={scratch}", "--no-pdf-header-footer", "--print-to-pdf=scripts.pdf", page)
+    print_page("scripts.pdf", "".join(f"<p dir=auto>{line}</p>" for line in lines))
+    print_page("narrow.pdf", "<table>" + "<tr><td>किताबें<td>नदी<td>पानी है" * 8 + "</table>")
 
 
 def make_images():

@@ -61,6 +61,8 @@ def _add_old_cells(stream: bytes, draft: Draft) -> None:
     """office-oxide drops sheets of Excel 5 and 95, and refuses older ones."""
     import xlrd  # type: ignore[import-untyped]
 
+    if not stream:
+        raise UnreadableError("it is corrupt: its workbook is empty")
     if stream.startswith(_BOOK_START):  # some programs write a version number that xlrd does not know
         stream = stream.replace(stream[:6], _BOOK_START + b"\0\x05")
     try:

@@ -47,11 +47,11 @@ class _Reader:
         self._font_codecs: dict[int, str] = {}
         self._style_levels: dict[int, int] = {}
         self._property_name = ""
-        self._bytes = b""  # not yet decoded, since a character may take two
+        self._bytes = bytearray()  # not yet decoded, since a character may take two
         self._substitutes = 0  # characters to skip, which stand in for the last \u in older programs
 
     def read(self) -> None:
-        previous = b""
+        previous, last_paragraph = b"", self._source.rfind(b"\\par")
         while (token := _TOKEN.match(self._source, self._position)) and not self._draft.full:
             self._position = token.end()
             word, number, text, symbol = token.groups()
@@ -67,11 +67,11 @@ class _Reader:
                 self._open()
             elif symbol == b"}":
                 self._close()
-                if not self._outer and self._source.find(b"\\par", self._position) < 0:
+                if not self._outer and self._position > last_paragraph:
                     break  # what follows the last brace is padding, unless that brace was one too many
             elif symbol in words.CHARACTERS:
                 self._control_word(symbol, 1, is_optional=False)
-            previous = previous + symbol if symbol == b"\\*" else symbol or b""
+            previous = previous[:1] + symbol if symbol == b"\\*" else symbol or b""
         self._finish()
 
     def _finish(self) -> None:
@@ -151,7 +151,7 @@ class _Reader:
         numbers = self._group.numbers
         codec = self._font_codecs.get(numbers.get(b"f", numbers.get(b"deff", 0)), self._codec)
         self._add_character(self._bytes.decode(codec, "ignore"))
-        self._bytes = b""
+        self._bytes.clear()
 
     def _add_character(self, text: str) -> None:
         numbers = self._group.numbers

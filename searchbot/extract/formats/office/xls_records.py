@@ -10,6 +10,7 @@ from olefile import MAGIC, OleFileIO
 from searchbot.extract.formats import compound_file
 
 _HEADER, _FOOTER, _CONTINUE, _TEXT_OBJECT, _LABEL, _CHART_TEXT = 0x14, 0x15, 0x3C, 0x1B6, 0x204, 0x100D
+_OLD_LABEL = 0x4
 # Fonts, sizes, colours and fields, as in &"Arial,Bold"&12&KFF0000&P.
 _PRINT_CODE = re.compile(r'&(?:"[^"]*"|\d+|K[0-9A-Fa-f+-]{6}|[A-Za-z])|&(&)')
 
@@ -47,7 +48,7 @@ def texts_outside_cells(stream: bytes) -> Iterator[str]:
 
 def old_labels(stream: bytes, codec: str) -> Iterator[str]:
     """The text cells of Excel 5 and 95, whatever kind of sheet they are in."""
-    return (record[8:].decode(codec, "ignore") for kind, record in _records(stream) if kind == _LABEL)
+    return (record[8:].decode(codec, "ignore") for kind, record in _records(stream) if kind in (_LABEL, _OLD_LABEL))
 
 
 def _records(stream: bytes) -> Iterator[tuple[int, bytes]]:
