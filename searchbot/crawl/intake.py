@@ -12,12 +12,14 @@ from searchbot.extract.pool.extractors import ExtractionError
 from searchbot.indexing.guard.answers import Answer, Reply, indexed_text
 from searchbot.indexing.guard.screening import Screen
 from searchbot.indexing.processor import PageProcessor, ReadPage
+from searchbot.indexing.readers import is_row_with_other_readers
 from searchbot.indexing.text_edits import TextEdits
 from searchbot.ledger import Ledger
 from searchbot.ledger.responses import Head, Stored
 from searchbot.ledger.suspects import Cause
 from searchbot.ledger.urls import Outcome, UrlRecord
 from searchbot.rules.pages.likeness import Text, has_shrunk
+from searchbot.rules.pages.readers import ReaderRules
 from searchbot.rules.patterns.pattern import RunawayPatternError
 from searchbot.rules.reasons import Kind
 
@@ -39,6 +41,7 @@ class Intake:
     text_edits: TextEdits
     problems: Problems
     soft_404s: Soft404s
+    readers: ReaderRules
 
     async def take(self, record: UrlRecord, head: Head | None, body: bytes | None) -> ReadPage | None:
         """The page, if it should give a document. Without a head, the stored response is meant."""
@@ -131,6 +134,9 @@ class Intake:
         if verdict.drops_as(Kind.HIDDEN) or (only_noindex and not verdict.drops_as(Kind.NOINDEX)):
             return
         if answer := self.screen.measure(record, Reply.of_page(page.extracted, verdict)):
+            if is_row_with_other_readers(self.ledger, self.readers, record, page.extracted):
+                self.ledger.pages.delete(record.id)  # held, its old text would stay with its old readers
+                return
             self.screen.set_aside(record, Cause.SITE, answer, stored, body)
             if answer.before:  # or an error page that links to ever new addresses would lead on without end
                 self.frontier.follow(record, page.extracted, verdict)

@@ -88,11 +88,18 @@ class Delivery:
         """Additions go first, so that a page which moves is never missing."""
         if await self._send(self._ledger.outbox.next_additions, everything=True) and with_deletions:
             await self._send(self._ledger.outbox.next_deletions, everything=True)
+            await self._withdraw_exposed()
         if not self.failure:
             try:
                 await asyncio.to_thread(self._backend.refresh)
             except BackendError as error:
                 self.failure = error
+
+    async def _withdraw_exposed(self) -> None:
+        """If the index has rejected a page with its new readers, the old document must not stay in its place."""
+        if not self.failure and (deletions := [deletion for _, deletion in self._ledger.outbox.exposed()]):
+            batches = [deletions]
+            await self._send(lambda: batches.pop() if batches else [])
 
     async def _send(self, next_entries: Callable[[], list[OutboxEntry]], *, everything: bool = False) -> bool:
         while True:

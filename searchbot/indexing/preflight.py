@@ -29,9 +29,10 @@ def check_backend(backend: Backend, profile: Profile) -> None:
     defaults = (index_of(profile, url, Role.ROW if role is Role.DATABASE else role)[0] for url, role in starts.values())
     backend.check(sorted({*defaults, *(index for _, index in profile.routes)}))
     if profile.cluster and profile.readers.restricts:
-        from searchbot.backends.elastic.mappings import require_filter_labels
+        from searchbot.backends.elastic.mappings import all_mappings, require_filter_labels
 
-        require_filter_labels(profile.location.mappings)
+        for file in all_mappings(profile.location.mappings):
+            require_filter_labels(file)
     _claim_profile_name(backend, profile)
 
 

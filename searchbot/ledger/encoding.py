@@ -56,9 +56,10 @@ def digest_labelled(text_digest: str, index: str, categories: bytes) -> str:
 
 
 def digest_document(document: Mapping[str, Any]) -> str:
-    """Equal for documents that differ only in when they were indexed."""
+    """Equal for documents that differ only in when they were indexed. It ends in the mark of their readers."""
     categories = msgspec.json.encode(document.get("categories") or {})
-    return digest_labelled(digest_values(without_labels(document)), document["index"], categories)
+    digest = digest_labelled(digest_values(without_labels(document)), document["index"], categories)
+    return digest + readers_mark(document.get("readers") or ())
 
 
 def utc_time(moment: float) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from searchbot.ledger.database import JOINS_SETS, NEXT_BATCH, Database, Row
-from searchbot.ledger.encoding import decompress, digest_labelled, document_id, readers_mark_sql
+from searchbot.ledger.encoding import decompress, digest_labelled, document_id, readers_mark_in, readers_mark_sql
 from searchbot.ledger.pages import DuplicateGroup, Pages
 
 BATCH_DOCUMENTS = 4000
@@ -98,6 +98,7 @@ class Outbox:
                 representatives[duplicate_group] = page.url_id
                 merged = _merged_categories([page.categories, *others]) if others else None
                 digest = digest_labelled(page.text_digest, page.index_name, merged or page.categories)
+                digest += readers_mark_in(page.fingerprint)  # so that `delivered` tells who can find it in the index
                 yield *duplicate_group, document_id(self._profile, page.url), page.url_id, page.url, merged, digest
 
     def documents(self) -> Iterator[bytes]:
@@ -130,6 +131,15 @@ class Outbox:
         )
         return [OutboxEntry(index, document_id, None, None) for index, document_id in rows]
 
+    def exposed(self) -> list[tuple[str, OutboxEntry]]:
+        """The URL and deletion of each document that the index holds with other readers than its restricted page."""
+        rows = self._db.rows(
+            f"""SELECT d.url, d.index_name, id FROM documents d JOIN pages p USING (url_id)
+            WHERE {IS_PENDING} AND delivered IS NOT NULL
+            AND {readers_mark_sql("p.fingerprint")} NOT IN ('', {readers_mark_sql("delivered")})"""
+        )
+        return [(url, OutboxEntry(index, document_id, None, None)) for url, index, document_id in rows]
+
     def acknowledge(self, entries: Sequence[OutboxEntry], rejections: dict[int, str]) -> None:
         """A document that changed while it was being sent stays pending."""
         accepted = [entry for position, entry in enumerate(entries) if position not in rejections]
@@ -140,10 +150,9 @@ class Outbox:
             ((entry.digest, entry.digest, entry.index_name, entry.id) for entry in accepted if entry.source),
         )
         self._send_again(self._new_sections)
-        self._db.execute_many(
-            "DELETE FROM documents WHERE index_name = ? AND id = ? AND wanted IS NULL",
-            (entry[:2] for entry in accepted if not entry.source),
-        )
+        deleted = [entry[:2] for entry in accepted if not entry.source]
+        self._db.execute_many("DELETE FROM documents WHERE index_name = ? AND id = ? AND wanted IS NULL", deleted)
+        self._db.execute_many("UPDATE documents SET delivered = NULL WHERE index_name = ? AND id = ?", deleted)
         self._db.execute_many(
             f"UPDATE documents SET pending = {Pending.REJECTED}, error = ? WHERE index_name = ? AND id = ?",
             ((cause, *entries[position][:2]) for position, cause in rejections.items()),

@@ -21,9 +21,10 @@ def missing_readers_file(setup: Setup, rules: ReaderRules) -> str | None:
 
 
 def unapplied_restriction(setup: Setup, rules: ReaderRules, ledger: Ledger) -> str | None:
-    if not (page := next((page for page, groups in outdated_readers(ledger, rules) if groups), None)):
+    in_ledger = (page.url for page, groups in outdated_readers(ledger, rules) if groups)
+    if not (url := next(in_ledger, None) or next((url for url, _ in ledger.outbox.exposed()), None)):
         return None
-    return f"{page.url} does not have its readers yet. Run: searchbot apply {shlex.quote(setup.reference)}"
+    return f"{url} does not have its readers yet. Run: searchbot apply {shlex.quote(setup.reference)}"
 
 
 def warnings_about_readers(profile: Profile, ledger: Ledger) -> Iterator[str]:

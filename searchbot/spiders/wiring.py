@@ -74,7 +74,9 @@ class Wiring:
         )
         prober = SiteProber(self.crawler, profile, ledger.runs, self.sites, processor)
         soft_404s = Soft404s(ledger, profile, prober, recorder)
-        intake = Intake(plan, ledger, processor, screen, recorder, frontier, text_edits, problems, soft_404s)
+        intake = Intake(
+            plan, ledger, processor, screen, recorder, frontier, text_edits, problems, soft_404s, profile.readers
+        )
 
         review = Review(ledger, profile, plan.guard, prober, recorder.record_reviewed, frontier.wake)
         milestones = Milestones(allows_deletions=options.allows_deletions)

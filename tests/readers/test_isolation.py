@@ -26,6 +26,9 @@ def seeded_site(rng):
         words = [*rng.sample(common, 5), *rng.sample(own[folder], 4), *prose(path, 20).split()]
         links = " ".join(f'<a href="{target}">{rng.choice(own[folder])} notes</a>' for target in rng.sample(paths, 3))
         head = f'<meta name="team" content="{rng.choice(own[folder])}"><meta name="{folder}" content="yes">'
+        if path.endswith(("2", "3")):  # translations of each other, across folders
+            for other, language in zip(FOLDERS, ("fr", "en", "de", "it"), strict=True):
+                head += f'<link rel="alternate" hreflang="{language}" href="/{other}/{path[-1]}">'
         # Only the restricted pages make this line part of the site's template.
         banner = "Harbour notice" if folder != "open" or path.endswith("0") else prose(path + "top", 2)
         pages[path] = page(" ".join(rng.sample(words, 2)), f"{banner}</p><p>{' '.join(words)}</p><p>{links}", head=head)
@@ -95,4 +98,4 @@ def test_a_reader_gets_the_same_as_if_the_other_pages_had_never_been_crawled(ser
         pinned = [ask(whole, "search", {"q": "nowhere"}, groups)["total"] for groups in ("", "hr", "chair")]
         totals = [ask(whole, "search", {}, groups)["total"] for groups in ("", "hr", "chair", "hr,board")]
     assert pinned == [0, 0, 1]
-    assert totals == [6, 15, 12, 21]
+    assert totals == [6, 11, 10, 15]

@@ -24,6 +24,12 @@ def test_the_first_matching_line_decides_however_the_file_was_saved(project):
     assert [rules.of(f"https://abc.test{path}")[0] for path in paths] == [(), ("board", "hr"), ("büro",), ()]
 
 
+def test_percent_encoding_restricts_a_page_and_never_opens_one(project):
+    rules = rules_of(project, "/HR:Holidays->everyone\n/HR:->hr\n.->staff")
+    paths = ["/HR%3APay", "/HR:Pay?from=%2FHR%3AHolidays", "/HR:Holidays?a=%20", "/IT%3AVPN"]
+    assert [rules.of(f"https://abc.test{path}")[0] for path in paths] == [("hr",), ("hr",), (), ("staff",)]
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

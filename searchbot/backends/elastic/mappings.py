@@ -65,12 +65,11 @@ def all_mappings(folder: Path) -> list[MappingFile]:
     return [mapping_for(folder, name) for name in sorted(names)]
 
 
-def require_filter_labels(folder: Path) -> None:
+def require_filter_labels(file: MappingFile) -> None:
     """Without that field, a search could not tell a restricted page from an open one."""
-    for file in all_mappings(folder):
-        if file.mappings.get("properties", {}).get("filter_labels") not in _LABELS_FIELDS:
-            remedy = f'Add "filter_labels": {json.dumps(_LABELS_FIELDS[0])} to its properties'
-            raise _mistake(file.path, _line_of(file.text, "properties"), "readers need the field filter_labels", remedy)
+    if file.mappings.get("properties", {}).get("filter_labels") not in _LABELS_FIELDS:
+        remedy = f'Add "filter_labels": {json.dumps(_LABELS_FIELDS[0])} to its properties'
+        raise _mistake(file.path, _line_of(file.text, "properties"), "readers need the field filter_labels", remedy)
 
 
 def _read(path: Path) -> MappingFile:

@@ -1,7 +1,7 @@
 """Replace the index behind a routed name. The old one serves until one atomic step moves its aliases."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -11,7 +11,7 @@ from searchbot.backends.contract import Change, RebuildRejectedError
 from searchbot.backends.elastic.bulk import BulkSender
 from searchbot.backends.elastic.catalog import Catalog, Version, filling_alias, new_version_name
 from searchbot.backends.elastic.cluster import Cluster
-from searchbot.backends.elastic.mappings import MappingFile
+from searchbot.backends.elastic.mappings import MappingFile, require_filter_labels
 from searchbot.backends.elastic.reading import refresh_whole, scan_sources, search_whole
 from searchbot.backends.elastic.removal import delete_index
 from searchbot.errors import BackendError
@@ -39,7 +39,7 @@ class Rebuild:
         self._catalog.create(self._index, self._name, mapping, {self._filling: {}}, self._vocabularies)
         try:
             self._fill(documents, labels)
-            old = self._copy_other_profiles()
+            old = self._copy_other_profiles(mapping)
         except BaseException:
             with suppress(ApiError, TransportError):
                 self._cluster.client.indices.delete(index=self._index)
@@ -52,11 +52,10 @@ class Rebuild:
         for position, cause in self._bulk.send(changes, self._catalog.versions(self._name), self._vocabularies, labels):
             raise RebuildRejectedError(self._name, {position: cause})
 
-    def _copy_other_profiles(self) -> Version:
+    def _copy_other_profiles(self, mapping: MappingFile) -> Version:
         """Returns the old index, with its aliases as they are at the end."""
         before = self._state_of_others()
-        sources = scan_sources(self._cluster, self._name, self._of_others)
-        self._fill(Change(self._name, key, json.dumps(source).encode()) for key, source in sources)
+        self._fill(self._documents_of_others(mapping))
         refresh_whole(self._cluster, self._filling)
         unchanged = self._state_of_others() == before
         if not (unchanged and (old := self._catalog.find(self._name))):
@@ -65,6 +64,12 @@ class Rebuild:
                 "Run again when the other crawl has finished."
             )
         return old
+
+    def _documents_of_others(self, mapping: MappingFile) -> Iterator[Change]:
+        for key, source in scan_sources(self._cluster, self._name, self._of_others):
+            if source.get("readers"):
+                require_filter_labels(mapping)
+            yield Change(self._name, key, json.dumps(source).encode())
 
     def _state_of_others(self) -> tuple[Any, ...]:
         """Differs after any write by another profile: each raises the sum of sequence numbers or lowers the count."""

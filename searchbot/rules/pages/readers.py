@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from searchbot.rules.patterns.pattern import Line, Pattern, RuleError
 from searchbot.rules.patterns.pattern_index import IndexedRules
@@ -81,7 +82,12 @@ class ReaderRules:
                 return OWNER_ONLY, self.columns_line
             if names := group_names(row[self.row_tag][0]):
                 return _groups(names), self.columns_line
-        for pattern, groups in self.by_url.candidates(url) if self.by_url else ():
-            if pattern.search_url(url):
-                return groups, pattern.line
-        return (), None
+        rule = self._first_match(url) if self.by_url else None
+        # Wikis link to HR:Pay as HR%3APay too. Only a rule that restricts may match so.
+        decoded = self._first_match(unquote(url)) if self.by_url and "%" in url else None
+        if decoded and decoded.groups and not (rule and rule.pattern.line.number < decoded.pattern.line.number):
+            rule = decoded
+        return (rule.groups, rule.pattern.line) if rule else ((), None)
+
+    def _first_match(self, url: str) -> ReadersRule | None:
+        return next((rule for rule in self.by_url.candidates(url) if rule.pattern.search_url(url)), None)
