@@ -1,6 +1,7 @@
 """A reader gets what they would get if the other pages had never been crawled."""
 
 import random
+import re
 from urllib.parse import urlencode
 
 import pytest
@@ -59,9 +60,11 @@ def requests(rng, words):
 
 
 def what_is_seen(answer):
-    """The order of hits rests on statistics of the whole index."""
+    """The order of hits rests on statistics of the whole index. So does the translation that a question shows."""
     ignored = ("profile", "index", "indexed_at")
     hits = [{name: value for name, value in hit.items() if name not in ignored} for hit in answer.get("hits", ())]
+    if answer.get("relaxed"):
+        hits = [{"url": hit["translation_group"]} if hit.get("translation_group") else hit for hit in hits]
     return answer | {"hits": sorted(hits, key=lambda hit: hit["url"])}
 
 
@@ -89,8 +92,10 @@ def test_a_reader_gets_the_same_as_if_the_other_pages_had_never_been_crawled(ser
     with serving(whole, *profiles, "--groups-header", "X-Groups") as server:
 
         def ask(project, route, parameters, groups):
-            path = f"/api/{route}?{urlencode(parameters | {'profile': project.name})}"
-            return what_is_seen(server.get(path, {"X-Groups": groups}).json)
+            path = f"/api/{route}?{urlencode(parameters | {'profile': project.name, 'lang': 'de,en,it,fr'})}"
+            answer = server.get(path, {"X-Groups": groups})
+            assert groups not in HIDDEN_FROM or not re.search(f"/({HIDDEN_FROM[groups]})/", answer.text)
+            return what_is_seen(answer.json)
 
         for route, parameters in requests(rng, words):
             for groups, part in parts.items():
