@@ -10,6 +10,7 @@ from searchbot.indexing.templates.template import Template
 from searchbot.rules.pages.margins import (
     MARGIN_LINES,
     PAGER_LABEL,
+    SENTENCE_ENDS,
     SHORT_PAGE_LINES,
     LineKind,
     margin_lines,
@@ -20,7 +21,6 @@ _MAX_SHORT_LINE = 80
 _MAX_VALUE_LENGTH = 40
 _MAX_LABEL_LENGTH = 30
 _MAX_OWN_LINES = 3  # short ones among the template's, such as a date or an author
-_SENTENCE_ENDS = tuple(".!?。！？")
 _COLONS = (":", "：")
 _PROPERTY = re.compile(r"[^:：]{1,30}(?:: |：).{1,60}")
 
@@ -44,7 +44,7 @@ class Line(msgspec.Struct, frozen=True, gc=False):
     @property
     def is_prose(self) -> bool:
         is_text = self.kind != LineKind.LINKS and not self.is_heading
-        return is_text and (len(self.text) > _MAX_SHORT_LINE or self.text.endswith(_SENTENCE_ENDS))
+        return is_text and (len(self.text) > _MAX_SHORT_LINE or self.text.endswith(SENTENCE_ENDS))
 
 
 def margins_of(page: Extracted) -> list[Line]:

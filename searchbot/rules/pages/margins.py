@@ -7,6 +7,7 @@ from enum import StrEnum
 MARGIN_LINES = 80  # at each end
 SHORT_PAGE_LINES = 15  # with no more, a page is too short for the model of main text
 PAGER_LABEL = re.compile(r"(?:^|, )\w+: ")  # as in "Next: Types, Up: Basics"
+SENTENCE_ENDS = tuple(".!?。！？")
 _MAX_WORDING_LENGTH = 200
 
 
