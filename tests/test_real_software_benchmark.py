@@ -14,16 +14,16 @@ def document(path, **fields):
 
 
 def test_each_fault_shows_in_its_own_column():
-    blog, articles = WordPress(), generate_articles(4)
-    good, poor, copied, _ = articles
+    blog, articles = WordPress(), generate_articles(10)
+    good, poor, copied, *_ = articles
     documents = [
         document(blog.path(good), title=good.title, content=good.text("{}", "{}"), modified=good.dates[-1].isoformat()),
         document(blog.path(poor), title="Blog", content=poor.lead, abstract="Skip to content", published="1999-01-01"),
         document(f"{blog.path(copied)}?replytocom=1", title=copied.title),
         document("/tag/winter/"),
-        document("/contact/"),
+        document("/contact/", content=" ".join(article.title for article in articles)),
     ]
 
     cells = score(blog, articles, Crawl(ORIGIN, documents, ["/"] * 6 + ["/app.js"] * 2, "exit 0"))
 
-    assert cells == ["2 of 4", "1", "1", "1", "2 of 5 (40%)", "1", "1", "1.5", "0.5", "exit 0"]
+    assert cells == ["2 of 10", "1", "1", "1", "2 of 5 (40%)", "1", "1", "1", "0.6", "0.2", "exit 0"]

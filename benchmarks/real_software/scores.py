@@ -19,10 +19,12 @@ COLUMNS = (
     "Junk documents",
     "Listings among them",
     "Abstracts with a template line",
+    "Texts with a menu",
     "Requests an article",
     "Also for scripts and data",
     "Ending",
 )
+_MENU_ENTRIES = 10  # an article names only a few others
 _RESOURCE = re.compile(r"\.(js|css|md|json)$")
 
 
@@ -33,6 +35,7 @@ def score(software: Software, articles: Sequence[Article], crawl: Crawl) -> list
     junk = documents.keys() - {"/", *software.plain_pages, *map(software.path, articles)}
     # The site's description is a fair abstract of its start page.
     abstracts = [document["abstract"] for path, document in documents.items() if path not in ("/", "/#/")]
+    listed = {*junk, "/"}  # a start page may well list the articles
     resources = sum(bool(_RESOURCE.search(path)) for path in crawl.requests)
     return [
         f"{len(found)} of {len(articles)}",
@@ -42,6 +45,7 @@ def score(software: Software, articles: Sequence[Article], crawl: Crawl) -> list
         f"{len(junk)} of {len(documents)} ({len(junk) / max(len(documents), 1):.0%})",
         str(sum(bool(re.search(software.listings, path)) for path in junk)),
         str(sum(any(line in abstract for line in software.template_lines) for abstract in abstracts)),
+        str(sum(_has_menu(document, articles) for path, document in documents.items() if path not in listed)),
         f"{(len(crawl.requests) - resources) / len(articles):.1f}",
         f"{resources / len(articles):.1f}",
         crawl.ending,
@@ -50,6 +54,10 @@ def score(software: Software, articles: Sequence[Article], crawl: Crawl) -> list
 
 def _has_text(document: dict[str, Any], article: Article) -> bool:
     return all(words in document["content"] for words in (article.lead, *dict(article.sections).values()))
+
+
+def _has_menu(document: dict[str, Any], articles: Sequence[Article]) -> bool:
+    return sum(article.title in document["content"] for article in articles) >= _MENU_ENTRIES
 
 
 def _has_date(document: dict[str, Any], article: Article) -> bool:

@@ -72,7 +72,7 @@ class PageProcessor:
         return judge(self._profile, address.url, address.role, page.head, page.extracted, named=bool(address.named))
 
     def clean(self, address: Address, page: ReadPage) -> Cleaned:
-        return clean(page.extracted, self.templates.of_page(address.site, address.url))
+        return clean(address.url, page.extracted, self.templates.of_page(address.site, address.url))
 
     def build(self, address: Address, page: ReadPage, cleaned: Cleaned) -> tuple[Document, str]:
         return build_cleaned(self._profile, address, page, cleaned)

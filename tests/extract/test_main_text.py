@@ -166,6 +166,16 @@ def test_a_table_of_contents_that_is_the_content_is_kept(introduction):
     assert set(titles) <= set(lines_of(elaborate(f"<h1>Guide</h1>{introduction}<ul>{links}</ul>")))
 
 
+@pytest.mark.parametrize(
+    "frame", ["<main>{menu}<article>{text}</article></main>", "<main role=none><aside>Acme{menu}</aside>{text}</main>"]
+)
+def test_a_long_menu_beside_a_short_article_is_no_table_of_contents(frame):
+    menu = "<nav>" + tagged("p", [f'<a href="/{number}">Chapter {number}</a>' for number in range(40)]) + "</nav>"
+    text = "<h1><a href=#us>Contact</a></h1><p>Call us.</p>"
+    assert lines_of(frame.format(menu=menu, text=text)) == ["Contact", "Call us."]
+    assert len(lines_of(f"<main>{text}{menu}</main>")) == 42
+
+
 def test_a_paragraph_that_an_elaborate_page_repeats_is_kept_once():
     assert lines_of(article(f"<p>{paragraphs()[0]}</p>")).count(paragraphs()[0]) == 1
 

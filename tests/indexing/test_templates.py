@@ -34,7 +34,7 @@ def learned(pages):
 
 def cleaned(pages):
     template = learned(pages)
-    return [clean(page, template).page for _, page in pages]
+    return [clean(url, page, template).page for url, page in pages]
 
 
 def test_the_template_leaves_text_headings_sections_and_link_texts():
@@ -151,6 +151,12 @@ def test_a_title_that_all_pages_share_gives_way_to_the_heading(body):
 
     assert [page.title for page in pages] == [*NAMES, "Acme Portal"]
     assert (pages[0].headings, pages[0].content) == (["Anchors"], f"Anchors\n{prose('Anchors')}")
+
+
+def test_a_title_that_is_only_the_sites_name_stays_only_on_a_front_page():
+    body, site_url = "<h1>{name}</h1><p>{text}</p>", "http://example.org"
+    others = [read(name, body, "Acme", url=site_url + path) for name, path in [("Hi", "/#/"), ("Us", "/#/us")]]
+    assert [page.title for page in cleaned(site(body, title="{name} - Acme") + others)] == [*NAMES, "Acme", "Us"]
 
 
 def test_an_id_in_the_title_gives_way_to_the_heading():

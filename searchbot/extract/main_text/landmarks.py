@@ -85,6 +85,8 @@ def outside_landmarks(outline: Outline) -> list[bool]:
 def _claim(tag: str, classes: str, id_: str, role: str) -> _Claim | None:
     if tag == "nav" and (role == "doc-toc" or not {"toc", "contents"}.isdisjoint(classes.split())):
         return _Claim.CONTENTS
+    if tag == "main" and role in ("none", "presentation"):
+        return None
     if claim := _BY_ROLE.get(role) or _BY_TAG.get(tag):
         return claim
     if tag not in _CONTAINERS:
@@ -132,7 +134,7 @@ class _Page:
         if claim is _Claim.CONTENTS:
             return not in_section
         if claim in (_Claim.NAVIGATION, _Claim.LINKS):
-            if article and self._length(box) > _MOSTLY * self._length(self._boxes[article]):
+            if article and self._is_the_content(box, self._boxes[article]):
                 return False  # a table of contents or a site map
             return is_links or claim is _Claim.NAVIGATION
         if claim is _Claim.NOTICE:
@@ -166,6 +168,14 @@ class _Page:
 
     def _link_share(self, box: Box) -> float:
         return (self._links_before[box.stop] - self._links_before[box.start]) / self._length(box)
+
+    def _is_the_content(self, menu: Box, article: Box) -> bool:
+        """Not if the page's h1 is in an article beside it, however short that is."""
+        if self._length(menu) <= _MOSTLY * self._length(article):
+            return False
+        titles = (box for box in self._boxes if box.tag == "h1" and article.start <= box.start < article.stop)
+        around = (self._boxes[self._context(title.parent)[0]] for title in titles)
+        return not any(other.stop <= menu.start or menu.stop <= other.start for other in around)
 
     def _wraps_the_content(self, box: Box, claim: _Claim) -> bool:
         """As when a wrapper is misnamed or a tag is left open."""

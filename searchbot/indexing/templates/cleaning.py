@@ -1,5 +1,6 @@
 """Takes a site's template out of one page's extract."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
@@ -15,6 +16,7 @@ from searchbot.indexing.templates.template import NO_TEMPLATE, Template
 from searchbot.rules.pages.margins import MARGIN_LINES, SHORT_PAGE_LINES, LineKind
 
 _OPENING_LENGTH = 2000
+_FRONT_PAGE = re.compile(r"/(?:(?:index|default)\.\w+)?$", re.IGNORECASE)
 
 Cut = tuple[int, int]  # from one offset in the content up to another
 
@@ -38,7 +40,7 @@ class Cleaned(NamedTuple):
         return [text for part, text in self.removals if part == "description"]
 
 
-def clean(page: Extracted, template: Template) -> Cleaned:
+def clean(url: str, page: Extracted, template: Template) -> Cleaned:
     """The given extract stays as it is."""
     if template is NO_TEMPLATE:
         return Cleaned(page)
@@ -46,9 +48,10 @@ def clean(page: Extracted, template: Template) -> Cleaned:
     cleaned = replace(page, title=page.title if is_title_final else template.name.strip(page.title))
     removals = list[Removal]()
     if page.margins is not None:
-        lines = margins_of(page) if _may_change_text(cleaned, template) else []
+        is_nameless = not is_title_final and _is_nameless(url, cleaned.title, template)
+        lines = margins_of(page) if is_nameless or _may_change_text(cleaned, template) else []
         layout = Layout(lines, cleaned.title, template)
-        is_retitled = not is_title_final and _retitle(cleaned, lines, layout, template)
+        is_retitled = is_nameless and _retitle(cleaned, lines, layout, template)
         if lines:
             removals += _remove_lines(cleaned, lines, layout, template)
             removals += _remove_headings(cleaned, [removal.text for removal in removals], template)
@@ -62,16 +65,21 @@ def clean(page: Extracted, template: Template) -> Cleaned:
 
 def _may_change_text(page: Extracted, template: Template) -> bool:
     """A quick look that spares the pages of a site whose template is little more than its name."""
-    if template.top or template.bottom or template.heading_end or template.titles or template.titles_are_ids:
+    if template.top or template.bottom or template.heading_end:
         return True
     is_short = len(page.margins or "") <= SHORT_PAGE_LINES
     return bool(template.clutter and is_short) or not template.headings.isdisjoint(page.headings)
 
 
+def _is_nameless(url: str, title: str, template: Template) -> bool:
+    """Whether the title does not name the page. The site's name does name a front page."""
+    if title in template.titles or (template.titles_are_ids and is_id(title)):
+        return True
+    return template.name.is_all_of(title) and not _FRONT_PAGE.search(url)
+
+
 def _retitle(page: Extracted, lines: list[Line], layout: Layout, template: Template) -> bool:
-    """A title that does not name the page gives way to its heading."""
-    if not (page.title in template.titles or (template.titles_are_ids and is_id(page.title))):
-        return False
+    """The title gives way to the page's heading, if it has one."""
     if (at := layout.heading) is not None:
         heads_links = any(line.kind == LineKind.LINKS for line in lines[at + 1 : at + 2])
         heading = "" if heads_links and lines[at].kind != LineKind.H1 and is_id(page.title) else lines[at].text

@@ -66,7 +66,7 @@ class TemplateUpdate:
                 if (stored := ledger.responses.of_staying_page(record.id)) is None:
                     continue
                 page = ReadPage.of(stored)
-                cleaned = clean(page.extracted, self.templates.of_page(record.site, record.url))
+                cleaned = clean(record.url, page.extracted, self.templates.of_page(record.site, record.url))
                 if template_digest(cleaned) == template_digest_in(input_digest):
                     continue
                 if self.has_users_pipelines:

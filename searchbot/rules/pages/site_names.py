@@ -23,8 +23,13 @@ class SiteName(NamedTuple):
         return title.removeprefix(self.start).removesuffix(self.end) or title
 
     def is_in(self, text: str) -> bool:
-        name = SEPARATOR.sub("", self.start + self.end).strip(" []()")
-        return bool(name) and name in text
+        return bool(name := self._bare()) and name in text
+
+    def is_all_of(self, title: str) -> bool:
+        return bool(title) and title in self.start + self.end and title == self._bare()
+
+    def _bare(self) -> str:
+        return SEPARATOR.sub("", self.start + self.end).strip(" []()")
 
 
 def find_site_name(titles: Collection[str]) -> SiteName:
