@@ -6,6 +6,8 @@ es_mappings/default.json. The embedded index, ranking, the API and the exports f
 
 from typing import Annotated, Any, Literal, NamedTuple, NotRequired, TypedDict, get_args, get_type_hints
 
+TEASER_PRIORITY = -8  # the lowest there is. It divides a score by about four.
+
 
 class Field(NamedTuple):
     """How a field is indexed, and what the API's description says about it."""
@@ -36,7 +38,7 @@ class Document(TypedDict):
     published: Annotated[str | None, Field("date", "When the page was published, in ISO 8601.")]
     modified: Annotated[str | None, Field("date", "When the page was last modified, in ISO 8601.")]
     indexed_at: Annotated[str | None, Field("date", "When the document last changed, in ISO 8601.")]
-    priority: Annotated[int, Field("long", "From 0 to 255. A higher priority ranks earlier.")]
+    priority: Annotated[int, Field("long", "From 0 to 255, or -8 for a page of teasers. A higher one ranks earlier.")]
     readers: NotRequired[
         Annotated[list[str], Field("keyword", "The groups that may find it. Only if it is restricted.")]
     ]

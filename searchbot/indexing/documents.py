@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from searchbot.document import Document
+from searchbot.document import TEASER_PRIORITY, Document
 from searchbot.extract.dates import timestamp
 from searchbot.extract.result import EXTRACTOR_VERSION, Extracted
 from searchbot.indexing.templates.cleaning import Cleaned
@@ -16,6 +16,7 @@ from searchbot.ledger.encoding import digest_values
 from searchbot.ledger.responses import Head
 from searchbot.profile.loader import Profile
 from searchbot.rules.pages.categories import Assignment, collect
+from searchbot.rules.pages.link_pages import LinkedText, is_teaser_page
 from searchbot.rules.pages.overrides import Override
 from searchbot.rules.pages.readers import Groups
 from searchbot.rules.pages.regions import TextRules
@@ -122,7 +123,7 @@ def build_document(profile: Profile, url: str, role: str, head: Head, cleaned: C
         "published": override.get("published", page.published),
         "modified": page.modified or (timestamp(head.changed) if head.changed else None),
         "indexed_at": None,
-        "priority": override.get("priority", _priority(page)),
+        "priority": override.get("priority", _priority(url, page)),
     }
     if groups := readers_of(profile, url, role, page)[0]:
         document["readers"] = list(groups)
@@ -150,6 +151,9 @@ def _abstract(profile: Profile, page: Extracted, shared_descriptions: Sequence[s
     return " ".join(words[: wanted.words])[: 10 * wanted.words]
 
 
-def _priority(page: Extracted) -> int:
+def _priority(url: str, page: Extracted) -> int:
     written = (page.meta.get("phd-spy-priority") or page.meta.get("phd-spy-revision") or [""])[0]
-    return min(int(written[:9]), MAX_PRIORITY) if written.isascii() and written.isdigit() else 0
+    if written.isascii() and written.isdigit():
+        return min(int(written[:9]), MAX_PRIORITY)
+    text = LinkedText(page.title, page.content, page.headings, page.links, page.link_texts)
+    return TEASER_PRIORITY if is_teaser_page(url, text) else 0

@@ -188,7 +188,8 @@ class Explanation:
             yield "Shown as", f"{link}, by {cause}"
         document, input_digest = self._processor.build(self._link, read, cleaned)
         if document["priority"] and "priority" not in self._override.settings:
-            yield "Priority", f"{document['priority']}, by the page's meta tag"
+            cause = "by the page's meta tag" if document["priority"] > 0 else "as it consists of other pages' teasers"
+            yield "Priority", f"{document['priority']}, {cause}"
         yield from self._pins(document["url"])
         yield from self._canonical()
         yield from self._dropped_text(read, document["content"])

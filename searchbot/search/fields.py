@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 import msgspec
 
-from searchbot.document import SEARCH_WEIGHTS
+from searchbot.document import SEARCH_WEIGHTS, TEASER_PRIORITY
 from searchbot.search.analysis import fold, language_code
 from searchbot.search.names import joined_words, names_of
 from searchbot.search.translations import Translation
@@ -156,7 +156,7 @@ def with_empty_fields(source: dict[str, Any]) -> dict[str, Any]:
 
 
 def priority_boost(priority: object) -> float:
-    return math.log2(2 + min(max(0, priority), 255) / 10) if isinstance(priority, int) else 1.0
+    return math.log2(2 + min(max(TEASER_PRIORITY, priority), 255) / 10) if isinstance(priority, int) else 1.0
 
 
 def label(name: str, value: str) -> str:

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from searchbot.document import TEASER_PRIORITY
 from searchbot.errors import QueryError
 from searchbot.search.answers import did_you_mean
 from searchbot.search.merge import search_all
@@ -135,6 +136,12 @@ def test_each_signal_raises_a_page(abc):
     scores = {hit.document["url"].rpartition("/")[2]: hit.score for hit in abc.search("red fox", limit=20).hits}
     assert [key for key in signals if scores[key] <= scores["plain"]] == []
     assert scores["title"] > scores["order"] > scores["nearness"]
+
+
+def test_the_priority_of_teasers_lowers_a_score(abc):
+    abc.store(abc.put("plain", content="fox"), abc.put("teasers", content="fox", priority=TEASER_PRIORITY))
+    plain, teasers = (hit.score for hit in abc.search("fox").hits)
+    assert teasers == pytest.approx(plain * 0.263, rel=0.01)
 
 
 def test_signals_find_a_page_but_are_no_part_of_it(abc):

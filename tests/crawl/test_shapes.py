@@ -145,3 +145,21 @@ def test_the_summary_gives_the_lines_that_overrule_nofollow_and_stop_an_explosio
 
     project.configure(url_filter=line).command("apply", "--allow-deletions")
     assert project.paths() == ["/", "/git/fresh", "/git/log"]
+
+
+def test_a_blogs_first_page_ranks_after_the_posts_that_it_shows(serve, project):
+    posts = {f"/{name}": (f"On {name}", f"{prose(name, 8)} tides") for name in NAMES[:4]}
+    teasers = "".join(f'<h2><a href="{url}">{title}</a></h2><p>{lead}</p>' for url, (title, lead) in posts.items())
+    # Teasers after a post's own text make no list of it.
+    pages = {url: page(title, f"{lead} {prose(url, 200)}") for url, (title, lead) in posts.items()}
+    pages["/essay"] = f"<title>Essay</title><h1>Essay</h1><p>{prose(1, 80)}</p>{teasers.replace('tides', '')}"
+    site = serve({"/": f'<title>Logbook</title><h1>Logbook</h1>{teasers}<a href="/essay"></a>', **pages})
+    project.configure(site).crawl()
+
+    assert {path: priority for path, priority in project.field("priority").items() if priority} == {"/": -8}
+    assert [hit["title"] for hit in project.search("tides")["hits"]][4:] == ["Logbook"]
+    assert "-8, as it consists of other pages' teasers" in project.command("explain", f"{site.url}/").stdout
+
+    (project.profile / "overrides.yml").write_text(f"- url: {site.url}/\n  priority: 0\n")
+    project.command("apply")
+    assert project.search("tides")["hits"][0]["title"] == "Logbook"

@@ -36,9 +36,11 @@ from searchbot.search.word_parts import PART_FIELDS
 
 # Raise this with any change to the fields or their analysis. A new text field needs no raise: the manifest lists those.
 # `index`, `id`, `source` and `bucket` must stay as they are, because an older index is read through them.
-VERSION = 6
+VERSION = 7
 URLS_SINCE = 5  # the first version with the field `url`
 TRANSLATIONS_SINCE = 6
+BOOST_SCALE_SINCE = 7
+BOOST_SCALE = 4  # Tantivy cannot weight a score by less than 1, so static boosts are stored this much larger
 
 _BUCKETS = 2**32
 _SCAN_PAGE = 5000  # documents, on average
@@ -108,7 +110,8 @@ def to_tantivy(change: Change, source: bytes, vocabulary: Vocabulary) -> tantivy
     for name in DATE_FIELDS:
         date = getattr(fields, name)
         document.add_integer(name, epoch_seconds(date) if date else NO_DATE)
-    document.add_float(STATIC_BOOST, 2**fields.static_boost - 2)  # Tantivy weights a score by log2(2 + value)
+    # Tantivy weights a score by log2(2 + value).
+    document.add_float(STATIC_BOOST, 2 ** (BOOST_SCALE * fields.static_boost) - 2)
     categories = {}
     for name, values in (fields.categories or {}).items():
         document.add_text("category_names", name)

@@ -13,7 +13,15 @@ import tantivy
 from searchbot.backends.contract import Change
 from searchbot.backends.embedded.clauses import TantivyClauses
 from searchbot.backends.embedded.facets import category_field, count_categories, count_named_values, count_values
-from searchbot.backends.embedded.schema import TRANSLATIONS_SINCE, URLS_SINCE, VALUE_PREFIX, count_matches, key_of
+from searchbot.backends.embedded.schema import (
+    BOOST_SCALE,
+    BOOST_SCALE_SINCE,
+    TRANSLATIONS_SINCE,
+    URLS_SINCE,
+    VALUE_PREFIX,
+    count_matches,
+    key_of,
+)
 from searchbot.document import StoredDocument
 from searchbot.search.fields import RESTRICTED, STATIC_BOOST, TRANSLATION_KEY, reader_labels
 from searchbot.search.passages import RESCORED_HITS, PassageScorer
@@ -48,6 +56,7 @@ class Snapshot:
         self._searcher = index.searcher()
         self._vocabulary = vocabulary
         self._has_urls = version >= URLS_SINCE
+        self._boost_scale = BOOST_SCALE if version >= BOOST_SCALE_SINCE else 1
         self._clauses = TantivyClauses(index.schema, self._searcher, vocabulary)
         self._relevance = Relevance(self._clauses, vocabulary.characters)
         self.categories = [name for name, _ in self._searcher.terms_with_prefix("category_names", "")]
@@ -164,7 +173,8 @@ class Snapshot:
         found = self._searcher.search(
             query, max(page.stop, NEARNESS_WINDOW if nearness else 0), weight_by_field=STATIC_BOOST
         )
-        return found.count, self._rescore(found.hits[:NEARNESS_WINDOW], nearness) + found.hits[NEARNESS_WINDOW:]
+        hits = self._rescore(found.hits[:NEARNESS_WINDOW], nearness) + found.hits[NEARNESS_WINDOW:]
+        return found.count, [(score / self._boost_scale, address) for score, address in hits]
 
     def _hits(self, search: Search, rewritten: Query, ranked: _Scored) -> list[Hit]:
         page = page_of(search)
