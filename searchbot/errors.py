@@ -37,6 +37,12 @@ class BackendSetupError(BackendError):
     exit_code = WRONG
 
 
+class ModelError(ExpectedError):
+    """The model for search by meaning cannot be had or run."""
+
+    exit_code = WRONG
+
+
 class LedgerError(ExpectedError):
     """The ledger cannot be used."""
 
