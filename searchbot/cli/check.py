@@ -29,6 +29,10 @@ def run(arguments: Namespace) -> int:
     with closing(open_ledger(profile)) as ledger:
         warnings = sorted(find_idle_lines(profile, ledger).items())
         exposures = list(warnings_about_readers(profile, ledger))
+        if profile.options.semantic:
+            from searchbot.indexing.embedding.stage import load_first_model
+
+            show(f"Search by meaning uses {load_first_model(profile, ledger).name}.")
     for line, warning in warnings:
         show(f"{profile.location.folder / line.place}: {warning}\n    {line.text}")
     for exposure in exposures:

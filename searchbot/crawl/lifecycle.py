@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -23,6 +24,9 @@ from searchbot.indexing.templates.template import Templates
 from searchbot.indexing.templates.update import TemplateUpdate
 from searchbot.ledger.link_texts import gather_link_texts
 from searchbot.rules.patterns.pattern import RunawayPatternError
+
+if TYPE_CHECKING:
+    from searchbot.indexing.embedding.stage import Embedding
 
 
 class Milestones(msgspec.Struct):
@@ -50,6 +54,7 @@ class Lifecycle:
     delivery: Delivery
     templates: Templates
     milestones: Milestones
+    embedding: "Embedding | None"
 
     def seed(self) -> None:
         plan, ledger = self.plan, self.resources.ledger
@@ -178,10 +183,14 @@ class Lifecycle:
 
     async def _deliver(self) -> None:
         ledger = self.resources.ledger
+        if not self.embedding:
+            ledger.vectors.forget_all()
         await self.delivery.drain()
         ledger.commit()
+        await self.resources.sinks.feed(ledger, self.problems.report)
+        if self.embedding and not (self.problems.has_failed or self.delivery.failure):
+            await self.embedding.run(self.delivery, self.problems.report)
         if self.delivery.failure:
             self.problems.report_error(self.delivery.failure)
         else:
             remember_generations(ledger, self.resources.backend)
-        await self.resources.sinks.feed(ledger, self.problems.report)

@@ -4,6 +4,7 @@ import signal
 import time
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from searchbot.backends.contract import Backend
 from searchbot.backends.opening import open_backend
@@ -21,6 +22,9 @@ from searchbot.ledger.runs import REFRESH
 from searchbot.profile.loader import Profile, Setup
 from searchbot.terminal import tell
 
+if TYPE_CHECKING:
+    from searchbot.search.semantic.choice import Loaded
+
 _PAUSE = 0.2
 _TRIES_WITHOUT_HEARTBEAT = 5  # a run writes its first heartbeat just after it has locked the ledger
 
@@ -35,6 +39,7 @@ class Resources:
     ledger: Ledger
     backend: Backend
     sinks: Sinks
+    model: "Loaded | None"  # for search by meaning
 
     @classmethod
     def open(cls, profile: Profile, options: RunOptions, stack: ExitStack, *, retry_timeout: float) -> "Resources":
@@ -44,7 +49,12 @@ class Resources:
         backend = stack.enter_context(closing(open_backend(profile, retry_timeout)))
         check_backend(backend, profile)
         ledger = stack.enter_context(closing(_wait_for_ledger(profile, options)))
-        return cls(profile, options, digests, ledger, backend, sinks)
+        model = None
+        if profile.options.semantic and not options.is_dry_run:
+            from searchbot.indexing.embedding.stage import load_first_model
+
+            model = load_first_model(profile, ledger)
+        return cls(profile, options, digests, ledger, backend, sinks, model)
 
     def plan_run(self, *, only_due: bool) -> RunPlan:
         options = self.options._replace(only_due=only_due)

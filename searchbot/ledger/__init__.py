@@ -17,6 +17,7 @@ from searchbot.ledger.sharing import Sharing
 from searchbot.ledger.sqlite import SqliteDatabase
 from searchbot.ledger.suspects import Suspects
 from searchbot.ledger.urls import Urls
+from searchbot.ledger.vectors import Vectors
 
 _PAGES_CHANGED = "pages changed"
 
@@ -34,6 +35,7 @@ class Ledger:
         self.pages = Pages(self.database)
         self.outbox = Outbox(self.database, self.pages, profile)
         self.suspects = Suspects(self.database)
+        self.vectors = Vectors(self.database)
         self.findings = Findings(self.database)
         self.history = History(self.database)
         self.sharing = Sharing(self.database) if self.database.can_be_shared else None

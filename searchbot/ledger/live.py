@@ -54,6 +54,9 @@ class Live:
     def is_requested(self, urls: Sequence[str]) -> bool:
         return bool(self.database.value("SELECT 1 FROM requests WHERE url IN ?", list(urls)))
 
+    def has_requests(self) -> bool:
+        return bool(self.database.value("SELECT 1 FROM requests LIMIT 1"))
+
     def take_requests(self) -> list[str]:
         return list(dict.fromkeys(url for (url,) in self.database.rows("DELETE FROM requests RETURNING url")))
 

@@ -28,6 +28,7 @@ IS_PENDING = f"pending > {Pending.NO}"
 _TO_SEND = f"{IS_PENDING} AND pending = {Pending.SEND}"
 
 _ENTRIES = """SELECT d.index_name, id, wanted, emphasis, link_text, sections,
+        (SELECT packed FROM page_vectors v WHERE v.url_id = d.url_id AND v.text_digest = p.text_digest),
         source, coalesce(d.categories, p.categories), indexed_at
     FROM documents d JOIN pages p USING (url_id) JOIN sources USING (url_id)"""
 
@@ -104,7 +105,7 @@ class Outbox:
     def documents(self) -> Iterator[bytes]:
         """Each as JSON, sorted by URL."""
         rows = self._db.stream(f"{_ENTRIES} WHERE wanted IS NOT NULL ORDER BY d.url")
-        return (_source(row[0], *row[6:]) for row in rows)
+        return (_source(row[0], *row[7:]) for row in rows)
 
     def entries_of(self, index: str) -> Iterator[OutboxEntry]:
         return map(_entry, self._db.stream(f"{_ENTRIES} WHERE wanted IS NOT NULL AND d.index_name = ?", index))
@@ -243,7 +244,9 @@ def _source(index: str, packed: bytes, categories: bytes, indexed_at: str, **sig
 
 
 def _entry(row: Row) -> OutboxEntry:
-    """The ranking signals and sections travel with the document, and are indexed without becoming part of it."""
-    index, document_id, digest, emphasis, link_text, sections, *stored = row
-    source = _source(index, *stored, emphasis=emphasis, link_text=link_text, section_anchors=sections)
+    """The ranking signals, sections and vectors travel with the document, without becoming part of it."""
+    index, document_id, digest, emphasis, link_text, sections, vectors, *stored = row
+    source = _source(
+        index, *stored, emphasis=emphasis, link_text=link_text, section_anchors=sections, passage_vectors=vectors
+    )
     return OutboxEntry(index, document_id, digest, source)

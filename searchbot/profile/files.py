@@ -39,7 +39,7 @@ FILES = {
 LINE_FILES = tuple(name for name, kind in FILES.items() if name.endswith(".txt") and kind != Affects.RESULTS)
 
 # These may differ between the machines of one crawl, as may browser.executable. They change no document.
-LOCAL_KEYS = frozenset({"elasticsearch", "ledger", "log", "sinks", "proxy", "ca_file"})
+LOCAL_KEYS = frozenset({"elasticsearch", "ledger", "log", "sinks", "proxy", "ca_file", "semantic"})
 # These only say when a page is fetched again.
 SCHEDULING_KEYS = frozenset({"schedule", "revisit"})
 # After an edit to these, a stored response may no longer be what a crawl would get.

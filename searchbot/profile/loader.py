@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TypeVar
 
 from pydantic import SecretStr
@@ -67,6 +68,14 @@ class Setup:
         return bool(
             options.auth or options.cookies or self.file.url_secrets or any(map(_LOGIN_HEADER.search, options.headers))
         )
+
+    @property
+    def semantic_model(self) -> str | Path | None:
+        """The name on Hugging Face or the folder that `semantic` gives. None if it is only true or false."""
+        if not isinstance(written := self.options.semantic, str):
+            return None
+        folder = self.location.path(written)
+        return written if re.fullmatch(r"\w[\w.-]*/[\w.-]+", written) and not folder.exists() else folder
 
     @property
     def advice_to_crawl(self) -> str:

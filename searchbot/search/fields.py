@@ -13,15 +13,17 @@ from searchbot.document import SEARCH_WEIGHTS, TEASER_PRIORITY
 from searchbot.search.analysis import fold, language_code
 from searchbot.search.names import joined_words, names_of
 from searchbot.search.translations import Translation
+from searchbot.search.vector_header import VECTOR_LABEL, vector_labels
 from searchbot.search.word_parts import PART_FIELDS, parts_in
 
 SIGNALS = ("emphasis", "link_text")  # they come with a document, but are no part of it
 SECTIONS = "section_anchors"  # comes with a document too, and is stored beside it
+VECTORS = "passage_vectors"  # likewise, for search by meaning
 TRANSLATION_KEY = "translation_key"
 STATIC_BOOST = "standing"  # the name under which existing indices store it
 # Keys that are sent to Elasticsearch and kept out of `_source`.
 _DERIVED = ("stems", *PART_FIELDS.values(), "url_words", "line_starts", "filter_labels", "sort_date", STATIC_BOOST)
-INDEX_ONLY = (*SIGNALS, *_DERIVED, TRANSLATION_KEY, SECTIONS)
+INDEX_ONLY = (*SIGNALS, *_DERIVED, TRANSLATION_KEY, SECTIONS, VECTORS)
 RESTRICTED = "readers"  # the label of each document that has readers
 JOINED_FIELDS = ("title", "content")
 
@@ -69,6 +71,7 @@ class Fields(msgspec.Struct):
     modified: str | None = None
     priority: int | None = None
     readers: list[str] | None = None
+    passage_vectors: str = ""
 
     @property
     def date(self) -> str | None:
@@ -109,6 +112,7 @@ class Fields(msgspec.Struct):
         languages = (re.split("[-_]", self.language)[0], language_code(self.language)) if self.language else ()
         return [
             *([RESTRICTED, *reader_labels(self.readers)] if self.readers else []),
+            *(label(VECTOR_LABEL, value) for value in vector_labels(self.passage_vectors)),
             *(label("site", ".".join(host[start:])) for start in range(len(host))),
             *{label("filetype", file_type) for file_type in file_types if file_type},
             *{label("lang", code) for code in languages},

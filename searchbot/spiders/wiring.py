@@ -80,7 +80,15 @@ class Wiring:
 
         review = Review(ledger, profile, plan.guard, prober, recorder.record_reviewed, frontier.wake)
         milestones = Milestones(allows_deletions=options.allows_deletions)
-        lifecycle = Lifecycle(plan, resources, problems, frontier, review, delivery, processor.templates, milestones)
+        embedding = None
+        if resources.model:
+            from searchbot.indexing.embedding.stage import Embedding
+
+            threads = self.crawler.settings.getint("SEARCHBOT_WORKERS")
+            embedding = Embedding(profile, ledger, resources.model, threads, lambda: self.crawler.crawling)
+        lifecycle = Lifecycle(
+            plan, resources, problems, frontier, review, delivery, processor.templates, milestones, embedding
+        )
 
         def summarize() -> Summary:
             if plan.crawls:

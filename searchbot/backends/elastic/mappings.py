@@ -11,12 +11,13 @@ from typing import Any, TypeVar
 from elasticsearch import BadRequestError
 
 from searchbot.errors import BackendSetupError
-from searchbot.search.fields import INDEX_ONLY
+from searchbot.search.fields import INDEX_ONLY, VECTORS
 
 _T = TypeVar("_T")
 
 _DEFAULT = "default"
 _LABELS_FIELDS = ({"type": "keyword", "doc_values": False}, {"type": "keyword"})
+_VECTORS_FIELD = {"type": "binary", "doc_values": True}
 _EXCLUDES_REFUSED = "[excludes] is not allowed in source"
 
 
@@ -70,6 +71,17 @@ def require_filter_labels(file: MappingFile) -> None:
     if file.mappings.get("properties", {}).get("filter_labels") not in _LABELS_FIELDS:
         remedy = f'Add "filter_labels": {json.dumps(_LABELS_FIELDS[0])} to its properties'
         raise _mistake(file.path, _line_of(file.text, "properties"), "readers need the field filter_labels", remedy)
+
+
+def require_vector_fields(folder: Path) -> None:
+    """Without them, the engine would index vectors as text and show them in every document."""
+    for file in all_mappings(folder):
+        fields, hidden = file.mappings.get("properties", {}), file.mappings.get("_source", {}).get("excludes", ())
+        has_labels = fields.get("filter_labels") in _LABELS_FIELDS
+        if not (has_labels and fields.get(VECTORS) == _VECTORS_FIELD and VECTORS in hidden):
+            cause = f"semantic needs the fields {VECTORS} and filter_labels"
+            remedy = 'Copy them from searchbot\'s default.json, in "properties" and in "excludes"'
+            raise _mistake(file.path, _line_of(file.text, "properties"), cause, remedy)
 
 
 def _read(path: Path) -> MappingFile:

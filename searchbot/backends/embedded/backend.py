@@ -16,7 +16,7 @@ from searchbot.backends.embedded.schema import stored_changes
 from searchbot.backends.embedded.searching import Snapshot
 from searchbot.document import StoredDocument
 from searchbot.errors import BackendError, QueryError
-from searchbot.search.fields import SECTIONS
+from searchbot.search.fields import SECTIONS, VECTORS
 from searchbot.search.rewriting import Rewriter
 from searchbot.search.searcher import Results, Search
 from searchbot.search.vocabulary import PLAIN, Vocabulary
@@ -65,6 +65,7 @@ class EmbeddedBackend:
                 for change in stored_changes(live[1]):
                     document = json.loads(change.source or b"")
                     document.pop(SECTIONS, None)
+                    document.pop(VECTORS, None)
                     yield change.id, document
 
     def outdated(self) -> list[str]:

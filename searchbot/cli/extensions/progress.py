@@ -59,7 +59,9 @@ class Progress:
             counting_seconds = time.monotonic() - started - seconds
             line = f"{sites.visited:,} URLs done, {waiting:,} waiting, {sites.visited / seconds:,.0f} a second"
             run = self._spider.coordinator.run
-            if not (waiting or (run and run.dispatcher.is_busy)):
+            if run and (embedding := run.lifecycle.embedding) and embedding.progress.line:
+                line = embedding.progress.line
+            elif not (waiting or (run and run.dispatcher.is_busy)):
                 line += "; finishing the index"
             _erase_line()
             sys.stderr.write(line[: shutil.get_terminal_size().columns - 1])

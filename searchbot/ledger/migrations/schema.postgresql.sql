@@ -122,6 +122,22 @@ CREATE INDEX documents_by_duplicate_group ON documents (index_name, duplicate_gr
 CREATE INDEX document_urls ON documents (url_id);
 CREATE INDEX pending_documents ON documents (pending) WHERE pending > 0;
 
+CREATE TABLE page_vectors (
+    url_id BIGINT PRIMARY KEY,
+    text_digest TEXT COLLATE "C" NOT NULL,
+    model TEXT COLLATE "C" NOT NULL,
+    unread_language TEXT COLLATE "C",
+    packed BYTEA
+);
+CREATE TABLE passage_vectors (
+    digest TEXT COLLATE "C" NOT NULL,
+    url_id BIGINT NOT NULL,
+    text_digest TEXT COLLATE "C" NOT NULL,
+    model TEXT COLLATE "C" NOT NULL,
+    vector BYTEA NOT NULL,
+    PRIMARY KEY (digest, url_id, text_digest, model)
+);
+
 CREATE TABLE sink_documents (
     sink TEXT COLLATE "C" NOT NULL,
     id TEXT COLLATE "C" NOT NULL,

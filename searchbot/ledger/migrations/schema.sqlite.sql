@@ -131,6 +131,23 @@ CREATE INDEX documents_by_duplicate_group ON documents (index_name, duplicate_gr
 CREATE INDEX document_urls ON documents (url_id);
 CREATE INDEX pending_documents ON documents (pending) WHERE pending > 0;
 
+-- For search by meaning: the vectors of each indexed page, and a cache of them by passage.
+CREATE TABLE page_vectors (
+    url_id INTEGER PRIMARY KEY,
+    text_digest TEXT NOT NULL,              -- of the source that they were made from
+    model TEXT NOT NULL,
+    unread_language TEXT,                   -- the page's, if the model does not know it
+    packed BLOB                             -- as they are sent with its document
+);
+CREATE TABLE passage_vectors (
+    digest TEXT NOT NULL,                   -- of the model and the passage's text
+    url_id INTEGER NOT NULL,                -- this and the next two name the row of page_vectors that uses it
+    text_digest TEXT NOT NULL,
+    model TEXT NOT NULL,
+    vector BLOB NOT NULL,
+    PRIMARY KEY (digest, url_id, text_digest, model)
+);
+
 -- What each of the user's sinks was sent.
 CREATE TABLE sink_documents (
     sink TEXT NOT NULL,

@@ -102,6 +102,7 @@ class Options(Section):
     join_characters: JoiningCharacters = ""
     split_characters: Characters = ""
     default_language: Language = "en"
+    semantic: bool | str = False  # search by meaning: with a default model, or the one of that name or folder
 
     # Categories from pages, and sinks
     fields: Many[PageFieldSection] = []
@@ -143,6 +144,14 @@ class Options(Section):
         if (word := str(value).strip().lower()) not in get_args(RenderMode):
             raise ValueError("write auto, always, never, or a list of URL patterns such as ['/app/']")
         return word
+
+    @field_validator("semantic", mode="plain")
+    @classmethod
+    def _read_switch_or_model(cls, value: object) -> object:
+        if isinstance(value, list | dict) or not (text := str(value).strip()):
+            raise ValueError("write true, false, a model's name on Hugging Face, or its folder")
+        switches = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(("false", "no", "off"), False)
+        return switches.get(text.lower(), text)
 
     def render_rules(self, file: YamlFile) -> RenderRules:
         line = file.line("render") if "render" in self.model_fields_set else None
