@@ -27,7 +27,13 @@ def open_backend(setup: Setup, retry_timeout: float = 20) -> Backend:
 def open_searcher(setup: Setup, retry_timeout: float = 20) -> ProfileSearcher:
     """For commands that only search."""
     pins = PinsFile(setup).pins
-    return ProfileSearcher(_open_for_searching(setup, retry_timeout), setup.name, setup.options.default_language, pins)
+    backend = _open_for_searching(setup, retry_timeout)
+    searcher = ProfileSearcher(backend, setup.name, setup.options.default_language, pins)
+    if setup.options.semantic:
+        from searchbot.search.semantic.searching import SemanticSearch
+
+        searcher.semantic = SemanticSearch(setup.name, setup.semantic_model)
+    return searcher
 
 
 def _open_for_searching(setup: Setup, retry_timeout: float) -> Searcher:

@@ -8,10 +8,20 @@ from functools import partial
 
 from searchbot.errors import QueryError
 from searchbot.search.advice import refuse_mistakes, with_exclusions
+from searchbot.search.pins import ProfileSearcher
 from searchbot.search.query.parser import parse_query
 from searchbot.search.query.tree import MATCH_ALL
-from searchbot.search.questions import is_plain, without_prose_quotes
-from searchbot.search.searcher import MAX_FACET_VALUES, Results, Search, Searcher, page_of, top_facets, values_to_count
+from searchbot.search.questions import has_only_words, is_plain, without_prose_quotes
+from searchbot.search.searcher import (
+    FEW_HITS,
+    MAX_FACET_VALUES,
+    Results,
+    Search,
+    Searcher,
+    page_of,
+    top_facets,
+    values_to_count,
+)
 from searchbot.search.translations import without_translations
 
 
@@ -26,7 +36,22 @@ def ask_all(backends: Sequence[Searcher], search: Search) -> Results:
 
 
 def settle(backends: Sequence[Searcher], search: Search) -> tuple[Search, Results]:
-    """The search or its second try, whichever counts, with its results."""
+    """The search or a later try, whichever counts, with its results."""
+    search, results = _settle_words(backends, search)
+    is_semantic = any(isinstance(backend, ProfileSearcher) and backend.semantic for backend in backends)
+    enough = FEW_HITS if results.relaxed else 1
+    if not is_semantic or results.total >= enough or search.exact or not has_only_words(search.text):
+        return search, results
+    ask = partial(without_translations, partial(ask_all, backends))
+    if search.facets and ask(replace(search, facets={}, limit=0, is_bare=True)).total >= enough:
+        return search, results
+    last_try = replace(search, by_meaning=True)
+    if not (found := ask(last_try)).by_meaning:
+        return search, results
+    return last_try, replace(found, left_out=results.left_out, missing=results.missing)
+
+
+def _settle_words(backends: Sequence[Searcher], search: Search) -> tuple[Search, Results]:
     ask = partial(ask_all, backends)
     results = without_translations(ask, search)
     if results.total:
@@ -81,7 +106,8 @@ def _merged(backends: Sequence[Searcher], search: Search) -> Results:
     missing = tuple(word for word in left_out if word in telling[0].missing)
     total, relaxed = sum(answer.total for answer in answers), any(answer.relaxed for answer in telling)
     keys = {key for answer in answers for key in answer.translation_keys}
-    return Results(total, hits, facets, relaxed=relaxed, left_out=left_out, missing=missing, translation_keys=keys)
+    results = Results(total, hits, facets, relaxed=relaxed, left_out=left_out, missing=missing, translation_keys=keys)
+    return replace(results, by_meaning=any(answer.by_meaning for answer in telling))
 
 
 def _summed_facets(

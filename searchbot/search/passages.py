@@ -6,13 +6,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from searchbot.document import StoredDocument
 from searchbot.search.analysis import fold, language_code, root_of, stem
-from searchbot.search.fields import as_list, priority_boost
+from searchbot.search.fields import VECTORS, as_list, priority_boost
 from searchbot.search.query.tree import SomeOf, wanted_texts
 from searchbot.search.scripts import UNSPACED
+
+if TYPE_CHECKING:
+    from searchbot.search.semantic.vectors import Meaning
 
 _T = TypeVar("_T")
 
@@ -41,13 +44,20 @@ class PassageScorer:
         is_unspaced = any(UNSPACED.match(text) for texts in self._texts for text in texts)
         self._lengths = [length // (_UNSPACED_DENSITY if is_unspaced else 1) for length in _LENGTHS]
 
-    def reorder(self, hits: Iterable[tuple[float, _T, StoredDocument]]) -> list[tuple[float, _T]]:
+    def reorder(
+        self, hits: Iterable[tuple[float, _T, StoredDocument]], meaning: "Meaning | None"
+    ) -> list[tuple[float, _T]]:
         """No score falls, so these hits stay ahead of the rest, and every page of results agrees on the order."""
         scored = [
-            ((score + PASSAGE_WEIGHT * self._best_passage(document)) * priority_boost(document.get("priority")), hit)
+            (
+                (score + PASSAGE_WEIGHT * self._best_passage(document)) * priority_boost(document.get("priority")),
+                hit,
+                meaning.similarity(document.get(VECTORS, "")) if meaning else None,
+            )
             for score, hit, document in hits
         ]
-        return sorted(scored, key=lambda entry: -entry[0])
+        scored.sort(key=lambda entry: -entry[0])
+        return meaning.reorder(scored) if meaning else [(score, hit) for score, hit, _ in scored]
 
     def _best_passage(self, document: StoredDocument) -> float:
         language = language_code(document.get("language") or self._default_language)

@@ -53,7 +53,7 @@ def search_with_pinned(backends: Sequence[Searcher], search: Search, pinned: Pin
         ),
     )
     _add(counts, others)
-    results = notes if others.total else replace(notes, relaxed=False, left_out=(), missing=())
+    results = notes if others.total else replace(notes, relaxed=False, by_meaning=False, left_out=(), missing=())
     facets = top_facets(counts, search.facets)
     return replace(results, total=len(first) + others.total, hits=[*shown, *others.hits], facets=facets)
 

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import regex
 
@@ -13,6 +14,9 @@ from searchbot.search.query.tokens import tokenize
 from searchbot.search.query.tree import MATCH_ALL
 from searchbot.search.request import SearchRequest
 from searchbot.search.searcher import Results, Search, Searcher
+
+if TYPE_CHECKING:
+    from searchbot.search.semantic.searching import SemanticSearch
 
 MAX_PINS = 20  # of one profile for one search
 
@@ -39,13 +43,14 @@ class ProfileSearcher:
 
     def __init__(self, backend: Searcher, profile: str, language: str, pins: Callable[[], Sequence[Pin]]) -> None:
         self.backend = backend
+        self.semantic: SemanticSearch | None = None
         self._profile = profile
         self._language = language_code(language)
         self._pins = pins
         self._indexed: tuple[Sequence[Pin], dict[Words, list[tuple[Words, Pin]]]] = ((), {})
 
     def search(self, search: Search) -> Results:
-        return self.backend.search(search)
+        return self.semantic.search(self.backend, search) if self.semantic else self.backend.search(search)
 
     def close(self) -> None:
         self.backend.close()

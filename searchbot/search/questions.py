@@ -38,8 +38,11 @@ def is_question(text: str, languages: Collection[str]) -> bool:
 
 def is_plain(text: str) -> bool:
     """It has several words, and no phrase, operator or filter."""
-    tokens = tokenize(text)
-    if _REQUIRING.search(text) or not _are_several([token.text for token in tokens]):
+    return has_only_words(text) and _are_several([token.text for token in tokenize(text)])
+
+
+def has_only_words(text: str) -> bool:
+    if _REQUIRING.search(text) or not (tokens := tokenize(text)):
         return False
     return not any(t.kind in ("phrase", "NOT") or t.name or t.is_negated or t.text.endswith("*") for t in tokens)
 

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from searchbot.document import StoredDocument
 from searchbot.search.query.tree import Query
 
+if TYPE_CHECKING:
+    from searchbot.search.semantic.vectors import Meaning
+
 UNDATED = -(2**62)  # sorts last
 MAX_HITS = 10_000
+FEW_HITS = 3  # meaning alone may add pages to a relaxed search that finds fewer
 MAX_FACET_VALUES = 100
 MAX_PREFIX_WORDS = 10_000  # that the end of os.pa* may stand for; the engines' default of 50 loses pages
 
@@ -42,6 +46,9 @@ class Search:
     pages: Collection[str] | None = None  # only the documents with these ids or links match
     languages: Sequence[str] = ()  # the reader's, best first, such as de-at. Pages in others rank lower.
     merges_translations: bool = False  # they take one place. A back end only lists them, in `translation_keys`.
+    by_meaning: bool = False  # a profile with vectors may add pages that have none of the words
+    meaning: "Meaning | None" = None  # reorders the first hits of a relaxed search
+    similar_to: "Meaning | None" = None  # only pages with a similar passage match, and the similarity is their score
 
 
 class SectionLink(NamedTuple):
@@ -78,12 +85,15 @@ class Results:
     plain_query: str | None = None  # if any were: the query that looks for them instead
     urls: Collection[str] = ()  # of up to MAX_HITS matches, if they were asked for
     translation_keys: Collection[str] = ()  # likewise. With `open_facets`, of matches that are not selected too.
+    by_meaning: bool = False  # a hit may have none of the words
 
     def as_json(self) -> dict[str, Any]:
         hits = [{**hit.document, "snippet": hit.snippet} for hit in self.hits]
         answer = {"total": self.total, "hits": hits, "facets": self.facets}
         if self.relaxed:
             answer |= {"relaxed": True, "left_out": list(self.left_out)}
+        if self.by_meaning:
+            answer["by_meaning"] = True
         if self.excluded:
             answer |= {"excluded": list(self.excluded), "plain_query": self.plain_query}
         return answer

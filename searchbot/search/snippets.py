@@ -7,12 +7,12 @@ from itertools import accumulate, pairwise
 
 from searchbot.document import Section, StoredDocument
 from searchbot.search.analysis import language_code
-from searchbot.search.fields import SECTIONS, as_list
+from searchbot.search.fields import SECTIONS, VECTORS, as_list
 from searchbot.search.matches import Match, Matcher, best_window
 from searchbot.search.names import name_key, names_of
 from searchbot.search.query.tree import Query
 from searchbot.search.searcher import Hit, Search
-from searchbot.search.sections import Part, best_part, link_to, unpack_sections
+from searchbot.search.sections import Part, best_part, link_to, parts_of, unpack_sections
 from searchbot.search.vocabulary import Vocabulary
 
 _LEAD_IN = 0.3  # the share of a snippet that may stand before its first match
@@ -24,13 +24,14 @@ class Snippets:
 
     def __init__(self, query: Query, vocabulary: Vocabulary, search: Search) -> None:
         self._name = name_key(search.text)
+        self._meaning = search.meaning
         self._length = search.snippet_length
         self._matcher = Matcher(query, vocabulary.characters)
         self._default_language = vocabulary.default_language
 
     def hit(self, document: StoredDocument, score: float, keep: Callable[[StoredDocument], StoredDocument]) -> Hit:
-        """Takes the packed sections out of the document."""
-        packed = document.pop(SECTIONS, "")
+        """Takes the packed sections and vectors out of the document."""
+        packed, vectors = document.pop(SECTIONS, ""), document.pop(VECTORS, "")
         language = language_code(document.get("language") or self._default_language)
         stored = "\n".join(as_list(document.get("content")))
         content = unicodedata.normalize("NFC", stored)
@@ -41,6 +42,11 @@ class Snippets:
             part, matches = best_part(content, sections if content == stored else _composed(sections, stored), matches)
             passage = _passage(content, part, matches, self._length)
             link = link_to(part.section, content, document.get("url", ""), names)
+        elif self._meaning and (start := self._meaning.best_start(vectors)) is not None and start < len(stored):
+            part = next(part for part in parts_of(unpack_sections(packed, stored), len(stored)) if start < part.end)
+            passage = _passage(stored, part._replace(start=start), [Match(start, start + 1, 0)], self._length)
+            names = names_of(" ".join(as_list(document.get("title"))), language)
+            link = link_to(part.section, stored, document.get("url", ""), names)
         else:
             passage, link = " ".join(as_list(document.get("abstract"))), None
         snippet = " ".join(passage.split())

@@ -47,6 +47,9 @@ class Finder:
         for name, searcher in self._searchers.items():
             searcher.backend = self._backends[name]
         self._threads = ThreadPoolExecutor(THREADS_PER_PROFILE * (len(setups) + 1))
+        for searcher in self._searchers.values():
+            if searcher.semantic:  # so that the first question does not wait for the model
+                self._threads.submit(searcher.semantic.model_for, searcher.backend)
         self._long_searches = asyncio.Semaphore(LONG_SEARCHES_AT_ONCE)
         self._suggestions = asyncio.Semaphore(SUGGESTIONS_AT_ONCE)
 

@@ -65,6 +65,7 @@ _RESULTS = {
         "unavailable": _TEXTS | {"description": "Profiles left out because their index is down. Absent if none is."},
         "corrected": _CORRECTED,
         "relaxed": {"const": True, "description": "A hit may lack some of the words. Absent if all are required."},
+        "by_meaning": {"const": True, "description": "A hit may have none of the words, only a similar meaning."},
         "left_out": _TEXTS | {"description": "With relaxed: the words that were not looked for."},
         "excluded": _TEXTS | {"description": "The words that - or NOT ruled out. Absent if there are none."},
         "plain_query": _TEXT | {"description": "With excluded: the query that looks for those words instead."},

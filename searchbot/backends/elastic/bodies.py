@@ -5,7 +5,7 @@ from typing import Any
 
 from searchbot.backends.elastic.clauses import Clause, ElasticClauses, by_static_boost, rescoring
 from searchbot.document import StoredDocument
-from searchbot.search.fields import INDEX_ONLY, SECTIONS, TRANSLATION_KEY, with_empty_fields
+from searchbot.search.fields import INDEX_ONLY, SECTIONS, TRANSLATION_KEY, VECTORS, with_empty_fields
 from searchbot.search.passages import RESCORED_HITS
 from searchbot.search.query.tree import Query, leaves, relaxed_terms
 from searchbot.search.relevance import STEM_WEIGHTS, Relevance
@@ -59,8 +59,13 @@ def request_body(search: Search, rewritten: Query, profile: Clause, layout: Layo
     query: Clause = {"bool": {"must": relevance.matching(rewritten), "filter": filters}}
     body: Clause = {"from": page.start, "size": len(page), "track_total_hits": True, "query": query}
     is_rescored = needs_passages(search, rewritten)
-    body |= _DOCUMENTS if search.keep and len(page) <= SOURCES_PER_ANSWER and not is_rescored else {"_source": False}
-    if search.sort == "date":
+    has_sources = search.keep and len(page) <= SOURCES_PER_ANSWER and not is_rescored
+    body |= _documents(search) if has_sources else {"_source": False}
+    if search.similar_to:
+        from searchbot.backends.elastic.nearest import by_similarity  # NumPy is slow to import
+
+        body["query"] = by_similarity(query, search.similar_to)
+    elif search.sort == "date":
         body["sort"] = _NEWEST_FIRST
     elif page:
         query["bool"]["should"] = relevance.bonuses(search.query, rewritten)
@@ -99,15 +104,20 @@ def needs_passages(search: Search, rewritten: Query) -> bool:
     return bool(relaxed_terms(rewritten) and search.sort != "date" and page and page.start < RESCORED_HITS)
 
 
-def sources_body(hits: list[dict[str, Any]], profile: Clause) -> Clause:
+def sources_body(hits: list[dict[str, Any]], search: Search, profile: Clause) -> Clause:
     """Asks for the documents of hits that came without them. An id may stand in two indices while its page moves."""
     query = {"bool": {"filter": [profile, {"ids": {"values": [hit["_id"] for hit in hits]}}]}}
-    return {"query": query, "size": 2 * len(hits), **_DOCUMENTS}
+    return {"query": query, "size": 2 * len(hits), **_documents(search)}
+
+
+def _documents(search: Search) -> Clause:
+    """Vectors are doc values only, because Kibana asks for every stored field."""
+    return _DOCUMENTS | {"docvalue_fields": [VECTORS]} if search.meaning else _DOCUMENTS
 
 
 def document_of(hit: dict[str, Any]) -> StoredDocument:
-    """With its packed sections."""
-    stored = {name: values[0] for name, values in hit.get("fields", {}).items() if name == SECTIONS}
+    """With its packed sections and vectors."""
+    stored = {name: values[0] for name, values in hit.get("fields", {}).items() if name in (SECTIONS, VECTORS)}
     return with_empty_fields(hit["_source"] | stored)
 
 

@@ -117,7 +117,7 @@ class ElasticSearcher:
             first = (
                 (hit["_score"], hit, source) for hit, source in self._fetch_sources(found[:RESCORED_HITS], search, ask)
             )
-            rescored = [hit | {"_score": score} for score, hit in scorer.reorder(first)]
+            rescored = [hit | {"_score": score} for score, hit in scorer.reorder(first, search.meaning)]
             found = [*rescored, *found[RESCORED_HITS:]][page.start : page.stop]
         results = read_results(answer, search, layout, self._hits(search, rewritten, found, ask))
         return as_relaxed(results, terms, term_counts(answer)) if terms else results
@@ -139,7 +139,7 @@ class ElasticSearcher:
         for start in range(0, len(hits), SOURCES_PER_ANSWER):
             batch = hits[start : start + SOURCES_PER_ANSWER]
             copies: dict[str, dict[str, StoredDocument]] = {}
-            for copy in ask(sources_body(batch, self._scope(search.groups)))["hits"]["hits"]:
+            for copy in ask(sources_body(batch, search, self._scope(search.groups)))["hits"]["hits"]:
                 copies.setdefault(copy["_id"], {})[copy["_index"]] = document_of(copy)
             for hit in batch:
                 if by_index := copies.get(hit["_id"]):  # after a rebuild, under another index's name

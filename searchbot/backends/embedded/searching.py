@@ -1,11 +1,12 @@
 """Answer searches from one commit of a Tantivy index."""
 
 import json
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import tantivy
@@ -42,6 +43,10 @@ from searchbot.search.searcher import (
 from searchbot.search.snippets import Snippets
 from searchbot.search.vocabulary import Vocabulary
 
+if TYPE_CHECKING:
+    from searchbot.backends.embedded.nearest import VectorFile
+    from searchbot.search.semantic.vectors import Meaning
+
 _REMEMBERED_READERS = 256
 _Scored = list[tuple[float, tantivy.DocAddress]]
 # Tantivy releases the interpreter's lock, so facets are counted while hits are ranked.
@@ -52,7 +57,10 @@ class Snapshot:
     """Searches the index as it was at one commit. `version` is its schema's: an older one lacks some fields."""
 
     def __init__(self, index: tantivy.Index, vocabulary: Vocabulary, version: int) -> None:
+        self._index = index
         self._schema = index.schema
+        self._vectors: VectorFile | None = None
+        self._copying_vectors = threading.Lock()
         self._searcher = index.searcher()
         self._vocabulary = vocabulary
         self._has_urls = version >= URLS_SINCE
@@ -99,6 +107,9 @@ class Snapshot:
             required.append(self._among(list(search.pages)))
         chosen = {name: self._with_values(name, values) for name, values in search.facets.items()}
         matching = clauses.all_of([*required, *chosen.values()])
+        if search.similar_to:
+            ranked = self._nearest(search.similar_to, page_of(search).stop, matching)
+            return Results(len(ranked), self._hits(search, rewritten, ranked), {})
         facets = None if search.is_bare else _COUNTING.submit(self._facets, search, required, chosen)
         if terms := relaxed_terms(rewritten):
             counts = _COUNTING.submit(self._term_counts, terms, rewritten, [*required[1:], *chosen.values()])
@@ -106,7 +117,7 @@ class Snapshot:
             if search.sort != "date" and page_of(search).start < RESCORED_HITS:
                 scorer = PassageScorer(terms, counts.result(), total, self._vocabulary.default_language)
                 first = ((score, address, self._source(address)) for score, address in ranked[:RESCORED_HITS])
-                ranked = scorer.reorder(first) + ranked[RESCORED_HITS:]
+                ranked = scorer.reorder(first, search.meaning) + ranked[RESCORED_HITS:]
         else:
             total, ranked = self._rank(search, rewritten, matching, is_relaxed=False)
         results = Results(total, self._hits(search, rewritten, ranked), facets.result() if facets else {})
@@ -117,6 +128,16 @@ class Snapshot:
             keys = count_values(self._searcher, listed, TRANSLATION_KEY, size=MAX_HITS, order={"_key": "asc"})
             results = replace(results, translation_keys=keys.keys())
         return as_relaxed(results, terms, counts.result()) if terms else results
+
+    def _nearest(self, meaning: "Meaning", limit: int, matching: tantivy.Query) -> _Scored:
+        from searchbot.backends.embedded.nearest import VectorFile  # NumPy is slow to import
+
+        with self._copying_vectors:
+            if not (vectors := self._vectors) or vectors.label != meaning.label:
+                vectors = self._vectors = VectorFile(self._index, meaning)
+        return vectors.nearest(
+            meaning, limit, self._searcher, lambda ids: self._clauses.all_of([matching, self._among(ids)])
+        )
 
     def _among(self, pages: list[str]) -> tantivy.Query:
         """None in an index without URLs, where the other hits could not leave them out."""
