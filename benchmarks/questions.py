@@ -14,11 +14,12 @@ import http.client
 import json
 import re
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from statistics import mean
+from statistics import mean, quantiles
 from urllib.parse import unquote, urlencode, urlsplit
 
 from elasticsearch import Elasticsearch
@@ -48,6 +49,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--through", nargs="+", choices=WAYS, default=WAYS)
     parser.add_argument("--every", metavar="N", type=int, default=1, help="ask only every Nth query of a large set")
     parser.add_argument("--keep", metavar="DIR", type=Path, help="keep the indices, and use them again next time")
+    parser.add_argument("--semantic", action="store_true", help="with `semantic: true`, which the template ignores")
     arguments = parser.parse_args(argv)
     known = sorted(file.parent.name for file in arguments.folder.glob("*/queries.json"))
     if not known or set(arguments.sets) - set(known):
@@ -57,10 +59,11 @@ def main(argv: Sequence[str] | None = None) -> None:
         cluster = stack.enter_context(running_opensearch()) if set(arguments.through) - {"embedded"} else None
         if cluster and not arguments.keep:
             stack.callback(_drop_indices, cluster)
-        print(f"| Set | Queries | Through | Without hits | MRR@{RANKS} |\n|---|--:|---|--:|--:|")
+        print(f"| Set | Queries | Through | Without hits | MRR@{RANKS} | p95 |\n|---|--:|---|--:|--:|--:|")
         for name in arguments.sets or known:
             for way in arguments.through:
-                profile = _crawled(project, arguments.folder / name, None if way == "embedded" else cluster)
+                its_cluster = None if way == "embedded" else cluster
+                profile = _crawled(project, arguments.folder / name, its_cluster, arguments.semantic)
                 with ExitStack() as running:
                     rank = _ranker(running, way, profile, cluster)
                     for label, answers in _query_lists(arguments.folder / name, arguments.every):
@@ -79,23 +82,30 @@ def _query_lists(folder: Path, every: int) -> Iterator[tuple[str, Answers]]:
 
 
 def _scores(answers: Answers, rank: Ranker) -> str:
-    ranks, unanswered = [], 0
+    ranks, seconds, unanswered = [], [], 0
     for query, pages in answers:
-        found = [re.sub(r"(^|/)$", r"\1index.html", unquote(urlsplit(url).path[1:])) for url in rank(query)]
+        started = time.perf_counter()
+        urls = rank(query)
+        seconds.append(time.perf_counter() - started)
+        found = [re.sub(r"(^|/)$", r"\1index.html", unquote(urlsplit(url).path[1:])) for url in urls]
         unanswered += not found
         ranks.append(next((1 / position for position, page in enumerate(found, 1) if page in pages), 0.0))
-    return f"{unanswered / len(answers):.1%} | {mean(ranks):.3f} ({ranks.count(1):,} first)"
+    p95 = quantiles(seconds, n=20, method="inclusive")[-1] if len(seconds) > 1 else seconds[0]
+    return f"{unanswered / len(answers):.1%} | {mean(ranks):.3f} ({ranks.count(1):,} first) | {1000 * p95:.0f} ms"
 
 
-def _crawled(project: Path, folder: Path, cluster: str | None) -> Path:
+def _crawled(project: Path, folder: Path, cluster: str | None, is_semantic: bool = False) -> Path:
     """The set's profile. One that was kept is brought up to date without a crawl."""
     profile = project / (f"{INDEX_PREFIX}{folder.name}" if cluster else folder.name)
-    if profile.exists():
+    if not (is_kept := profile.exists()):
+        project.mkdir(parents=True, exist_ok=True)
+        with serving(folder / "site") as site:
+            crawl(profile, site, cluster)
+    if is_kept or is_semantic:
+        options = profile / "profile.yml"
+        options.write_text(json.dumps(json.loads(options.read_bytes()) | {"semantic": is_semantic}))
         measure(SEARCHBOT, "apply", profile)
-        return profile
-    project.mkdir(parents=True, exist_ok=True)
-    with serving(folder / "site") as site:
-        return crawl(profile, site, cluster)
+    return profile
 
 
 def _ranker(stack: ExitStack, way: str, profile: Path, cluster: str | None) -> Ranker:
