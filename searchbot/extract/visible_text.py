@@ -20,6 +20,7 @@ HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 _MAX_PIECES = 1_000_000  # more words or lines than a document holds, and each takes memory
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\ufeff\ufdd0-\ufdef]")
+_WORD_END = re.compile(r"[^\W\d_]{3}")  # either end; units and chemical elements are shorter
 _PERMALINK_MARK = re.compile("[¶#§🔗⚓\u200b\ue000-\uf8ff]\ufe0f?")
 
 
@@ -124,6 +125,8 @@ class Outline:
                             self.permalinks.append(node)
                         elif previous_tag and first and _are_apart(previous_tag, pieces[first - 1], tag, pieces[first]):
                             pieces[first] = " " + pieces[first]
+                        if tag == "sup":
+                            _set_note_mark_apart(node, pieces, first, in_link)
                 previous_tag = tag
 
     def _end_block(self, box: int, preformatted: bool) -> None:
@@ -139,6 +142,16 @@ class Outline:
 
 def _is_permalink(link: Element, text: str) -> bool:
     return bool(_PERMALINK_MARK.fullmatch(text.strip())) and (text == "¶" or (link.attr("href") or "").startswith("#"))
+
+
+def _set_note_mark_apart(raised: Element, pieces: list[str], first: int, in_link: bool) -> None:
+    """A footnote's mark is no part of the word that it touches. An exponent or an ordinal's ending is."""
+    mark = "".join(pieces[first:])
+    if mark[:1].isdigit() or (mark.isalnum() and (in_link or raised.select_one("a[href]") is not None)):
+        if first and _WORD_END.fullmatch(pieces[first - 1][-3:]):
+            pieces[first] = " " + pieces[first]
+        if (after := raised.next_sibling) is not None and _WORD_END.match(after.text):
+            pieces.append(" ")
 
 
 def _are_apart(left_tag: str, left: str, right_tag: str, right: str) -> bool:

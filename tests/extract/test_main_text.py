@@ -112,6 +112,8 @@ def test_off_keeps_all_visible_text():
     [
         ("<div>a<p>b</p>c<br>d</div>", ["a", "b", "c", "d"]),
         ("<b>W</b>ord <span>spl</span><span>it</span> <i>H</i><sub>2</sub>O", ["Word split H2O"]),
+        ("quay<sup>1</sup> pier<a href=#b><sup>ii</sup></a> <sup>3</sup>Note", ["quay 1 pier ii 3 Note"]),
+        ("km<sup>2</sup> 1<sup>st</sup> <sup>14</sup>C Dir<sup>eur</sup>", ["km2 1st 14C Direur"]),
         ('<a href="/a">one</a><a href="/b">two</a>', ["one two"]),
         ("<span>Price</span><span>12</span><span>Euro</span>", ["Price 12 Euro"]),
         ("<pre><span>get</span><span>Name</span></pre>", ["getName"]),

@@ -144,7 +144,7 @@ def test_reading_stops_soon_after_the_limit_of_the_index(name):
     assert file.content.startswith("яблоко яблоко")
 
 
-@pytest.mark.parametrize("name", EVERY_FORMAT)
+@pytest.mark.parametrize("name", [*EVERY_FORMAT, "lists.doc"])
 def test_a_damaged_file_gives_clean_text_or_a_cause(name):
     chance, original = random.Random(name), sample(name)
     for _ in range(30):

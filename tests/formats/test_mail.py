@@ -1,5 +1,8 @@
 """Mail, saved pages and books, and the files inside them."""
 
+from base64 import encodebytes
+from email.header import Header
+from email.message import EmailMessage
 from io import BytesIO
 
 import pytest
@@ -44,6 +47,37 @@ def test_an_attachment_is_read_like_the_file_itself(name):
 def test_attached_messages_are_read():
     assert read("sample.msg").content.endswith("notes\nAttached words\nForwarded\nRich body")
     assert read("a.eml", bytes(mail(attachments=[("", mail("Inner", "Deep"))]))).content.endswith("Deep")
+
+
+def test_an_attached_message_in_base64_is_decoded():
+    header = b"Subject: Outer\nContent-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n"
+
+    assert read("a.eml", header + encodebytes(sample("sample.eml"))).content == f"Outer\n{read('sample.eml').content}"
+
+
+@pytest.mark.parametrize("charset", ["iso-2022-jp", "utf-8", "gb2312"])
+def test_a_subject_of_several_lines_is_whole(charset):
+    subject = "年次の会合" * 12
+
+    assert read("a.eml", f"Subject: {Header(subject, charset).encode()}\n\nBody".encode()).title == subject
+
+
+@pytest.mark.parametrize(
+    ("plain", "lines"),
+    [
+        ("See it online at https://abc.example/a-long-address-for-tracking", ["See it online today"]),
+        (
+            "The whole letter stands only in the text",
+            ["See it online today", "The whole letter stands only in the text"],
+        ),
+    ],
+)
+def test_the_plain_form_of_a_message_is_read_too_if_it_says_more(plain, lines):
+    message = EmailMessage()
+    message.set_content(plain)
+    message.add_alternative("<p>See it online today", subtype="html")
+
+    assert read("a.eml", bytes(message)).content.split("\n") == lines
 
 
 def test_a_bad_attachment_costs_only_itself_and_is_named_with_its_cause():

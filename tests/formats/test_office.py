@@ -1,9 +1,12 @@
 """The less common ways in which Office files hold their text."""
 
+import struct
+import zlib
 from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
+from olefile import OleFileIO
 
 from searchbot.extract.result import UnreadableError
 from tests.formats.files import edited, read, sample
@@ -30,6 +33,7 @@ def with_part(name, listing, kind, target, content):
         (r"{\upr{old}{\*\ud{new}}}", "new"),
         (r"one{\footnote note} two\cell three", "one two\nthree\nnote"),
         (r"{\field{\*\fldinst EQ \\o\\ad(\\s\\up 9(reading),base)}}", "base\nreading"),
+        (r"a{\shp{\*\shpinst{\sp{\sn fillColor}{\sv 7}}{\sp{\sn gtextUNICODE}{\sv Word art}}}}", "a\nWord art"),
     ],
 )
 def test_rtf_shows_what_word_shows(source, text):
@@ -67,6 +71,46 @@ def test_related_parts_are_read(kind, target, content):
     slides = with_part("sample.pptx", "ppt/slides/_rels/slide1.xml.rels", kind, target, content)
 
     assert "Found words" in set(document.content.split("\n")) & set(slides.content.split("\n"))
+
+
+@pytest.mark.parametrize("name", ["lists.doc", "lists.docx", "lists.odt"])
+def test_lists_and_headings_have_their_numbers_and_hidden_text_is_left_out(name):
+    file = read(name)
+
+    assert file.content.split("\n")[:10] == [
+        *("Part XIV Pruning plan", "Article 1. apples", "1.a) early", "1.b) late", "bullet", "between"),
+        *("Article 2. pears", "2.a) hard", "Part XV Pruning plan", "Article 1. plums"),
+    ]
+    assert file.headings == ["Pruning plan"] * 2
+
+
+def test_damaged_rules_for_numbers_cost_only_the_numbers():
+    assert "\napples\n" in read("a.docx", edited("lists.docx", "word/numbering.xml", b"<w:lvl ", b"<")).content
+
+
+@pytest.mark.parametrize("name", ["sample.odt", "sample.ods", "sample.odp"])
+def test_the_labels_of_an_opendocument_chart_are_read(name):
+    body = BytesIO(
+        edited(name, "content.xml", b"</office:body>", b'<draw:object xlink:href="./Object 1"/></office:body>')
+    )
+    with ZipFile(body, "a") as archive:
+        start = archive.read("content.xml").partition(b"<office:body>")[0]
+        cells = (
+            b'<text:p>Yield</text:p><table:table-cell office:value-type="float"><text:p>7</text:p></table:table-cell>'
+        )
+        chart = b"<office:body><office:chart>%b</office:chart></office:body></office:document-content>" % cells
+        archive.writestr("Object 1/content.xml", start + chart)
+
+    assert set(read(name, body.getvalue()).content.split()) - set(read(name).content.split()) == {"Yield"}
+
+
+def test_the_words_of_a_picture_in_a_doc_file_are_read():
+    picture = bytes(50) + zlib.compress(built.picture_with_text(("Embedded sheet", 5, 5)))
+    with OleFileIO(BytesIO(sample("lists.doc"))) as container:
+        streams = {name: container.openstream(name).read() for name in ("WordDocument", "1Table")}
+    streams["Data"] = bytes(69) + struct.pack("<HHI", 0x3D40, 0xF01A, len(picture)) + picture
+
+    assert read("a.doc", built.compound_file(streams)).content.endswith("Embedded sheet")
 
 
 def test_a_damaged_part_costs_only_itself():

@@ -26,8 +26,8 @@ _NOT_TEXT = re.compile("[\ud800-\uf8ff\ufffe\uffff]")  # halves of pairs, and th
 # What programs and templates write when the author gave no title.
 _JUNK_TITLE = re.compile(
     r"microsoft (office )?(word|excel|powerpoint) - .*|powerpoint[ -]pr\w+|pr\w+ powerpoint|\W*"
-    r"|\(?(untitled( document| presentation| spreadsheet)?|no title|unknown|none|title|(word )?document|presentation"
-    r"|slide|book|sheet)[ -]?\d*\)?"
+    r"|\(?(untitled( document| presentation| spreadsheet)?|no title|unknown( title)?|none|title|(word )?document"
+    r"|presentation|slide|book|sheet)[ -]?\d*\)?"
     r"|.*\.(docx?|xlsx?|pptx?|od[tsp]|rtf|pdf|txt|indd|qxd|qxp|dvi|tex|e?ps|ai|cdr|tmp|jpe?g|tiff?)",
     re.IGNORECASE,
 )

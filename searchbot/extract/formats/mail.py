@@ -1,5 +1,6 @@
 """MIME: a message (EML), a mailbox of messages (MBOX), or a web page saved with its parts (MHTML)."""
 
+import binascii
 import codecs
 import re
 from collections.abc import Iterator, Mapping
@@ -13,6 +14,7 @@ from searchbot.extract.formats.detection import MAILBOX_SEPARATOR
 from searchbot.extract.formats.draft import Draft, File
 from searchbot.extract.formats.readers import add_attachment, check_depth, inner_file
 from searchbot.extract.formats.text import decode, decode_bytes, without_encoded_data
+from searchbot.extract.result import MAX_TEXT_LENGTH
 
 MAX_HEADER_LENGTH = 20_000
 
@@ -20,6 +22,7 @@ _SEPARATOR = re.compile(rb"^%b(?=[!-9;-~]+:|\r?$)" % MAILBOX_SEPARATOR, re.MULTI
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 _ENCODED_WORD = r"=\?[\w*.:-]+\?[bBqQ]\?[ ->@-~]*\?="
 _ENCODED_WORDS = re.compile(f"{_ENCODED_WORD}(?: ?{_ENCODED_WORD})*")
+_IDLE_SHIFT = re.compile(rb"\x1b\([BJ](?=\x1b)")  # between two words in ISO-2022-JP; decoders take it for an error
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _PLAIN_TYPES = ("text/plain", "text/rfc822-headers")
 
@@ -87,7 +90,7 @@ def _add_part(part: Message, file: File, draft: Draft) -> None:
         for message in _children(part):
             with inner_file("attached message", draft) as inner:
                 check_depth(inner)
-                _add_message(message, file, inner)
+                _add_message(_decoded(message, part), file, inner)
     elif part.is_multipart():
         for child in _children(part):
             _add_part(child, file, draft)
@@ -98,12 +101,24 @@ def _add_part(part: Message, file: File, draft: Draft) -> None:
 
 
 def _add_alternatives(parts: list[Message], file: File, draft: Draft) -> None:
-    """They say the same, so one is read: the last, which is the richest, unless it has no text."""
+    """They should say the same, so the last is read, which is the richest. Another follows only if it says more."""
     shown = [part for part in parts if part.is_multipart() or part.get_content_type() in ("text/plain", "text/html")]
     before = draft.length
     for part in reversed(shown or parts):
-        if draft.length == before:
+        if draft.length == before or _letters_in_plain_text(part) > draft.length - before:
             _add_part(part, file, draft)
+
+
+def _letters_in_plain_text(part: Message) -> int:
+    """Without the addresses of links, which only plain text spells out."""
+    text = decode_bytes(_content(part), _content_type(part)) if part.get_content_type() == "text/plain" else ""
+    return sum(sum(map(str.isalpha, word)) for word in text[:MAX_TEXT_LENGTH].split() if "://" not in word)
+
+
+def _decoded(message: Message, holder: Message) -> Message:
+    """Python does not decode an attached message that is in Base64, and so finds no headers in it."""
+    is_encoded = str(holder.get("content-transfer-encoding")).strip().lower() == "base64" and not message.keys()
+    return message_from_bytes(binascii.a2b_base64(_content(message) + b"==")) if is_encoded else message
 
 
 def _add_body(part: Message, file: File, draft: Draft) -> None:
@@ -157,6 +172,8 @@ def _decode_run(words: re.Match[str]) -> str:
     except HeaderParseError:
         return words[0]
     return "".join(
-        decode_bytes(piece, f"text/plain; charset={charset}") if isinstance(piece, bytes) else piece
+        decode_bytes(_IDLE_SHIFT.sub(b"", piece), f"text/plain; charset={charset}")
+        if isinstance(piece, bytes)
+        else piece
         for piece, charset in pieces
     )

@@ -107,17 +107,39 @@ IMPRESS = f"""<draw:page>{box("<text:p>Pruning plan</text:p>", 1, placeholder("t
 <presentation:notes>{box("<text:p>spoken</text:p>", 9, placeholder("notes"))}</presentation:notes></draw:page>
 <draw:page>{frame(table("Trees", row("leftcell", "rightcell", "lastcell")), 1)}{box("<text:p>closing</text:p>", 9)}
 </draw:page>"""
+LIST_STYLES = """<text:outline-style style:name="Outline">
+<text:outline-level-style text:level="1" style:num-format="I" style:num-prefix="Part " text:start-value="14"/>
+</text:outline-style><text:list-style style:name="rules">
+<text:list-level-style-number text:level="1" style:num-format="1" style:num-prefix="Article " style:num-suffix="."/>
+<text:list-level-style-number text:level="2" style:num-format="a" text:display-levels="2" style:num-suffix=")"/>
+<text:list-level-style-bullet text:level="3" text:bullet-char="-"/></text:list-style>
+<style:style style:name="unseen" style:family="text"><style:text-properties text:display="none"/></style:style>"""
+
+
+def listed(*items, attributes=""):
+    """An item is its text, or its text and a list."""
+    items = (item if isinstance(item, tuple) else (item, "") for item in items)
+    entries = "".join(f"<text:list-item><text:p>{text}</text:p>{inner}</text:list-item>" for text, inner in items)
+    return f"<text:list {attributes}>{entries}</text:list>"
+
+
+RULES = 'text:style-name="rules"'
+LISTS = f"""{HEADING}{listed(("apples", listed("early", ("late", listed("bullet")))), attributes=RULES)}
+<text:p>between <text:span text:style-name="unseen">concealed</text:span></text:p>
+{listed(("pears", listed("hard")), attributes=f'{RULES} text:continue-numbering="true"')}
+{HEADING}{listed("plums", attributes=RULES)}"""
 SUFFIXES = {"text": "fodt", "spreadsheet": "fods", "presentation": "fodp"}
 
 
-def export(folder, name, kind, body, formats):
+def export(folder, name, kind, body, formats, styles=""):
     """Has LibreOffice save the body, in OpenDocument's XML, in each format."""
     declarations = " ".join(f'xmlns:{prefix}="{uri}"' for prefix, uri in NAMESPACES.items())
+    styles = STYLES.replace("</office:styles>", f"{styles}</office:styles>")
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch, f"{name}.{SUFFIXES[kind]}")
         source.write_text(
             f'<?xml version="1.0"?><office:document {declarations} office:version="1.3" '
-            f'office:mimetype="application/vnd.oasis.opendocument.{kind}">{PROPERTIES}{STYLES}{PAGE * (kind == "text")}'
+            f'office:mimetype="application/vnd.oasis.opendocument.{kind}">{PROPERTIES}{styles}{PAGE * (kind == "text")}'
             f"<office:body><office:{kind}>{body}</office:{kind}></office:body></office:document>"
         )
         office = ("soffice", f"-env:UserInstallation=file://{scratch}/user", "--headless")
@@ -189,6 +211,7 @@ def make_images():
 
 if __name__ == "__main__":
     export(HERE, "sample", "text", WRITER, ["pdf", "doc", "docx", "odt", "rtf"])
+    export(HERE, "lists", "text", LISTS, ["doc", "docx", "odt"], LIST_STYLES)
     export(HERE, "sample", "spreadsheet", CALC, ["xls", "xlsx", "ods"])
     export(HERE, "sample", "presentation", IMPRESS, ["ppt", "pptx", "odp"])
     slides = HERE / "sample.ppt"  # most of it is an uncompressed preview picture

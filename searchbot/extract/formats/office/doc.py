@@ -13,8 +13,12 @@ from olefile import OleFileIO
 from searchbot.extract.formats import compound_file
 from searchbot.extract.formats.code_pages import code_page_of_locale, codec_of
 from searchbot.extract.formats.draft import Draft, File
+from searchbot.extract.formats.numbering import labelled
 from searchbot.extract.formats.office.doc_formatting import PIECES, WordFile, heading_ends, hidden_spans
+from searchbot.extract.formats.office.doc_lists import list_items
+from searchbot.extract.formats.office.drawings import add_scattered_pictures
 from searchbot.extract.formats.office.word_fields import read_instruction
+from searchbot.extract.formats.office.word_lists import WordLists
 from searchbot.extract.formats.text import detected_codec
 from searchbot.extract.result import MAX_TEXT_LENGTH, UnreadableError
 
@@ -28,6 +32,7 @@ _INNERMOST_FIELD = re.compile("\x13([^\x13-\x15]*+)(?:\x14([^\x13-\x15]*+))?\x15
 _NOT_FIELD_MARKS = re.compile("[^\x13-\x15]+")
 # A heading's paragraph mark is replaced by a noncharacter that tells its level.
 _FIRST_LEVEL_MARK = 0xFDD0
+_LABEL_MARK = "\ufdda"  # between a list item's text and its label
 _PARAGRAPH = re.compile("([^\r\x07\x0c\x0e\ufdd0-\ufdd9]+)([\ufdd0-\ufdd9])?")
 _MARKS = str.maketrans({"\x1e": "\u2011", "\x1f": None, "\x01": " ", "\x08": " "})
 
@@ -49,6 +54,7 @@ def read(file: File, draft: Draft) -> None:
             raise UnreadableError("it is locked with a password")
         is_old = version < 106  # Word 6 and 95
         table = stream if is_old else compound_file.stream(container, "1Table" if flags & _USES_TABLE_1 else "0Table")
+        pictures = compound_file.stream(container, "Data")
     word = WordFile(stream, table, is_old)
     text = "".join(_shown_text(word, list(_pieces(word, flags, draft))))
     for _ in range(_MAX_FIELD_DEPTH):
@@ -56,9 +62,12 @@ def read(file: File, draft: Draft) -> None:
         if not count:
             break
     for paragraph in _PARAGRAPH.finditer(text.translate(_MARKS)):
-        draft.add_text(paragraph[1])
+        line, _, label = paragraph[1].partition(_LABEL_MARK)
+        draft.add_text(labelled(label, line))
         if paragraph[2]:
-            draft.add_heading(paragraph[1], ord(paragraph[2]) - _FIRST_LEVEL_MARK)
+            draft.add_heading(line, ord(paragraph[2]) - _FIRST_LEVEL_MARK)
+    for store in (stream, pictures):  # of those that float, and of those in a line
+        add_scattered_pictures(store, draft)
 
 
 def _pieces(word: WordFile, flags: int, draft: Draft) -> Iterator[_Piece]:
@@ -86,8 +95,9 @@ def _pieces(word: WordFile, flags: int, draft: Draft) -> Iterator[_Piece]:
 
 
 def _shown_text(word: WordFile, pieces: list[_Piece]) -> Iterator[str]:
-    hidden, levels = hidden_spans(word), heading_ends(word)
-    cuts = sorted({*hidden, *levels})
+    hidden, levels, lists = hidden_spans(word), heading_ends(word), WordLists()
+    items = list_items(word, lists)
+    cuts = sorted({*hidden, *levels, *items})
     codec = _old_codec(word, pieces) if word.is_old else "cp1252"
     for piece in pieces:
         inside = cuts[bisect_right(cuts, piece.start) : bisect_left(cuts, piece.end)]
@@ -95,8 +105,9 @@ def _shown_text(word: WordFile, pieces: list[_Piece]) -> Iterator[str]:
             text = word.stream[start:end].decode("utf-16-le" if piece.is_wide else codec, "ignore")
             if bisect_right(hidden, start) % 2:
                 yield _NOT_FIELD_MARKS.sub(lambda run: "\r" * ("\x07" in run[0] or "\r" in run[0]), text)
-            elif end in levels and text.endswith(("\r", "\x07")):
-                yield text[:-1] + chr(_FIRST_LEVEL_MARK + levels[end])
+            elif text.endswith(("\r", "\x07")):
+                label = _LABEL_MARK + lists.next_label(*items[end]) if end in items else ""
+                yield text[:-1] + label + (chr(_FIRST_LEVEL_MARK + levels[end]) if end in levels else text[-1])
             else:
                 yield text
 

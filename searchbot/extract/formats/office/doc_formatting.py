@@ -1,7 +1,7 @@
 """What the formatting of a DOC file says about its text: which is hidden or deleted, and which is a heading."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,7 +9,10 @@ from typing import NamedTuple
 # Positions in the file's list of its parts.
 _STYLES, _CHARACTER_PAGES, _PARAGRAPH_PAGES, PIECES = 1, 12, 13, 33
 _PAGE_BYTES = 512
-_TITLE_STYLE = 62  # the built-in styles 1 to 9 are the headings
+_LEVELS = {62: 0, **{level: level for level in range(1, 10)}}  # of the built-in styles for the title and headings
+_OF_PARAGRAPHS = 1  # a kind of style
+_CHARACTER_STYLE, _HIDDEN, _AS_STYLE = 0x4A30, 0x083C, 0x80
+_TABLE_ROW = 0xD608  # the one change whose size takes two bytes
 _HIDING = (0x0800, 0x083C, 65, 92)  # deleted and hidden, then the same in Word 6
 # An operand's size, by the top three bits of its code. None means that the operand starts with its size.
 _SIZES = (1, 1, 2, 4, 2, 2, None, 3)
@@ -30,17 +33,30 @@ class WordFile(NamedTuple):
     table: bytes
     is_old: bool
 
+    def place(self, number: int) -> tuple[int, ...]:
+        return struct.unpack_from("<II", self.stream, (0x58 if self.is_old else 0x9A) + 8 * number)
+
     def part(self, number: int) -> bytes:
-        start, size = struct.unpack_from("<II", self.stream, (0x58 if self.is_old else 0x9A) + 8 * number)
+        start, size = self.place(number)
         return self.table[start : start + size]
+
+
+class Style(NamedTuple):
+    """An entry of the style sheet."""
+
+    built_in: int
+    based_on: int
+    changes: bytes  # to the formatting of a paragraph or a run, by its kind
 
 
 def hidden_spans(word: WordFile) -> list[int]:
     """The start and the end of each, in turn, as rising positions in the stream."""
-    spans = []
+    spans, hiding = [], set()
+    with suppress(struct.error, IndexError):
+        hiding = {number for number, style in styles(word) if _hides(style.changes, word.is_old)}
     with suppress(struct.error, IndexError):  # damaged formatting must not cost the text
         for start, end, page, offset in _runs(word, _CHARACTER_PAGES, 1):
-            if _hides(page[offset + 1 : offset + 1 + page[offset]], word.is_old):
+            if _hides(page[offset + 1 : offset + 1 + page[offset]], word.is_old, hiding):
                 spans.append((start, end))
     limits: list[int] = []
     for start, end in sorted(spans):
@@ -53,12 +69,18 @@ def heading_ends(word: WordFile) -> dict[int, int]:
     """The level of each heading, by the position at which it ends. A title has level 0."""
     ends = {}
     with suppress(struct.error, IndexError):
-        levels = _style_levels(word.part(_STYLES))
-        for _, end, page, offset in _runs(word, _PARAGRAPH_PAGES, 7 if word.is_old else 13):
-            (style,) = struct.unpack_from("<H", page, offset + (1 if page[offset] else 2))
-            if style in levels:
-                ends[end] = levels[style]
+        levels = {number: _LEVELS[style.built_in] for number, style in styles(word) if style.built_in in _LEVELS}
+        for end, style_number, _ in paragraphs(word):
+            if style_number in levels:
+                ends[end] = levels[style_number]
     return ends
+
+
+def paragraphs(word: WordFile) -> Iterator[tuple[int, int, bytes]]:
+    """The position at which each ends, its style's number, and its own changes of formatting."""
+    for _, end, page, offset in _runs(word, _PARAGRAPH_PAGES, 7 if word.is_old else 13):
+        start, size = (offset + 1, 2 * page[offset] - 1) if page[offset] else (offset + 2, 2 * page[offset + 1])
+        yield end, struct.unpack_from("<H", page, start)[0], page[start + 2 : start + size]
 
 
 def _runs(word: WordFile, part: int, entry_size: int) -> Iterator[tuple[int, int, bytes, int]]:
@@ -73,25 +95,38 @@ def _runs(word: WordFile, part: int, entry_size: int) -> Iterator[tuple[int, int
                 yield start, end, page, offset
 
 
-def _hides(changes: bytes, is_old: bool) -> bool:
+def changes_in(changes: bytes, is_old: bool) -> Iterator[tuple[int, bytes]]:
+    """The code and operand of each change of formatting."""
     position, code_size = 0, 1 if is_old else 2
     while position + code_size < len(changes):
         code = int.from_bytes(changes[position : position + code_size], "little")
         position += code_size
-        if code in _HIDING and changes[position] & 1:
-            return True
         size = _OLD_SIZES.get(code, 1) if is_old else _SIZES[code >> 13]
-        position += 1 + changes[position] if size is None else size
-    return False
+        if code == _TABLE_ROW:
+            size = 1 + int.from_bytes(changes[position : position + 2], "little")
+        elif size is None:
+            size = 1 + changes[position]
+        yield code, changes[position : position + size]
+        position += size
 
 
-def _style_levels(styles: bytes) -> dict[int, int]:
-    header_size, count = struct.unpack_from("<HH", styles)
-    levels, position = {}, 2 + header_size
+def _hides(changes: bytes, is_old: bool, hiding_styles: Container[int] = ()) -> bool:
+    values = {code: int.from_bytes(operand, "little") for code, operand in changes_in(changes, is_old)}
+    if values.get(_CHARACTER_STYLE, -1) in hiding_styles:
+        values[_HIDDEN] = values.get(_HIDDEN, _AS_STYLE) in (1, _AS_STYLE)
+    return any(values.get(code, 0) & 1 for code in _HIDING)
+
+
+def styles(word: WordFile) -> Iterator[tuple[int, Style]]:
+    """Each with its number."""
+    sheet = word.part(_STYLES)
+    header_size, count, name_start = struct.unpack_from("<HHH", sheet)
+    position = 2 + header_size
     for number in range(count):
-        (size,) = struct.unpack_from("<H", styles, position)
-        built_in = int.from_bytes(styles[position + 2 : position + 2 + min(size, 2)], "little") & 0xFFF
-        if 1 <= built_in <= 9 or built_in == _TITLE_STYLE:
-            levels[number] = built_in % _TITLE_STYLE
-        position += 2 + size
-    return levels
+        (size,) = struct.unpack_from("<H", sheet, position)
+        entry, position = sheet[position + 2 : position + 2 + size], position + 2 + size
+        built_in, kind, name_length = (int.from_bytes(entry[at : at + 2], "little") for at in (0, 2, name_start))
+        # After the name come a size and the formatting. That of a paragraph begins with the style's number.
+        rest = b"" if word.is_old else entry[name_start + 4 + 2 * name_length :]
+        changes = rest[4 if kind & 0xF == _OF_PARAGRAPHS else 2 : 2 + int.from_bytes(rest[:2], "little")]
+        yield number, Style(built_in & 0xFFF, kind >> 4, changes)

@@ -1,5 +1,6 @@
 """The records of PPT files and of the drawings in all old Office files (Microsoft's [MS-ODRAW])."""
 
+import re
 import struct
 import zlib
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from searchbot.extract.formats.xml_tree import MAX_BYTES, parse_xml
 
 SHAPE_PROPERTIES = (0xF00B, 0xF122)
 _METAFILES = (0xF01A, 0xF01B)
+_METAFILE_HEADER = re.compile(rb"[\x40\x50]\x3d\x1a\xf0|[\x60\x70]\x21\x1b\xf0")
 _WORD_ART, _NEWER_FORM, _HAS_DATA = 0xC0, 0x3A9, 0x8000
 
 
@@ -60,8 +62,21 @@ def _add_diagrams(package: bytes, draft: Draft) -> None:
 
 def add_pictures(store: bytes, draft: Draft) -> None:
     for picture in records(memoryview(store)):
-        if picture.type in _METAFILES and not draft.full:
-            # One or two ids come first, then 34 bytes of sizes.
-            packed = picture.content[16 * (1 + picture.instance % 2) + 34 :]
-            with suppress(zlib.error):
-                add_metafile(zlib.decompressobj().decompress(packed, MAX_BYTES), draft)
+        _add_picture(picture, draft)
+
+
+def add_scattered_pictures(store: bytes, draft: Draft) -> None:
+    """Word keeps them among other data, so they are found by their headers."""
+    position = 0
+    while header := _METAFILE_HEADER.search(store, position, len(store) - 4):
+        picture = next(records(memoryview(store)[header.start() :]))
+        _add_picture(picture, draft)
+        position = header.end() + len(picture.content)
+
+
+def _add_picture(picture: Record, draft: Draft) -> None:
+    if picture.type in _METAFILES and not draft.full:
+        # One or two ids come first, then 34 bytes of sizes.
+        packed = picture.content[16 * (1 + picture.instance % 2) + 34 :]
+        with suppress(zlib.error):
+            add_metafile(zlib.decompressobj().decompress(packed, MAX_BYTES), draft)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import unquote
 from zipfile import ZipFile
@@ -10,8 +11,9 @@ from zipfile import ZipFile
 from lxml import etree
 
 from searchbot.extract.formats.draft import Draft, File
+from searchbot.extract.formats.office.docx_lists import add_lists, add_styles
 from searchbot.extract.formats.office.metafile import add_metafile
-from searchbot.extract.formats.office.paragraphs import ParagraphReader, heading_levels
+from searchbot.extract.formats.office.paragraphs import ParagraphReader, heading_levels, hiding_styles
 from searchbot.extract.formats.package import open_package
 from searchbot.extract.formats.readers import add_attachment
 from searchbot.extract.formats.xml_properties import office_properties
@@ -48,7 +50,12 @@ class Package:
         main = self._main_part()
         for relationship in self._relationships(main):
             if relationship.kind == "styles" and relationship.target in self._names:
-                self._paragraphs.levels = heading_levels(self._xml(relationship.target, Draft()))
+                self._paragraphs.levels = heading_levels(styles := self._xml(relationship.target, Draft()))
+                self._paragraphs.hiding_styles = hiding_styles(styles)
+                add_styles(styles, self._paragraphs.lists)
+            elif relationship.kind == "numbering":
+                with suppress(UnreadableError):  # damaged formatting must not cost the text
+                    add_lists(self._xml(relationship.target, Draft()), self._paragraphs.lists)
         self._add_text_of(main, self._xml(main, self._draft))
 
     def add_presentation(self) -> None:

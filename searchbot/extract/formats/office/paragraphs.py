@@ -1,13 +1,16 @@
 """The text in the XML of Word's documents and of Office's slides, drawings and charts."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from functools import lru_cache
 
 from lxml import etree
 
 from searchbot.extract.formats.draft import Draft
+from searchbot.extract.formats.numbering import labelled
+from searchbot.extract.formats.office.docx_lists import next_label
 from searchbot.extract.formats.office.word_fields import read_instruction
+from searchbot.extract.formats.office.word_lists import MAX_STYLE_DEPTH, WordLists
 from searchbot.extract.formats.xml_tree import local_name
 
 _MARKS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "\u2011", "sym": " "}
@@ -15,7 +18,6 @@ _MARKS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "\u2
 _SKIPPED = frozenset({"rPr", "pPr", "tblPr", "tcPr", "spPr", "del", "moveFrom", "numCache", "numLit", "numDim"})
 _CHART_LABELS = ("strCache", "strLit", "multiLvlStrCache", "strDim", "tx", "txData")
 _OFF = ("0", "false", "off")
-_MAX_STYLE_DEPTH = 10
 
 _name: Callable[[object], str] = lru_cache(maxsize=4096)(local_name)
 
@@ -25,6 +27,8 @@ class ParagraphReader:
 
     def __init__(self, draft: Draft) -> None:
         self.levels: dict[str, int] = {}  # of Word's heading styles
+        self.lists = WordLists()
+        self.hiding_styles: set[str] = set()
         self.title_level: int | None = 1  # of a slide's title; only the first slide's may be the file's
         self.is_template = False  # then placeholders hold only prompts, such as "Click to add title"
         self._draft = draft
@@ -47,7 +51,7 @@ class ParagraphReader:
             if name == "t" and not len(element):  # in SmartArt it holds paragraphs
                 pieces.append((element.text or "").replace("\n", " "))
             elif name in _SKIPPED:
-                if name == "rPr" and len(element) and _is_hidden(element):
+                if name == "rPr" and len(element) and _is_hidden(element, self.hiding_styles):
                     return
             elif name in _MARKS:
                 pieces.append(_MARKS[name])
@@ -91,9 +95,11 @@ class ParagraphReader:
 
     def _add_paragraph(self, paragraph: etree._Element) -> str:
         pieces: list[str] = []
+        is_formatted = len(paragraph) and _name((properties := paragraph[0]).tag) == "pPr" and len(properties)
+        label = next_label(paragraph, self.lists) if is_formatted and self.lists.lists else ""
         self._walk(paragraph, pieces)
-        self._draft.add_text(text := "".join(pieces))
-        if text and len(paragraph) and _name((properties := paragraph[0]).tag) == "pPr" and len(properties):
+        self._draft.add_text(labelled(label, text := "".join(pieces)))
+        if text and is_formatted:
             level = _outline_level(properties) or self.levels.get(_value(properties.find("{*}pStyle")))
             if level is not None:
                 self._draft.add_heading(text, level)
@@ -122,9 +128,15 @@ def heading_levels(styles: etree._Element) -> dict[str, int]:
             bases[identifier] = _value(style.find("{*}basedOn"))
         elif level := _outline_level(style.findall("{*}pPr")[0]):
             levels[identifier] = level
-    for _ in range(_MAX_STYLE_DEPTH):
+    for _ in range(MAX_STYLE_DEPTH):
         levels |= {identifier: levels[base] for identifier, base in bases.items() if levels.get(base)}
     return levels
+
+
+def hiding_styles(styles: etree._Element) -> set[str]:
+    """The ids of those that hide a run of text."""
+    formats = ((_value(style, "styleId"), style.find("{*}rPr")) for style in styles.iter("{*}style"))
+    return {name for name, properties in formats if name and properties is not None and _is_hidden(properties)}
 
 
 def _is_prompt(footer: str) -> bool:
@@ -137,8 +149,10 @@ def _outline_level(properties: etree._Element) -> int | None:
     return int(level) + 1 if re.fullmatch("[0-8]", level) else None
 
 
-def _is_hidden(run_properties: etree._Element) -> bool:
-    return any(_value(mark) not in _OFF for mark in run_properties.iterchildren("{*}vanish"))
+def _is_hidden(run_properties: etree._Element, styles: Set[str] = frozenset()) -> bool:
+    for mark in run_properties.iterchildren("{*}vanish"):
+        return _value(mark) not in _OFF
+    return bool(styles) and _value(run_properties.find("{*}rStyle")) in styles
 
 
 def _value(element: etree._Element | None, attribute: str = "val") -> str:

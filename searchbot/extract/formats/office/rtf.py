@@ -18,6 +18,7 @@ _TOKEN = re.compile(
 _ESCAPE = re.compile(rb"\\'(..)|\\(.)|[\r\n\0]+", re.DOTALL)
 _IN_SKIPPED_GROUP = re.compile(rb"([{}])|\\bin(\d{1,10}) ?|\\.", re.DOTALL)
 _GROUP_START = re.compile(rb"\s*\{")
+_WORD_ART = re.compile(rb"\s*\{\\sn gtextUNICODE\}")
 _HEADING_STYLE = re.compile(r"\s*(?:title|heading ([1-9]))\s*[;,]", re.IGNORECASE)
 _TIME_PARTS = (b"yr", b"mo", b"dy", b"hr", b"min")
 
@@ -133,6 +134,9 @@ class _Reader:
                 self._position = first.end()
                 self._open()
                 self._skip_group()
+        elif word == b"sp" and (name := _WORD_ART.match(self._source, self._position)):  # a shape's property
+            self._position = name.end()
+            group.destination, group.pieces = b"shptxt", []
         elif word in words.DESTINATIONS and self._outer:
             group.destination, group.pieces = word, []
         elif word in words.SKIPPED or (is_optional and word not in words.TRANSPARENT):
