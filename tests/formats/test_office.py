@@ -76,10 +76,11 @@ def test_related_parts_are_read(kind, target, content):
 @pytest.mark.parametrize("name", ["lists.doc", "lists.docx", "lists.odt"])
 def test_lists_and_headings_have_their_numbers_and_hidden_text_is_left_out(name):
     file = read(name)
+    last = "Article 3. plums" if name == "lists.doc" else "Article 1. plums"  # LibreOffice saves no restart in DOC
 
     assert file.content.split("\n")[:10] == [
         *("Part XIV Pruning plan", "Article 1. apples", "1.a) early", "1.b) late", "bullet", "between"),
-        *("Article 2. pears", "2.a) hard", "Part XV Pruning plan", "Article 1. plums"),
+        *("Article 2. pears", "2.a) hard", "Part XV Pruning plan", last),
     ]
     assert file.headings == ["Pruning plan"] * 2
 
