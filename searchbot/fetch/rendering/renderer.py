@@ -10,11 +10,13 @@ from scrapy.http import Response
 
 from searchbot.crawl.problems import Problems
 from searchbot.fetch.rendering.chromium import Chromium, NoBrowserError
+from searchbot.fetch.rendering.contexts import Purpose
 from searchbot.fetch.rendering.downloads import Downloads
 from searchbot.fetch.rendering.tab import Tab, View
 from searchbot.fetch.rendering.traffic import Traffic
 from searchbot.fetch.responses import FetchError
 from searchbot.profile.loader import Profile
+from searchbot.rules.urls.addresses import origin_of
 
 logger = logging.getLogger(__name__)
 
@@ -36,11 +38,11 @@ class Renderer:
     async def render(self, request: Request, document: Response) -> View:
         """`document` is shown at its URL, which may end in a route."""
         async with self._free_tabs:
-            for _ in range(ATTEMPTS):
+            for attempt in range(ATTEMPTS):
                 if not self._crawler.engine.running:
                     raise FetchError("the crawl was interrupted")
                 try:
-                    return await self._attempt(request, document)
+                    return await self._attempt(request, document, is_retry=attempt > 0)
                 except NoBrowserError as error:
                     self._problems.report(str(error))
                     raise FetchError("there is no browser to render it") from None
@@ -53,13 +55,15 @@ class Renderer:
     async def close(self) -> None:
         await self._chromium.close()
 
-    async def _attempt(self, request: Request, document: Response) -> View:
-        async with self._chromium.blank_page((request.headers.get("User-Agent") or b"").decode("latin-1")) as page:
+    async def _attempt(self, request: Request, document: Response, *, is_retry: bool) -> View:
+        purpose = Purpose(origin_of(document.url), (request.headers.get("User-Agent") or b"").decode("latin-1"))
+        async with self._chromium.empty_context(purpose, new=is_retry) as context:
             self._fit_tabs_to_browser()
             deadline = asyncio.get_running_loop().time() + self._options.browser.timeout
-            traffic = Traffic(page, document, self._downloads, deadline)
+            traffic = Traffic(context.page, document, self._downloads, deadline)
+            context.start_page(document, traffic)
             try:
-                return await Tab(page, traffic, self._options, deadline).show(document.url)
+                return await Tab(context.page, traffic, self._options, deadline).show(document.url)
             finally:
                 traffic.stop()
 

@@ -1,7 +1,9 @@
 """One page in the browser: loaded, watched until it is ready or its time is up, and read."""
 
 import asyncio
+import math
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Page
@@ -18,15 +20,8 @@ READING_SECONDS = 3  # after the deadline
 BLANK_QUIET_SECONDS = 3  # a page that shows nothing yet may be waiting for a timer
 
 _LATE = "it was not ready at browser.timeout"
-# Sizes, not mutations: a clock or a carousel changes for ever, and adds nothing.
-_SIZE = """() => {
-    const sizes = (root) => {
-        const elements = [...root.querySelectorAll("*")];
-        const inner = elements.flatMap((element) => element.shadowRoot ? sizes(element.shadowRoot) : []);
-        return [(root.documentElement ?? root).textContent?.length, elements.length, ...inner];
-    };
-    return document.readyState === "loading" ? null : sizes(document).join();
-}"""
+_IS_PARSED = "document.readyState !== 'loading'"
+_QUIET_SECONDS = Path(__file__).with_name("quiet.js").read_text("utf-8")
 
 
 @dataclass(frozen=True)
@@ -48,14 +43,13 @@ class Tab:
         self._max_bytes = int(options.max_bytes)
         self._deadline = deadline
         self._now = asyncio.get_running_loop().time
-        self._state: object = None
-        self._changed = self._now()
+        self._requests: int | None = None
+        self._last_request = self._next_look = self._now()
         self._snapshot: Snapshot | None = None
 
     async def show(self, url: str) -> View:
         try:
             async with asyncio.timeout_at(self._deadline + READING_SECONDS):
-                await self._page.context.route("**", self._traffic.answer)
                 await self._page.goto(url, wait_until="commit", timeout=0)
                 while not (self._traffic.moved_to or (view := await self._look())):
                     await asyncio.sleep(POLL_SECONDS)
@@ -89,7 +83,8 @@ class Tab:
                 return View(troubles, await self._html())
             if self._browser.wait_for:
                 found = await self._page.locator(f"css={self._browser.wait_for}").count()
-                return View(traffic.troubles, await self._html()) if found and await self._size() else None
+                is_ready = found and await self._page.evaluate(_IS_PARSED)
+                return View(traffic.troubles, await self._html()) if is_ready else None
             if (quiet := await self._quiet_seconds()) < self._browser.quiet:
                 return None
             html = await self._html()
@@ -101,14 +96,16 @@ class Tab:
         return None if is_hopeful and is_blank(main_text(html, LITTLE_TEXT)) else View(traffic.troubles, html)
 
     async def _quiet_seconds(self) -> float:
-        size = await self._size()
-        state = size, self._traffic.requests
-        if size is None or self._traffic.waiting or state != self._state:
-            self._state, self._changed = state, self._now()
-        return self._now() - self._changed
-
-    async def _size(self) -> object:
-        return await self._page.evaluate(_SIZE)
+        """Each call to the browser is costly, so it is asked only after requests, and when the page may be ready."""
+        traffic = self._traffic
+        if traffic.waiting or (traffic.requests == self._requests and self._now() < self._next_look):
+            return -math.inf
+        same_size = float(await self._page.evaluate(_QUIET_SECONDS))
+        if traffic.waiting or traffic.requests != self._requests:
+            self._requests, self._last_request = None if traffic.waiting else traffic.requests, self._now()
+        quiet = min(same_size, self._now() - self._last_request)
+        self._next_look = self._now() + self._browser.quiet - quiet
+        return quiet
 
     async def _html(self) -> bytes:
         self._snapshot = Snapshot(self._page, self._max_bytes)

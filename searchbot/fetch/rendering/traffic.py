@@ -50,7 +50,7 @@ class Traffic:
         request = route.request
         answer = self._navigate(request) if request.is_navigation_request() else await self._load(request)
         with suppress(Exception):  # the page or the whole browser may be gone by now
-            if answer:
+            if answer and not self._stopped:  # a late answer could set a cookie for the next page
                 lines = answer.headers.get("set-cookie", "").split("\n")
                 self._servers_cookies.update(tuple(map(str.strip, line.split(";")[0].split("=", 1))) for line in lines)
                 await route.fulfill(status=answer.status, headers=answer.headers, body=answer.body)
@@ -82,6 +82,8 @@ class Traffic:
 
     async def _load(self, request: Request) -> Answer | None:
         kind, url = request.resource_type, resolve(request.url)
+        if not self._loads:  # so it comes from the page that the tab showed before
+            return None
         if url is None or kind not in (*_FILES, *_DATA) or request.method not in _METHODS:
             return None
         if self.is_read_only and (request.method == "POST" or is_logout(url) or changes_state(url)):

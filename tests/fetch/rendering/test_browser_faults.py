@@ -12,6 +12,7 @@ import pytest
 from scrapy.settings import Settings
 
 from searchbot.fetch.rendering.chromium import Chromium
+from searchbot.fetch.rendering.contexts import Purpose
 from searchbot.fetch.rendering.executables import installed_browser
 from tests.fetch.rendering.apps import app, data_app, failures, starting_at
 from tests.support.project import wait_until
@@ -116,8 +117,8 @@ def test_the_sandbox_is_tried_first_and_given_up_with_a_warning(tmp_path, monkey
 
     async def user_agent():
         try:
-            async with chromium.blank_page("agent") as page:
-                return await page.evaluate("navigator.userAgent")
+            async with chromium.empty_context(Purpose("http://site.test", "agent"), new=True) as context:
+                return await context.page.evaluate("navigator.userAgent")
         finally:
             await chromium.close()
 
