@@ -111,3 +111,24 @@ def test_another_profiles_rebuild_of_a_shared_index_opens_nothing(serve, elastic
     assert "readers need the field filter_labels" in other.command("apply", code=2).stderr
 
     assert found(project, "--as", "sales") == ["/", "/canteen"]
+
+
+def test_a_document_that_something_else_rewrites_is_not_opened(serve, elastic_project, engine):
+    project = restrict(elastic_project, "/hr/->hr").configure(serve(office()))
+    project.crawl()
+
+    engine.update_by_query(index=project.name, refresh=True)
+    assert found(project, "--as", "sales") == ["/", "/canteen"]
+
+    # With such mappings, no field of the index tells that a page is restricted. 0.2.0 has them.
+    mappings = json.loads((shipped_mappings() / "default.json").read_text())
+    del mappings["mappings"]["properties"]["readers"]
+    (file := project.folder / "es_mappings" / "default.json").parent.mkdir()
+    file.write_text(json.dumps(mappings))
+    project.command("apply")
+    engine.update_by_query(index=project.name, refresh=True)
+    assert "no longer hides restricted pages" in project.command("search", "salaries", "--as", "sales", code=1).stderr
+
+    project.command("apply")
+    assert found(project, "--as", "sales") == ["/", "/canteen"]
+    assert found(project, "salaries", "--as", "hr") == ["/hr/pay"]

@@ -12,7 +12,10 @@ from searchbot.search.vocabulary import Characters
 
 Clause = dict[str, Any]
 
-IS_RESTRICTED: Clause = {"term": {"filter_labels": RESTRICTED}}
+# An edit over REST drops the labels, which are not in `_source`. Then no reader finds the page until the next run.
+IS_RESTRICTED: Clause = {
+    "bool": {"should": [{"term": {"filter_labels": RESTRICTED}}, {"exists": {"field": "readers"}}]}
+}
 _NOTHING: Clause = {"match_none": {}}
 
 

@@ -24,7 +24,7 @@ from searchbot.backends.elastic.clauses import IS_RESTRICTED, Clause, visible_to
 from searchbot.backends.elastic.cluster import Cluster, PartialAnswerError
 from searchbot.backends.elastic.reading import is_whole
 from searchbot.document import StoredDocument
-from searchbot.errors import QueryError
+from searchbot.errors import BackendError, QueryError
 from searchbot.search.fields import TRANSLATION_KEY
 from searchbot.search.passages import RESCORED_HITS, PassageScorer
 from searchbot.search.query.tree import MATCH_ALL, Query, relaxed_terms
@@ -130,7 +130,7 @@ class ElasticSearcher:
         snippets = Snippets(MATCH_ALL if search.is_bare else rewritten, self._vocabulary, search)
         has_sources = all("_source" in hit for hit in found)
         sources = ((hit, document_of(hit)) for hit in found) if has_sources else self._fetch_sources(found, search, ask)
-        return [snippets.hit(source, score_of(hit, search), search.keep) for hit, source in sources]
+        return [snippets.hit(_allowed(source, search), score_of(hit, search), search.keep) for hit, source in sources]
 
     def _fetch_sources(
         self, hits: list[dict[str, Any]], search: Search, ask: Callable[[dict[str, Any]], Any]
@@ -189,6 +189,17 @@ class ElasticSearcher:
 
     def _partial_answer(self) -> PartialAnswerError:
         return PartialAnswerError(f"some shards of {self._catalog.profile_alias} do not answer")
+
+
+def _allowed(document: StoredDocument, search: Search) -> StoredDocument:
+    """When 0.2.0 rebuilds a shared index, its copies keep their readers only in `_source`, where no filter looks."""
+    readers = document.get("readers")
+    if search.groups is not None and readers and isinstance(readers, list) and search.groups.isdisjoint(readers):
+        raise BackendError(
+            f"The index {document.get('index')} no longer hides restricted pages, as something else has rewritten "
+            "them. Upgrade every searchbot that writes to it, and run searchbot apply."
+        )
+    return document
 
 
 def _fields_under(mapping: dict[str, Any], *path: str) -> dict[str, Any]:
