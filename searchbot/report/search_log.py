@@ -83,11 +83,15 @@ class SearchLog:
 
     def __init__(self, setup: Setup) -> None:
         self.path: Path = setup.location.state.absolute() / FILE_NAME
+        # With a cluster, crawls may keep their state elsewhere. Without one, a missing folder says that none has run.
+        self._creates_folder = bool(setup.cluster)
 
     def add(self, events: Iterable[Searched | Opened]) -> None:
-        """Also forgets old days. It does not create the state folder, whose absence says that nothing was crawled."""
+        """Also forgets old days."""
         day = today()
         with self._explaining_failures():
+            if self._creates_folder:
+                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.path.touch(mode=0o600)
             with closing(sqlite3.connect(self.path)) as database, database:
                 database.executescript(_SCHEMA)
@@ -113,7 +117,7 @@ class SearchLog:
         try:
             yield
         except FileNotFoundError:
-            raise LedgerError(f"There is no folder {self.path.parent}. Crawl the profile here, or create it.") from None
+            raise LedgerError(f"There is no folder {self.path.parent}. Crawl the profile first.") from None
         except (OSError, sqlite3.Error) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             remedy = "Check that its folder is yours to write and has free space. If the file is damaged, delete it."

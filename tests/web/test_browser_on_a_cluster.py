@@ -6,7 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support.project import Project
+from tests.support.project import Project, wait_until
 from tests.support.site import Site, page
 from tests.web import test_browser as embedded
 from tests.web.conftest import crawl_garden, garden
@@ -85,3 +85,16 @@ def test_the_owner_sees_every_page_with_a_broken_link(visit):
     links.get_by_text("and from 3 more").click()
     expect(links.locator("div a:visible")).to_have_count(6)
     expect(links.locator("code:visible")).to_have_text(["../pests"] * 5)
+
+
+def test_the_owner_sees_what_a_visitor_searched_for_and_opened(visit, server, crawled, site):
+    """With this ledger, no crawl has made the folder of the log."""
+    visit("/?q=<b>xylophone</b>")
+    visit("/?q=bay+24").get_by_role("link", name="Note 24").click()
+    wait_until(lambda: f"bay 24->{site.url}/news/24" in server.as_owner("/owner/searches").texts("//code"))
+
+    tab = visit("/owner/searches", viewport=embedded.PHONE)
+    expect(tab.locator("#searches_without_hits li", has_text="<b>xylophone</b>")).to_contain_text("1 time, 0 hits")
+    assert not Axe().run(tab).violations_count
+    details = {row["search"]: row["detail"] for row in crawled.report()["frequent_searches"]}
+    assert details["bay 24"] == "1 time, 1 hit, 1 result opened"

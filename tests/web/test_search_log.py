@@ -73,7 +73,8 @@ def test_the_owner_sees_what_was_searched_missed_and_not_opened(project, intrane
             assert ask("/api/opened", method="POST", q="holiday", url=url).status == 204
         assert ask("/api/opened", q="vpn").headers["Allow"] == "POST"
 
-        wait_until(lambda: "2 times, 1 hit, nothing opened" in server.as_owner("/owner/searches").text)
+        written = ("2 times, 1 hit, nothing opened", "1 result opened")
+        wait_until(lambda: all(detail in server.as_owner("/owner/searches").text for detail in written))
         view = server.as_owner("/owner/searches")
         assert view.texts("//*[@id='searches_unopened']//bdi") == ["holiday"]
         assert "wfh->/YOUR-PAGE" in view.texts("//*[@id='searches_without_hits']//code")
