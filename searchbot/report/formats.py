@@ -31,7 +31,7 @@ def write_text(sections: Iterable[Section], file: TextIO, row_limit: int | None)
         if count:
             print(file=file)
         else:
-            empty.append(section.title.lower())
+            empty.append(section.title[0].lower() + section.title[1:])
     if empty:
         print(f"None found: {', '.join(empty)}.", file=file)
 
