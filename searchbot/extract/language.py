@@ -27,6 +27,7 @@ _ENGLISH = re.compile(" (?:the|and|with|that|this|you|which|from|are|be|it|can|n
 _WORDS = re.compile(r" [^\W\dA-Z_]{2,},? [^\W\dA-Z_]{2,},? |[\u0370-\u1dff\u3041-\ud7a3]{3}")
 _CODE = re.compile(r"[=_{}$|#\\]|--|/\w+/|\w\(")
 _SHORT_WORD = re.compile(" [a-z]{1,3} ")
+_LETTER_BEYOND_ASCII = re.compile(r"[^\W\d\0-\x7f]")
 _LATIN = re.compile("[A-Za-z]+")
 _OTHER_SCRIPT = re.compile("[\u0370-\u1dff\u3041-\ud7a3]+")
 
@@ -46,7 +47,7 @@ def language_of(text: str, declared: str | None) -> str | None:
     sizes = _size(english), _size(others)
     larger, smaller = (english, others) if sizes[0] >= sizes[1] else (others, english)
     if not declared:
-        return _detect(larger) or _detect(smaller) or _detect([line for line in lines if not line.isascii()])
+        return _detect(larger) or _detect(smaller) or _detect(_telling_labels(lines))
     if max(sizes) < max(_LEAST_TO_OVERRULE, _SHARE_TO_OVERRULE * sum(sizes)) or (declared, larger) == ("en", english):
         return declared
     found = _detect(larger) or declared
@@ -59,6 +60,12 @@ def _is_prose(line: str) -> bool:
     if line.isascii() and not line.endswith((".", ":", "?", "!")):
         return bool(not _CODE.search(start) and _SHORT_WORD.search(start) and _WORDS.search(start))
     return bool(_WORDS.search(start))
+
+
+def _telling_labels(lines: list[str]) -> list[str]:
+    """For a text without sentences: its lines with letters beyond ASCII, unless all their words could be names."""
+    labels = [line for line in lines if _LETTER_BEYOND_ASCII.search(line)][:_MAX_LINES]
+    return [] if all(word[0].isupper() for line in labels for word in line.split() if word[0].isalpha()) else labels
 
 
 def _is_english(line: str) -> bool:

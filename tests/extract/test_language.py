@@ -52,3 +52,16 @@ def test_a_translation_with_gaps_has_the_language_of_most_of_its_text():
 
 def test_names_and_code_are_in_no_language():
     assert [language(text) for text in ("", "Hallo", CODE, "Atlanta Falcons " * 20, "ß" + " 1" * 99)] == [None] * 5
+
+
+@pytest.mark.parametrize(
+    ("labels", "code"),
+    [
+        ("Staff|José García|Søren Østergaard|Zoë Brontë|Renée Dupré|Björn Åkesson", None),
+        ("Agenda|What’s new|Next year’s budget|Q&A – open floor|Chair’s closing remarks", None),
+        ("Öffnungszeiten|Montag bis Freitag|Geschäftsführung|Übersicht der Gebühren", "de"),
+        ("年次報告書|営業時間のご案内|お問い合わせ", "ja"),
+    ],
+)
+def test_without_sentences_only_a_languages_own_letters_tell(labels, code):
+    assert extract(labels.replace("|", "\n").encode(), "text/plain", "file:///a.txt", TextRules()).language == code

@@ -1,6 +1,5 @@
 """MIME: a message (EML), a mailbox of messages (MBOX), or a web page saved with its parts (MHTML)."""
 
-import binascii
 import codecs
 import re
 from collections.abc import Iterator, Mapping
@@ -118,7 +117,10 @@ def _letters_in_plain_text(part: Message) -> int:
 def _decoded(message: Message, holder: Message) -> Message:
     """Python does not decode an attached message that is in Base64, and so finds no headers in it."""
     is_encoded = str(holder.get("content-transfer-encoding")).strip().lower() == "base64" and not message.keys()
-    return message_from_bytes(binascii.a2b_base64(_content(message) + b"==")) if is_encoded else message
+    if not is_encoded:
+        return message
+    message["content-transfer-encoding"] = "base64"
+    return message_from_bytes(_content(message))
 
 
 def _add_body(part: Message, file: File, draft: Draft) -> None:
