@@ -10,6 +10,7 @@ _UNSEEN = (
     "[aria-hidden=true], [class*=sr-only], [class*=visually i][class*=hidden i], [class*=screen-reader], [class*=icon]"
 )
 _PERMALINK_LABEL = re.compile(r"(?i)\W*(perma(nent )?link|(direct |copy |anchor )?link|anchor)( (to|for) .*)?\W*")
+_CODE = "pre, code, div.line"
 _GUTTER = ".ln, .lnt, .lnr, .gutter, .hljs-ln-numbers, [class*=lineno i], [class*=line i][class*=num i]"
 _NUMBERS = re.compile(r"\s*\d[\d\s.:|]*")
 
@@ -21,7 +22,7 @@ def remove_decorations(document: Document) -> None:
             icon.clear()
     for heading in document.select(_HEADING):
         _remove_permalink_labels(heading)
-    if document.select_one("pre, code") is not None:
+    if document.select_one(_CODE) is not None:
         for gutter in document.select(_GUTTER):
             if _NUMBERS.fullmatch(gutter.text) and _stands_beside_code(gutter):
                 gutter.clear()
@@ -48,7 +49,7 @@ def _stands_beside_code(gutter: Element) -> bool:
     """A block of code may have such a class itself, and hold nothing but a number."""
     if gutter.tag in ("pre", "code") or not isinstance(parent := gutter.parent, Element):
         return False
-    if parent.closest("pre, code"):
+    if parent.closest(_CODE):
         return True
     if gutter.tag == "td":
         return parent.select_one("pre, code") is not None

@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Callable, Collection, Iterator
 from itertools import groupby
 from operator import itemgetter
+from typing import NamedTuple
 
 from searchbot.ledger.database import NEXT_BATCH, Database, Row, upsert
 from searchbot.ledger.encoding import digest_bytes
@@ -12,6 +13,7 @@ from searchbot.rules.reasons import Kind
 
 QUEUED = "queued"  # in place of the input digest of a page that goes through the pipelines again
 
+_MAX_TITLES = 2000
 _STAYING = """pages p JOIN urls u ON u.id = p.url_id
     WHERE u.run = ? AND u.skip IS NULL AND u.role != 'row' AND p.pending_deletion IS NULL"""
 
@@ -32,6 +34,13 @@ def _fact(site: str) -> str:
     return f"template of {site}"
 
 
+class SiteSample(NamedTuple):
+    """What a site's template is learned from."""
+
+    pages: list[tuple[str, int]]  # URLs and ids
+    more_titles: list[str]  # they cost little to read, and a site's name often has a share near the limit
+
+
 class TemplatePages:
     """The pages that a full run has reached and that stay indexed."""
 
@@ -39,16 +48,17 @@ class TemplatePages:
         self._db = database
         self._run = run
 
-    def samples(self, size: int, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, list[tuple[str, int]]]]:
-        """Each site with the URLs and ids of some of its pages, HTML first.
+    def samples(self, size: int, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, SiteSample]]:
+        """Each site with some of its pages, HTML first.
 
         They are chosen by a hash of the URL, so a new page replaces at most one of them.
         """
-        sql = f"""SELECT u.site, u.url, u.id, (SELECT content_type FROM responses WHERE url_id = u.id)
+        sql = f"""SELECT u.site, u.url, u.id, (SELECT content_type FROM responses WHERE url_id = u.id), full_title
             FROM {_STAYING} ORDER BY u.site"""
         for site, rows in groupby(self._db.stream(sql, self._run), itemgetter(0)):
-            sample = heapq.nsmallest(size, (row for row in rows if is_wanted(row[1])), key=_place_in_sample)
-            yield site, [(url, url_id) for _, url, url_id, _ in sample]
+            sample = heapq.nsmallest(_MAX_TITLES, (row for row in rows if is_wanted(row[1])), key=_place_in_sample)
+            titles = [title for *_, content_type, title in sample[size:] if _is_html(content_type)]
+            yield site, SiteSample([(url, url_id) for _, url, url_id, *_ in sample[:size]], titles)
 
     def batches(self, sites: Collection[str]) -> Iterator[list[tuple[UrlRecord, str]]]:
         """The pages of these sites with their input digests, in one pass for all of them."""
@@ -77,5 +87,9 @@ class TemplatePages:
 
 
 def _place_in_sample(row: Row) -> tuple[bool, str]:
-    site, url, _, content_type = row
-    return "html" not in (content_type or "").lower(), digest_bytes(url.replace(site, "", 1).encode())
+    site, url, _, content_type, _ = row
+    return not _is_html(content_type), digest_bytes(url.replace(site, "", 1).encode())
+
+
+def _is_html(content_type: str | None) -> bool:
+    return "html" in (content_type or "").lower()

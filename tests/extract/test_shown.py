@@ -34,6 +34,7 @@ def extract(html, *regions, encoding="utf-8"):
         (f"<div>{SHADOW}<slot>Default</slot> <x-y>{SHADOW}inner</template></x-y></template> </div>", "Default inner"),
         (f"<div>{SHADOW}Shown</template>Unassigned</div><template>Inert</template>", "Shown"),
         ("<pre><span class=ln>1</span><span>kubectl apply</span>\n<span class=line>42</span>", "kubectl apply\n42"),
+        ("<div class=line><span class=lineno> 1</span>int main</div>", "int main"),
         ("<table><td class=linenos><pre>1\n2</pre><td><pre>ls\npwd</pre></table>", "ls\npwd"),
         ("<div><pre>ls</pre><div class=line-numbers-wrapper>1<br>2</div></div>", "ls"),
         ("<div class=line-numbers><pre class=line-numbers>42</pre></div><p class=airline-number>815", "42\n815"),

@@ -208,3 +208,22 @@ def test_a_short_page_loses_the_lines_that_the_model_takes_from_the_others():
     body = "<h1>Contact</h1><div>From Acme Wiki</div><p>Call 12.</p><div>Last changed 2021/01/04 by 10.0.0.1</div>"
 
     assert cleaned([*pages, read("Contact", body)])[-1].content == "Contact\nCall 12."
+
+
+def test_a_notice_that_the_model_takes_from_the_others_does_not_hide_a_short_pages_heading():
+    pages = site("<h1>{name}</h1><p>{text}</p>", title="Acme Portal")
+    for _, page in pages:
+        page.clutter = ["This wiki is being moved."]
+    body = "<p>This wiki is being moved.</p><a href=/us>us</a><h1>Contact</h1><p>Call 12.</p>"
+
+    page = cleaned([*pages, read("Contact", body, "Acme Portal")])[-1]
+
+    assert (page.title, page.opening) == ("Contact", "Contact\nCall 12.")
+
+
+def test_the_titles_beyond_the_sample_count_for_the_sites_name():
+    pages = site("{text}", NAMES[:4], title="Acme: {name}") + site("{text}", NAMES[4:])
+    samples = [Sample.of(url, page, []) for url, page in pages]
+
+    assert learn_template(samples).name.start == ""
+    assert learn_template(samples, ["Acme: Keels", "Acme: Locks"]).name.start == "Acme: "

@@ -89,7 +89,8 @@ class Layout:
         line, following = self._lines[position], self._after(position)
         if line.is_heading and following:
             return not (line.kind == LineKind.H1 or following.is_heading or following.kind == LineKind.LINKS)
-        return line.is_prose and line.key not in self._template.top
+        template = self._template
+        return line.is_prose and line.key not in template.top and wording_of(line.text) not in template.clutter
 
     def _top(self) -> Iterator[int]:
         template, own_lines = self._template, 0

@@ -56,9 +56,9 @@ def is_id(title: str) -> bool:
     return bool(_ID.fullmatch(title)) and title.islower()
 
 
-def learn_template(samples: Iterable[Sample]) -> Template:
+def learn_template(samples: Iterable[Sample], more_titles: Iterable[str] = ()) -> Template:
     pages = sorted(samples, key=lambda page: page.url)
-    name = find_site_name(sorted({page.full_title for page in pages if page.full_title}))
+    name = find_site_name(sorted({*(page.full_title for page in pages), *more_titles} - {""}))
     pages = _distinct(page for page in pages if page.is_html)
     by_language: dict[str, list[Sample]] = {}
     for page in pages:

@@ -45,9 +45,10 @@ class ProvisionalTemplates:
                     self._templates.replace(name, replace(template, is_provisional=True))
 
 
-def learn_from(ledger: Ledger, profile: Profile, pages: Iterable[tuple[str, int]]) -> Template:
+def learn_from(
+    ledger: Ledger, profile: Profile, pages: Iterable[tuple[str, int]], more_titles: Iterable[str] = ()
+) -> Template:
     """From the stored extracts of these URLs and ids."""
     tags = description_tags(profile)
-    return learn_template(
-        Sample.of(url, page, tags) for url, url_id in pages if (page := stored_extract(ledger, url_id))
-    )
+    samples = (Sample.of(url, page, tags) for url, url_id in pages if (page := stored_extract(ledger, url_id)))
+    return learn_template(samples, more_titles)

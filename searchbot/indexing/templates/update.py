@@ -53,7 +53,7 @@ class TemplateUpdate:
             samples[RESTRICTED_PAGES] = pages.samples(SAMPLE_SIZE, lambda _: True)
         for ending, by_site in samples.items():
             for site, sample in by_site:
-                if self.templates.replace(site + ending, learn_from(self.ledger, self.profile, sample)):
+                if self.templates.replace(site + ending, learn_from(self.ledger, self.profile, *sample)):
                     yield site
 
     async def _rebuild(self, pages: TemplatePages, sites: set[str]) -> set[str]:
