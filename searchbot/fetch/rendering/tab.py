@@ -1,7 +1,6 @@
 """One page in the browser: loaded, watched until it is ready or its time is up, and read."""
 
 import asyncio
-import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -43,7 +42,7 @@ class Tab:
         self._max_bytes = int(options.max_bytes)
         self._deadline = deadline
         self._now = asyncio.get_running_loop().time
-        self._requests: int | None = None
+        self._requests: int | None = None  # how many the page had finished at the last look
         self._last_request = self._next_look = self._now()
         self._snapshot: Snapshot | None = None
 
@@ -93,16 +92,20 @@ class Tab:
                 raise
             return None
         is_hopeful = not traffic.troubles.broken and quiet < BLANK_QUIET_SECONDS
-        return None if is_hopeful and is_blank(main_text(html, LITTLE_TEXT)) else View(traffic.troubles, html)
+        if is_hopeful and is_blank(main_text(html, LITTLE_TEXT)):
+            self._next_look = self._now() + min(self._browser.quiet, BLANK_QUIET_SECONDS - quiet)
+            return None
+        return View(traffic.troubles, html)
 
     async def _quiet_seconds(self) -> float:
         """Each call to the browser is costly, so it is asked only after requests, and when the page may be ready."""
         traffic = self._traffic
         if traffic.waiting or (traffic.requests == self._requests and self._now() < self._next_look):
-            return -math.inf
+            return 0
         same_size = float(await self._page.evaluate(_QUIET_SECONDS))
         if traffic.waiting or traffic.requests != self._requests:
-            self._requests, self._last_request = None if traffic.waiting else traffic.requests, self._now()
+            self._requests = None if traffic.waiting else traffic.requests
+            self._last_request = self._now()
         quiet = min(same_size, self._now() - self._last_request)
         self._next_look = self._now() + self._browser.quiet - quiet
         return quiet

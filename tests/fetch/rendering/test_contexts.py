@@ -1,6 +1,7 @@
 """Pages follow each other in one tab, and none finds a trace of an earlier one."""
 
 import asyncio
+import itertools
 from types import SimpleNamespace
 
 import pytest
@@ -11,7 +12,7 @@ from searchbot.fetch.rendering import contexts
 from searchbot.fetch.rendering.chromium import Chromium
 from searchbot.fetch.rendering.contexts import Purpose
 from searchbot.fetch.rendering.executables import installed_browser
-from tests.fetch.rendering.apps import app, starting_at
+from tests.fetch.rendering.apps import app, data_app, starting_at
 from tests.support.site import Reply
 
 LOOK_AND_LITTER = """(async () => {
@@ -20,6 +21,7 @@ LOOK_AND_LITTER = """(async () => {
         ...Object.keys(localStorage), ...Object.keys(sessionStorage), document.cookie, window.name, window.left,
         document.referrer, history.state, ...(await indexedDB.databases()).map(base => base.name),
         ...await caches.keys(), ...await Array.fromAsync(folder.keys()), ...await navigator.storageBuckets.keys(),
+        ...navigation.entries().map(entry => entry.getState()),
         ...(await navigator.locks.query()).held.map(lock => lock.name),
         ...(await navigator.serviceWorker.getRegistrations()).map(worker => worker.scope),
     ];
@@ -30,6 +32,7 @@ LOOK_AND_LITTER = """(async () => {
     setInterval(store, 10);
     onpagehide = () => { eval(store); fetch('/goodbye', {keepalive: true}); navigator.sendBeacon('/goodbye') };
     onbeforeunload = event => event.preventDefault();
+    navigation.updateCurrentEntry({state: 'entry'});
     history.pushState('state', '');
     navigator.locks.request('lock', () => new Promise(() => {}));
     ServiceWorkerContainer.prototype.register.call(navigator.serviceWorker, '/worker.js').catch(() => {});
@@ -80,6 +83,18 @@ def test_routes_and_other_origins_find_nothing_either(serve, project):
 
     expected = [f"{site.host.split(':')[1]}{route} found [0]." for site, route in routes]
     assert sorted(document["content"] for document in project.documents()) == sorted(expected)
+
+
+def test_data_that_one_page_got_is_asked_for_again_by_the_next(serve, project):
+    numbers = itertools.count(1)
+    cached = {"Cache-Control": "max-age=3600", "Access-Control-Allow-Origin": "*"}
+    pages = dict.fromkeys(["/a", "/b", "/c", "/d"], data_app("/api", "{cache: 'force-cache'}"))
+    pages["/b"] = Reply(body=pages["/b"], headers={"Content-Security-Policy": "sandbox allow-scripts"})
+    site = serve(pages | {"/api": lambda _: Reply(body=f"Answer {next(numbers)}.", headers=cached)})
+
+    starting_at(project, site, pages, browser={"pages": 1}, concurrency=1).crawl()
+
+    assert sorted(project.field("content").values()) == [f"Answer {number}." for number in (1, 2, 3, 4)]
 
 
 def test_a_context_is_kept_only_for_one_origin_and_agent_and_not_for_ever(monkeypatch):
