@@ -35,8 +35,10 @@ class ChangeReasons:
             case ChangeKind.ADDED:
                 return self._why_added(change.url, page)
             case ChangeKind.CHANGED:
-                if page.changed_fields:
-                    return f"new {page.changed_fields}"
+                # Readers are given before the run begins, so the page's own note may lack them.
+                named = dict.fromkeys([*(page.changed_fields or "").split(", "), change.why])
+                if fields := ", ".join(filter(None, named)):
+                    return f"new {fields}"
                 return "the index held another version, or a duplicate changed its categories"
             case ChangeKind.MOVED:
                 index, line = index_of(self._profile, change.url, Role.PAGE)

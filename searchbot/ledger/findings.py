@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from searchbot.ledger.database import Database
+from searchbot.ledger.encoding import readers_mark_sql
 from searchbot.ledger.outbox import Pending
 from searchbot.rules.reasons import Kind, kind_of
 
@@ -36,8 +37,9 @@ _CHANGES = f"""
         SELECT min(index_name) FROM baseline WHERE id = d.id)
     WHERE wanted IS NOT NULL AND NOT EXISTS (SELECT 1 FROM baseline WHERE id = d.id AND index_name = d.index_name)
     UNION ALL
-    SELECT 'changed', d.url, NULL, d.index_name, NULL FROM documents d JOIN baseline USING (id, index_name)
-    WHERE wanted != baseline.digest
+    SELECT 'changed', d.url, NULL, d.index_name,
+        CASE WHEN {readers_mark_sql("wanted")} != {readers_mark_sql("baseline.digest")} THEN 'readers' END
+    FROM documents d JOIN baseline USING (id, index_name) WHERE wanted != baseline.digest
     UNION ALL
     SELECT 'removed', was.url, index_name, NULL,
         CASE WHEN EXISTS (SELECT 1 FROM pages WHERE url_id = u.id) THEN 'duplicate'

@@ -192,8 +192,8 @@ class Pages:
         self._db.execute(
             "UPDATE sources SET source = ? WHERE url_id = ?", compress(msgspec.json.encode(source)), page.url_id
         )
-        sql = """UPDATE pages SET fingerprint = ?1, duplicate_group = ?1, text_digest = ?2, indexed_at = ?3
-            WHERE url_id = ?4"""
+        sql = """UPDATE pages SET fingerprint = ?1, duplicate_group = ?1, text_digest = ?2, indexed_at = ?3,
+            changed_fields = NULL WHERE url_id = ?4"""
         self._db.execute(sql, fingerprint, digest_values(source), now(), page.url_id)
         self.changed_groups.update([(page.index_name, page.duplicate_group), (page.index_name, fingerprint)])
         self.texts_changed = True

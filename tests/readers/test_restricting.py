@@ -45,6 +45,7 @@ def test_an_edit_takes_effect_through_apply_and_a_mistake_opens_nothing(serve, a
     assert ("Restricted and open pages share the index" in warnings) == bool(project.cluster_url)
     project.command("apply")
 
+    assert [change["reason"] for change in project.report()["crawls"][0]["changes"]] == ["new readers"]
     assert found(project, "--as", "sales") == ["/", "/canteen"]
     assert found(project, "bonus", "--as", "everyone") == []
     assert found(project, "bonus", "--as", "sales,Board") == found(project, "bonus") == ["/hr/pay"]
