@@ -49,8 +49,13 @@ def parts_in(text: str, language: str) -> str:
     compounds = language in COMPOUNDING
     pieces = {_name_before(text, found.start()) + found[0] for found in _FROM_HUMP.finditer(text)}
     if compounds or _SEMITIC_OR_UMLAUT.search(beyond_ascii(text)):
-        shortest = _SHORTEST_COMPOUND if compounds else len(text) + 1
-        pieces |= {piece for piece in set(text.split()) if len(piece) >= shortest or _SEMITIC_OR_UMLAUT.search(piece)}
+        pieces |= {
+            piece
+            for piece in set(text.split())
+            # Bytes are counted, because "ß" and "æ" fold to two letters.
+            if (compounds and len(piece.encode(errors="replace")) >= _SHORTEST_COMPOUND)
+            or _SEMITIC_OR_UMLAUT.search(piece)
+        }
     # What is cached has a bounded length.
     words = (word for piece in pieces for word in ([piece] if len(piece) <= _LONGEST_WORD else _WORD.findall(piece)))
     return " ".join(set().union(*(parts_of(word, compounds) for word in words if len(word) <= _LONGEST_WORD)))

@@ -8,12 +8,13 @@ from collections.abc import Collection, Iterable, Mapping
 import msgspec
 
 from searchbot.search.analysis import STEMMERS, language_code
-from searchbot.search.fields import STATIC_BOOST, TRANSLATION_KEY, Fields, decode_fields
+from searchbot.search.fields import STATIC_BOOST, TRANSLATION_KEY, decode_fields
 from searchbot.search.relevance import STEM_WEIGHTS
 from searchbot.search.scripts import UNSPACED, beyond_ascii, visible
 from searchbot.search.vocabulary import PLAIN, Vocabulary
 
 _NO_STEMMER = "none"
+_STEMMED_WITH_CONTENT = ("title", "abstract", "keywords")
 
 
 def enrich(
@@ -29,13 +30,19 @@ def enrich(
         return source
     language = language_code(fields.language or vocabularies.get(fields.profile or "", PLAIN).default_language)
     stemmer = language if language in STEMMERS and language in stemmers else _NO_STEMMER
+    words = _distinct_words(fields.texts("content"))
+    # Parts and hyphenated words lie between spaces, so they are looked for in this text, which is much shorter.
+    shortened = msgspec.structs.replace(fields, content=b" ".join(words).decode())
+    words |= _distinct_words(text for name in _STEMMED_WITH_CONTENT for text in fields.texts(name))
+    # Each word once halves the engine's work. How often it occurs counts in `content` itself.
+    to_stem = {name: " ".join(fields.texts(name)) for name in STEM_WEIGHTS} | {"content": b" ".join(words).decode()}
     extras = {
-        "stems": {field: {stemmer: _words_to_stem(fields, field)} for field in STEM_WEIGHTS},
-        **fields.word_parts(language),
+        "stems": {name: {stemmer: _spaced(text)} for name, text in to_stem.items()},
+        **shortened.word_parts(language),
         "url_words": fields.url_words,
         "line_starts": _spaced(fields.line_starts),
         STATIC_BOOST: fields.static_boost,
-        "filter_labels": [*fields.labels(), *fields.search_labels(language), *labels],
+        "filter_labels": [*fields.labels(), *shortened.search_labels(language), *labels],
         "sort_date": fields.date,
     }
     if translation_key := fields.translation_key:
@@ -43,12 +50,9 @@ def enrich(
     return b"%b,%b" % (source.rstrip()[:-1], msgspec.json.encode(extras)[1:])
 
 
-def _words_to_stem(fields: Fields, field: str) -> str:
-    if field != "content":
-        return _spaced(" ".join(fields.texts(field)))
-    # Each word once, which halves the engine's work. How often it occurs counts in `content` itself.
-    text = " ".join(text for name in ("title", "abstract", "keywords", field) for text in fields.texts(name))
-    return _spaced(" ".join(set(text.replace(", ", " ").replace(". ", " ").split())))
+def _distinct_words(texts: Iterable[str]) -> set[bytes]:
+    """Bytes are searched and split faster than text."""
+    return set(" ".join(texts).encode().replace(b", ", b"  ").replace(b". ", b"  ").split())
 
 
 def _spaced(text: str) -> str:
