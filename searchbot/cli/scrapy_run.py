@@ -1,5 +1,6 @@
 """Commands that are a Scrapy crawl."""
 
+import gc
 from argparse import ArgumentParser, Namespace
 
 from searchbot.cli.arguments import add_profile
@@ -17,6 +18,7 @@ def add_run_arguments(parser: ArgumentParser) -> None:
 
 
 def run_spider(name: str, arguments: Namespace, **switches: bool) -> int:
+    gc.disable()  # until the spider has opened
     from scrapy.cmdline import execute
 
     from searchbot.cli.project_settings import load_settings

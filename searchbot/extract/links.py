@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from hashlib import blake2b
 from urllib.parse import quote
 
@@ -27,6 +28,11 @@ _CODECS = {
     "shift_jis": "cp932", "euc-kr": "cp949", "gbk": "gb18030", "big5": "big5hkscs", "windows-874": "cp874",
     "iso-8859-8-i": "iso-8859-8", "x-mac-cyrillic": "mac-cyrillic", "x-user-defined": "ascii", "replacement": "utf-8",
 }  # fmt: skip
+
+# Such a reference leads to the same address from all pages of a folder, and menus repeat it on each.
+_HAS_PATH = re.compile(r"(?:https?://|[\w./](?!.*:)).{0,300}\Z")
+_WEB_FOLDER = re.compile(r"https?://[^/?#]+/(?:[^?#]*/)?")
+_normalize_cached = lru_cache(5000)(normalize)
 
 
 def add_links(page: Extracted, document: Document, url: str, encoding: str = "utf-8") -> dict[str, str | None]:
@@ -94,6 +100,8 @@ def _target(reference: str, base: str, encoding: str) -> str | None:
     if not (reference.isascii() or encoding.lower().startswith("utf")):
         codec = _CODECS.get(encoding.lower(), encoding)
         reference = _QUERY.sub(lambda found: found[1] + _encoded(found[2], codec), reference)
+    if _HAS_PATH.match(reference) and (folder := _WEB_FOLDER.match(base)):
+        return _normalize_cached(reference, folder[0])
     return normalize(reference, base)
 
 

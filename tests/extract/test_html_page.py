@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from searchbot.extract.html_page import extract_html
 from searchbot.rules.pages.regions import Region, TextRules
 from searchbot.rules.patterns.pattern import Line, Pattern
+from searchbot.rules.urls.addresses import normalize
 
 LINE = Line("profile.yml", 1, "")
 
@@ -187,3 +188,16 @@ def test_a_recipe_for_cookies_and_the_headers_of_two_cards_are_content():
     page = extract(f"<h1>Title</h1><div id=cookies>Butter</div>{cards}", boilerplate="auto")
 
     assert page.content == "Title\nButter\nTeam 1\nRoom 1\nTeam 2\nRoom 2"
+
+
+PIECES = st.lists(
+    st.sampled_from(["a", "b.html", "/", "//", "..", ".", "?", "x=/", ";", "\\", "http:", "http://h", " "])
+)
+
+
+@settings(max_examples=500, derandomize=True, deadline=None)
+@given(PIECES, PIECES)
+def test_a_link_leads_where_it_does_from_its_own_page(path, pieces):
+    url, reference = normalize("http://h/" + "".join(path)), "".join(pieces)
+    page = extract_html(f'<a href="{reference}">a</a>'.encode(), "text/html", url, TextRules((), "off"))
+    assert page.links == [link for link in [normalize(reference, url)] if link not in (None, url)]

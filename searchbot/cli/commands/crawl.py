@@ -8,7 +8,7 @@ import os
 import re
 from pathlib import Path
 
-from scrapy import exceptions
+from scrapy import exceptions, signals
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 
@@ -70,10 +70,10 @@ class Command(crawl.Command):
             check_own_components(process.settings, reference)
         crawler = create_crawler(self, name)
         task = process.crawl(crawler, **{key.replace("-", "_"): value for key, value in arguments.items()})
-        # What is loaded lives as long as the process: looking through it for garbage only costs time, also at exit.
-        gc.freeze()
+        gc.disable()  # start-up makes many objects and no garbage
+        crawler.signals.connect(_collect_only_new_garbage, signals.spider_opened)
         process.start()
-        gc.freeze()
+        _collect_only_new_garbage()
         if not (isinstance(task, asyncio.Task) and task.done()):
             return INCOMPLETE  # forced to stop
         task.result()
@@ -82,3 +82,9 @@ class Command(crawl.Command):
             bool(stats.get("finish_reason_error")) or any(key.startswith("feedexport/failed") for key in stats)
         )
         return max(failed, crawler.spider.problems.exit_code) if isinstance(crawler.spider, SiteSpider) else failed
+
+
+def _collect_only_new_garbage() -> None:
+    """What is loaded lives as long as the process: looking through it for garbage only costs time, also at exit."""
+    gc.freeze()
+    gc.enable()
