@@ -146,11 +146,11 @@ def _is_permalink(link: Element, text: str) -> bool:
 
 def _set_note_mark_apart(raised: Element, pieces: list[str], first: int, in_link: bool) -> None:
     """A footnote's mark is no part of the word that it touches. An exponent or an ordinal's ending is."""
-    mark = "".join(pieces[first:])
+    mark = pieces[first]
     if mark[:1].isdigit() or (mark.isalnum() and (in_link or raised.select_one("a[href]") is not None)):
         if first and _WORD_END.fullmatch(pieces[first - 1][-3:]):
             pieces[first] = " " + pieces[first]
-        if (after := raised.next_sibling) is not None and _WORD_END.match(after.text):
+        if type(after := raised.next_sibling) is Text and _WORD_END.match(after.data):
             pieces.append(" ")
 
 

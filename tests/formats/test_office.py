@@ -85,6 +85,16 @@ def test_lists_and_headings_have_their_numbers_and_hidden_text_is_left_out(name)
     assert file.headings == ["Pruning plan"] * 2
 
 
+@pytest.mark.parametrize(("footer", "is_read"), [("Harbour board", True), ("Footer", False), ("&lt;footer&gt;", False)])
+def test_a_masters_footer_is_read_unless_it_is_a_prompt(footer, is_read):
+    shape = f'<p:sp><p:nvSpPr><p:nvPr><p:ph type="ftr"/></p:nvPr></p:nvSpPr><a:p><a:t>{footer}</a:t></a:p></p:sp>'
+    body = edited("sample.pptx", "ppt/slideMasters/slideMaster1.xml", b"</p:spTree>", f"{shape}</p:spTree>".encode())
+
+    added = read("a.pptx", body).content.removeprefix(read("sample.pptx").content)
+
+    assert added.strip() == footer * is_read
+
+
 def test_damaged_rules_for_numbers_cost_only_the_numbers():
     assert "\napples\n" in read("a.docx", edited("lists.docx", "word/numbering.xml", b"<w:lvl ", b"<")).content
 

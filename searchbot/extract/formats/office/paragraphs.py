@@ -140,8 +140,8 @@ def hiding_styles(styles: etree._Element) -> set[str]:
 
 
 def _is_prompt(footer: str) -> bool:
-    """LibreOffice writes <footer> into a master that has none."""
-    return footer.startswith("<") and footer.endswith(">")
+    """LibreOffice writes one of these into a master that has no footer."""
+    return footer == "Footer" or (footer.startswith("<") and footer.endswith(">"))
 
 
 def _outline_level(properties: etree._Element) -> int | None:
