@@ -95,6 +95,19 @@ def test_a_masters_footer_is_read_unless_it_is_a_prompt(footer, is_read):
     assert added.strip() == footer * is_read
 
 
+def test_a_tracked_deletion_that_is_still_in_its_place_is_left_out():
+    region = '<t:changed-region t:id="{}"><t:{}/></t:changed-region>'
+    changes = region.format("a", "deletion") + region.format("b", "insertion")
+    start, end = '<t:change-start t:change-id="{}"/>'.format, '<t:change-end t:change-id="{}"/>'.format
+    text = f"<t:p>one {start('a')}gone <t:span>gone</t:span></t:p><t:p>gone{end('a')}{start('b')}two{end('b')}</t:p>"
+    body = f'<body xmlns:t="urn:oasis:names:tc:opendocument:xmlns:text:1.0"><t:tracked-changes>{changes}'
+    body += f"</t:tracked-changes>{text}</body><office:body>"
+
+    file = read("a.odt", edited("lists.odt", "content.xml", b"<office:body>", body.encode()))
+
+    assert file.content.startswith("one\ntwo\nPart XIV")
+
+
 def test_damaged_rules_for_numbers_cost_only_the_numbers():
     assert "\napples\n" in read("a.docx", edited("lists.docx", "word/numbering.xml", b"<w:lvl ", b"<")).content
 

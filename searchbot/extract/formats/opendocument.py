@@ -61,8 +61,7 @@ def _is_encrypted(archive: ZipFile) -> bool:
 def add_part(root: etree._Element, draft: Draft, shared_styles: Sequence[etree._Element] = ()) -> None:
     stylesheets = [*shared_styles, *root.iterfind("{*}styles"), *root.iterfind("{*}automatic-styles")]
     _clear_hidden_text(root, stylesheets)
-    for deleted in list(root.iter(f"{_TEXT}tracked-changes", f"{_TABLE}tracked-changes")):
-        deleted.clear()
+    _clear_deleted_text(root)
     for number in root.findall(f"{{*}}body/{{*}}chart//*[@{_OFFICE}value-type='float']"):  # only its labels are words
         number.clear()
     for body in root.iterfind("{*}body"):
@@ -74,6 +73,24 @@ def add_part(root: etree._Element, draft: Draft, shared_styles: Sequence[etree._
         for paragraph in master.iter(*_PARAGRAPHS):
             if not _PAGE_LABEL.fullmatch(text := _sentence(paragraph)):
                 draft.add_aside(text)
+
+
+def _clear_deleted_text(root: etree._Element) -> None:
+    """It is in the list of changes, or else still in its place, between two marks."""
+    deletions, open_deletions = set(), set()
+    for changes in list(root.iter(f"{_TEXT}tracked-changes", f"{_TABLE}tracked-changes")):
+        deletions |= {region.get(f"{_TEXT}id") for region in changes.iterfind(f"*[{_TEXT}deletion]")}
+        changes.clear()
+    for event, element in etree.iterwalk(root, ("start", "end")) if deletions else ():
+        if (change := element.get(f"{_TEXT}change-id", "")) in deletions:
+            if element.tag == f"{_TEXT}change-start":
+                open_deletions.add(change)
+            else:
+                open_deletions.discard(change)
+        if open_deletions and event == "start":
+            element.text = None
+        elif open_deletions:
+            element.tail = None
 
 
 def _clear_hidden_text(root: etree._Element, stylesheets: list[etree._Element]) -> None:
