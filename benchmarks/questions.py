@@ -49,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--through", nargs="+", choices=WAYS, default=WAYS)
     parser.add_argument("--every", metavar="N", type=int, default=1, help="ask only every Nth query of a large set")
     parser.add_argument("--keep", metavar="DIR", type=Path, help="keep the indices, and use them again next time")
-    parser.add_argument("--semantic", action="store_true", help="with `semantic: true`, which the template ignores")
+    parser.add_argument("--semantic", action="store_true", help="with `semantic: true`; without it, kept vectors go")
     arguments = parser.parse_args(argv)
     known = sorted(file.parent.name for file in arguments.folder.glob("*/queries.json"))
     if not known or set(arguments.sets) - set(known):

@@ -34,9 +34,11 @@ class RuleDigests(NamedTuple):
         rendering = digest_values({key: options[key] for key in files.RENDERING_KEYS})
         del options["browser"]["executable"], options["schedule"]
         starts = [(url, start.role) for url, start in profile.admission.starts.items()]
+        # A worker without it would delete the vectors. Only a model's folder may differ between machines.
+        semantic = model if isinstance(model := profile.semantic_model, str) else bool(profile.options.semantic)
         by_name = {
             "searchbot's version": digest_values(EXTRACTOR_VERSION, list(FIELDS)),
-            files.OPTIONS_FILE: digest_values(options, list(map(destination_of, profile.options.sinks))),
+            files.OPTIONS_FILE: digest_values(options, list(map(destination_of, profile.options.sinks)), semantic),
             "the start URLs": digest_values(starts),
             **{name: _digest_files(filter(None, [location.file(name)])) for name in files.LINE_FILES},
             # Not by its lines: in YAML, indentation counts, and a line of a text may start with #.

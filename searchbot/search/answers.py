@@ -29,7 +29,7 @@ class Answer:
         if self.corrected:
             yield f"Showing results for: {self.corrected}"
         if results.by_meaning and results.total:
-            yield f"Few or no pages have these words. These have a similar meaning. {exact_option} requires the words."
+            yield f"Few or no pages have these words, so pages of similar meaning are added. {exact_option} adds none."
         elif results.relaxed and results.total:
             left_out = f" Left out: {', '.join(results.left_out)}." if results.left_out else ""
             yield f"A result may lack some of the words.{left_out} {exact_option} requires them all."

@@ -1,6 +1,8 @@
 """Search by meaning, with the smallest real model."""
 
+import os
 import signal
+import sys
 from contextlib import closing
 
 import pytest
@@ -13,6 +15,7 @@ from searchbot.search.answers import answer
 from searchbot.search.request import SearchRequest
 from searchbot.search.semantic.choice import ENGLISH, MULTILINGUAL
 from searchbot.search.semantic.model import downloaded
+from tests.support.assistant import call
 from tests.support.project import path_of, wait_until
 from tests.support.site import page, prose
 
@@ -99,6 +102,11 @@ def test_meaning_ranks_and_finds_pages_within_every_filter(serve, each_project):
         )
         assert paths(ask("monthly earnings", groups=frozenset({"hr"}))) == ["/hr/pay"]
 
+        mixed = ask("where is my automobile kept?")
+        assert (paths(mixed)[0], mixed["by_meaning"]) == ("/open/guide", True)
+        assert "/open/cars" in paths(mixed)
+        assert {"text": "kept", "match": True} in mixed["hits"][0]["snippet_parts"]
+
         (hit,) = ask("bike storage")["hits"]
         assert hit["section"]["url"] == f"{site.url}/open/guide#bikes"
         assert hit["snippet"].startswith("Cycling Lock your bicycle")
@@ -106,6 +114,12 @@ def test_meaning_ranks_and_finds_pages_within_every_filter(serve, each_project):
         nothing = ["xqzvk wprtl", "asdfghjkl", "quantum chromodynamics", '"automobile"', "automobile -car"]
         assert [text for text in nothing if ask(text)["total"]] == []
         assert ask("automobile", exact=True)["total"] == ask("automobile", index="other")["total"] == 0
+
+    _, (found, fetched) = call(
+        project, [("search", {"query": "automobile"}), ("fetch", {"url": f"{site.url}/open/cars"})]
+    )
+    assert (paths(found), "similar meaning" in found["notes"][0]) == (["/open/cars"], True)
+    assert fetched["text"].startswith("Cars may be parked")
 
     # Only the edited passage is embedded, and those that no page has any more are dropped.
     site.pages["/open/guide"] = GUIDE.replace("basement", "attic")
@@ -153,6 +167,16 @@ def test_pages_are_found_before_their_vectors_and_a_kill_loses_none(serve, proje
     assert len(project.paths()) == 61
     assert 0 < (kept := rows(project, "passage_vectors")) < 61
     assert f"with {61 - kept} new passages." in project.command("apply").stderr
+
+
+def test_without_the_extra_no_crawl_starts(serve, project, tmp_path):
+    (hidden := tmp_path / "hidden").mkdir()
+    (hidden / "onnxruntime.py").write_text("raise ModuleNotFoundError(name='onnxruntime')")
+    project.environment["PYTHONPATH"] = os.pathsep.join([str(hidden), *sys.path])
+    project.forks = False
+    site = serve(site_of(PAGES))
+    assert "Install searchbot with the extra semantic" in project.configure(site, semantic=True).crawl(code=2).stderr
+    assert not site.hits
 
 
 def test_a_profile_without_it_imports_none_of_it(serve, project):

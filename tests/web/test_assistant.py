@@ -1,40 +1,18 @@
 """searchbot mcp, through the SDK's own client."""
 
-import asyncio
-import json
-import re
-from pathlib import Path
-
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from mcp import Client, StdioServerParameters
 
 from searchbot.web.assistant.pages import split_into_parts
-from tests.support.project import BIN
+from tests.support.assistant import call
 from tests.support.site import page, prose
 
-MANUAL = Path(__file__).parents[2] / "docs" / "assistants.md"
 TUNNEL = f"Install the tunnel client from the portal. {prose(1, 80)} Then restart."
 GUIDE = (
     '<title>IT guide</title><meta name="team" content="IT"><main><h1>IT guide</h1><p>For new staff.</p>'
     f'<h2 id="vpn">Setting up the VPN</h2><p>{TUNNEL}</p><h3 id="größe">Sizes</h3><p>Small.</p>'
     f'<h2 id="history">History</h2>{"".join(f"<p>{prose(n, 100)}</p>" for n in range(2, 40))}</main>'
 )
-
-
-def call(project, calls, *options):
-    """The tools and the results of these calls. The server is started as the manual says, from another folder."""
-    (entry,) = json.loads(re.search("```json\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1])["mcpServers"].values()
-    arguments = [*(word.replace("/srv/search/config/abc", str(project.profile)) for word in entry["args"]), *options]
-    server = StdioServerParameters(command=str(BIN / "searchbot"), args=arguments, env=project.environment, cwd="/")
-
-    async def session():
-        async with Client(server) as client:
-            results = [await client.call_tool(*each) for each in calls]
-            answers = [one.content[0].text if one.is_error else one.structured_content for one in results]
-            return (await client.list_tools()).tools, answers
-
-    return asyncio.run(session())
 
 
 def test_an_assistant_searches_and_reads_what_its_group_may_see(serve, any_project):

@@ -59,7 +59,11 @@ class Embedding:
         if not self._is_running():
             return
         if self._setup.semantic_model is None:
-            await self._follow_languages(report)
+            try:
+                await self._follow_languages()
+            except ModelError as error:
+                report(f"No page was embedded. {error}")
+                return
         pages, size = ledger.vectors.count_waiting(self._loaded.header)
         if pages:
             say(f"Pages can now be found by their words. Embedding {counted(pages, 'page')} with {self._loaded.name}.")
@@ -80,15 +84,12 @@ class Embedding:
             report("Embedding was interrupted. Pages can be found by their words, and the next run goes on from here.")
         ledger.commit()
 
-    async def _follow_languages(self, report: Callable[[str], None]) -> None:
+    async def _follow_languages(self) -> None:
         ledger, before = self._ledger, self._loaded.name
         name = default_model(ledger.vectors.sample(_SAMPLED_PAGES), self._setup.options.default_language, before)
         if name != before:
             self.progress.say(f"{'Not all' if name == MULTILINGUAL else 'The'} pages are in English. Loading {name}.")
-            try:
-                self._loaded = await asyncio.to_thread(load_model, name)
-            except ModelError as error:
-                report(str(error))
+            self._loaded = await asyncio.to_thread(load_model, name)
         ledger.runs.set_fact(_LAST_MODEL, self._loaded.name)
 
     async def _embed_all(self, delivery: Delivery) -> None:

@@ -37,12 +37,14 @@ def load_model(name: ModelName) -> Loaded:
         model = Model(name if isinstance(name, Path) else downloaded(name))
     except ImportError as error:
         raise ModelError(
-            f"semantic in profile.yml needs {error.name}. Install the extra: pip install 'searchbot[semantic]'"
+            f"semantic in profile.yml needs {error.name}. Install searchbot with the extra semantic: "
+            "pip install '.[semantic]' in its folder."
         ) from None
     except Exception as error:  # the hub's client, the tokenizer and the runtime share no narrower class
         cause = (str(error).strip().partition("\n")[0] or type(error).__name__).rstrip(".")
-        remedy = "Check the folder" if isinstance(name, Path) else "Check the name, or copy the model to a folder"
+        remedy = "" if isinstance(name, Path) else " Without Internet, name a folder with a copy of it."
         raise ModelError(
-            f"Cannot load the model {name}: {cause}. {remedy}, and correct semantic in profile.yml."
+            f"Cannot load the model {name}: {cause}. "
+            f"semantic in profile.yml takes true, a model's name on Hugging Face, or its folder.{remedy}"
         ) from None
     return Loaded(name, model, (tag_of(name) + model.digest)[:VECTOR_HEADER])

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 NEAREST_PAGES = 10
 _MARGIN = 0.15  # a page that is so much less similar than the best one is not found
-_WORDS_BONUS = 0.1  # for a page that has some of the words
+_WORDS_BONUS = 1.0  # above any similarity: a word that so few pages have says more than the model does
 _LETTERS_PER_PIECE = 2.5  # random letters have fewer
 _RECHECK_SECONDS, _RELOAD_SECONDS, _WAIT_SECONDS = 2.0, 60.0, 5.0
 
@@ -98,18 +98,16 @@ def _has_real_words(loaded: Loaded, text: str) -> bool:
 
 
 def _nearest(backend: Searcher, search: Search, meaning: "Meaning") -> dict[str, float]:
-    """By link, with the few that the words find. Empty if meaning adds none. A selection only narrows them later."""
-    from searchbot.search.semantic.vectors import MIN_SIMILARITY
+    """Scores by link, after the few pages that the words find. Empty if meaning adds none.
 
+    A selection only narrows them later."""
     bare = replace(search, facets={}, skipped_urls=(), lists_urls=False, is_bare=True, keep=_link, sort="relevance")
-    bare = replace(bare, offset=0, limit=RESCORED_HITS, meaning=None, languages=(), merges_translations=False)
-    by_words = [hit.document["url"] for hit in backend.search(bare).hits]
+    bare = replace(bare, offset=0, limit=RESCORED_HITS, languages=(), merges_translations=False)
+    by_words = {hit.document["url"]: _WORDS_BONUS + hit.score for hit in backend.search(bare).hits}
     similar = replace(bare, query=MATCH_ALL, exact=True, relaxed=False, limit=NEAREST_PAGES, similar_to=meaning)
-    hits = backend.search(similar).hits
+    hits = backend.search(replace(similar, meaning=None)).hits
     pages = {hit.document["url"]: hit.score for hit in hits if hit.score >= hits[0].score - _MARGIN}
-    if not pages.keys() - by_words:
-        return {}
-    return pages | {url: pages.get(url, MIN_SIMILARITY - _MARGIN) + _WORDS_BONUS for url in by_words}
+    return pages | by_words if pages.keys() - by_words else {}
 
 
 def _among(backend: Searcher, search: Search, pages: dict[str, float]) -> Results:
@@ -122,7 +120,10 @@ def _among(backend: Searcher, search: Search, pages: dict[str, float]) -> Result
     if search.sort == "date" or not (page := page_of(search)):
         return replace(backend.search(chosen), relaxed=True, by_meaning=True)
     results = backend.search(replace(chosen, offset=0, limit=2 * len(pages), keep=keep))
-    ranked = sorted(results.hits, key=lambda hit: (-pages[hit.document["url"]], hit.document["url"]))
+    with_words = backend.search(replace(search, offset=0, limit=RESCORED_HITS, keep=keep)).hits
+    highlighted = {hit.document["url"]: hit for hit in with_words}
+    ranked = [highlighted.get(hit.document["url"], hit) for hit in results.hits]
+    ranked.sort(key=lambda hit: (-pages[hit.document["url"]], hit.document["url"]))
     hits = [replace(hit, document=hit.document["kept"], score=pages[hit.document["url"]]) for hit in ranked]
     return replace(results, hits=hits[page.start : page.stop], relaxed=True, by_meaning=True)
 

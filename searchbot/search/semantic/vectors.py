@@ -19,7 +19,8 @@ _T = TypeVar("_T")
 
 SCALE = 127
 START_BYTES = 4
-MEANING_WEIGHT = 3.0  # of a page's similarity, beside the root of its score for the words as a share of the best
+MEANING_WEIGHT = 2.5  # of a page's similarity, beside the root of its score for the words as a share of the best
+OPENING_SHARE = 0.3  # of the first passage in a page's similarity, as it says what the page is about
 MIN_SIMILARITY = 0.35  # for meaning alone to find a page. 0 is that of unrelated texts, and 1 that of the same text.
 
 
@@ -51,9 +52,9 @@ class Meaning:
         return np.asarray((cosines - self.unrelated) / (1 - self.unrelated), np.float64)
 
     def similarity(self, packed: str) -> float | None:
-        """That of the page's best passage."""
-        passages = self.passages(packed)
-        return float(self.similarities(passages["vector"]).max()) if len(passages) else None
+        """Mostly that of the page's best passage."""
+        each = self.similarities(self.passages(packed)["vector"])
+        return float((1 - OPENING_SHARE) * each.max() + OPENING_SHARE * each[0]) if len(each) else None
 
     def best_start(self, packed: str) -> int | None:
         passages = self.passages(packed)
