@@ -10,7 +10,7 @@ from scrapy.http import Response
 from searchbot.fetch.rendering.downloads import Answer
 from searchbot.fetch.rendering.traffic import Traffic
 
-MAX_PAGES = 50  # the browser and Playwright keep some memory for each page until its context is closed
+MAX_PAGES = 20  # the browser and Playwright keep some memory for each page until its context is closed
 
 # WebRTC can connect without the resolver.
 _WITHOUT_WEBRTC = "delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection;"
