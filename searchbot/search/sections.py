@@ -90,12 +90,14 @@ def _score(content: str, part: Part, matches: list[Match], worth: dict[int, floa
     return score
 
 
-def link_to(section: Section | None, content: str, url: str, page_names: Collection[str]) -> SectionLink | None:
+def link_to(
+    section: Section | None, sections: Sequence[Section], content: str, url: str, page_names: Collection[str]
+) -> SectionLink | None:
     """None for the heading of the whole page, and for a link that needs its own fragment, as an app's route does."""
     if section is None or "#" in url or (section.start == 0 and section.end >= len(content)):
         return None
     title = " ".join(content[section.start : section.title_end].split()) or section.anchor.replace("page=", "Page ")
-    if section.start == 0 and name_key(title) in page_names:
+    if name_key(title) in page_names and any(first.anchor == section.anchor for first in sections[:1]):
         return None
     if len(title) > MAX_TITLE_LENGTH:
         title = title[: MAX_TITLE_LENGTH - 1] + "…"

@@ -41,12 +41,13 @@ class Snippets:
             sections = [] if self._name in names else unpack_sections(packed, stored)
             part, matches = best_part(content, sections if content == stored else _composed(sections, stored), matches)
             passage = _passage(content, part, matches, self._length)
-            link = link_to(part.section, content, document.get("url", ""), names)
+            link = link_to(part.section, sections, content, document.get("url", ""), names)
         elif self._meaning and (start := self._meaning.best_start(vectors)) is not None and start < len(stored):
-            part = next(part for part in parts_of(unpack_sections(packed, stored), len(stored)) if start < part.end)
+            sections = unpack_sections(packed, stored)
+            part = next(part for part in parts_of(sections, len(stored)) if start < part.end)
             passage = _passage(stored, part._replace(start=start), [Match(start, start + 1, 0)], self._length)
             names = names_of(" ".join(as_list(document.get("title"))), language)
-            link = link_to(part.section, stored, document.get("url", ""), names)
+            link = link_to(part.section, sections, stored, document.get("url", ""), names)
         else:
             passage, link = " ".join(as_list(document.get("abstract"))), None
         snippet = " ".join(passage.split())

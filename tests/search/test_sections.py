@@ -68,6 +68,12 @@ def test_the_name_of_the_page_leads_to_its_top_and_is_no_section():
     assert hit("json dumps", html, title=title).section.title == "json.dumps(obj)"
 
 
+def test_the_heading_of_the_page_is_no_section_though_a_line_stands_above_it():
+    html = "<p>dba:vacuum</p><h1 id=top>Vacuum</h1><p>Frees space.</p><h2 id=a>By hand</h2><p>At night.</p>"
+    assert hit("space", html, title="Other").section == ("Vacuum", f"{URL}#top")
+    assert hit("space", html, title="Vacuum").section is None
+
+
 @pytest.mark.parametrize(("query", "title"), [("数据库", "备份"), ("バックアップ", "保存")])
 def test_matches_are_marked_in_chinese_and_japanese(query, title):
     found = hit(

@@ -77,7 +77,7 @@ def split_into_parts(text: str, length: int) -> Iterator[str]:
 
 
 def _link(section: Section | None, content: str, url: str) -> Link | None:
-    link = link_to(section, content, url, ())
+    link = link_to(section, (), content, url, ())
     return Link(**link._asdict()) if link else None
 
 
