@@ -1,17 +1,24 @@
 """Search a profile's documents."""
 
 import json
+import shlex
 import sys
 import textwrap
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from searchbot.cli.arguments import add_groups, groups_of, load_setups
 from searchbot.document import StoredDocument
 from searchbot.errors import DONE
-from searchbot.search.searcher import Results
+from searchbot.search.searcher import Results, Searcher
 from searchbot.terminal import counted, show, tell
+
+if TYPE_CHECKING:
+    from searchbot.profile.loader import Setup
+    from searchbot.search.request import SearchRequest
 
 MAX_LIMIT = 10_000
 FACET_VALUES_SHOWN = 8
@@ -47,14 +54,37 @@ def run(arguments: Namespace) -> int:
         with _without_optional_http_libraries():
             searchers = [stack.enter_context(closing(open_searcher(setup))) for setup in setups.values()]
         found = answer(searchers, request, lambda each: each.search(arguments.limit, arguments.offset, keep))
+        hints = [] if found.results.total else list(_hints_on_no_results(setups.values(), searchers, request))
     if arguments.json:
         print(json.dumps(found.as_json()))
     else:
         _show_results(found.results, found.notes("--exact"), arguments.offset)
-    for setup in setups.values() if not found.results.total else ():
-        if not (setup.options.ledger or setup.location.state.exists()):
-            tell(setup.advice_to_crawl)
+    for hint in hints:
+        tell(hint)
     return DONE
+
+
+def _hints_on_no_results(
+    setups: Iterable["Setup"], searchers: Sequence[Searcher], request: "SearchRequest"
+) -> Iterator[str]:
+    """Names the causes that are not the query's: an empty index, and filters that no match has."""
+    from searchbot.search.answers import answer
+
+    unfiltered = replace(request, selections=(), index=None)
+    everything = replace(unfiltered, text="", groups=None)
+    for setup, searcher in zip(setups, searchers, strict=True):
+        if searcher.search(replace(everything.search(0, 0, dict), is_bare=True)).total:
+            continue
+        if setup.options.ledger or setup.location.state.exists():
+            yield f"The index has no documents of {setup.name}. Run: searchbot crawl {shlex.quote(setup.reference)}"
+        else:
+            yield setup.advice_to_crawl
+    if unfiltered == request:
+        return
+    if (results := answer(searchers, unfiltered, lambda each: each.search(0, 0, dict)).results).total:
+        options = " and ".join(["--facet"] * bool(request.selections) + ["--index"] * bool(request.index))
+        yield f"Without {options}, the search has {counted(results.total, 'result')}."
+        yield from _facet_lines(results) if request.selections else ()
 
 
 @contextmanager
@@ -87,10 +117,15 @@ def _show_results(results: Results, notes: Iterator[str], offset: int) -> None:
             show(textwrap.fill(hit.snippet, 100, initial_indent="    ", subsequent_indent="    "))
     if results.facets:
         show()
+    for line in _facet_lines(results):
+        show(line)
+
+
+def _facet_lines(results: Results) -> Iterator[str]:
     for name, counts in results.facets.items():
         values = [f"{value} ({count:,})" for value, count in counts.items()]
         more = [f"and {len(values) - FACET_VALUES_SHOWN} more"] if len(values) > FACET_VALUES_SHOWN else []
-        show(f"{name}: {', '.join(values[:FACET_VALUES_SHOWN] + more)}")
+        yield f"{name}: {', '.join(values[:FACET_VALUES_SHOWN] + more)}"
 
 
 def _facet(text: str) -> tuple[str, str]:

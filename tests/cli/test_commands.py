@@ -30,6 +30,31 @@ def test_init_crawl_and_search_work_in_an_empty_folder_and_then_from_any_other(s
     assert search("--index", "other") == "0 results\n"
 
 
+def test_a_search_without_results_names_a_filter_or_an_empty_index_as_the_cause(
+    serve, project, tmp_path, proxy, unique
+):
+    site = serve({"/": page("Home", "Annual report", head=SMITH)})
+    project.run("searchbot", "init", unique, site.url)
+    folder = tmp_path / "config" / unique
+
+    def hints(*arguments):
+        return project.run("searchbot", "search", unique, *arguments).stderr
+
+    assert "has not been crawled" in hints("report")
+    project.run("searchbot", "crawl", unique)
+    assert (
+        hints("report", "--facet", "author=smith") == "Without --facet, the search has 1 result.\nAuthor: Smith (1)\n"
+    )
+    assert hints("zebra", "--facet", "Author=Smith") == ""
+
+    (folder / "regex-url-to-readers-mapping.txt").write_text(".->hr")
+    project.run("searchbot", "apply", unique)
+    assert hints("report", "--facet", "Author=Smith", "--as", "everyone") == ""
+
+    (folder / "profile.yml").write_text(f"start_urls: {site.url}\nelasticsearch: {{url: '{proxy.url}'}}")
+    assert hints("report") == f"The index has no documents of {unique}. Run: searchbot crawl {unique}\n"
+
+
 def test_init_writes_a_working_cluster_section_without_the_secret(serve, project, tmp_path, proxy, unique):
     project.environment["ES_API_KEY"] = "c2VjcmV0"
     proxy.authorization = "ApiKey c2VjcmV0"
