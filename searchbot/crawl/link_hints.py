@@ -18,6 +18,10 @@ from searchbot.terminal import counted
 FEW_URLS = 5
 
 _NAME_PAGES = f"Name the other pages under sitemaps or start_urls in {OPTIONS_FILE}."
+_DOKUWIKI_ADVICE = (
+    "DokuWiki says that of missing and closed pages, and of any page for five days after an edit. To index edited "
+    'pages at once, set its indexdelay to 0, or see "DokuWiki" in docs/wikis-blogs-shops.md.'
+)
 
 
 def early_end_hints(profile: Profile, ledger: Ledger, tallies: Sequence[Tally]) -> Iterator[str]:
@@ -35,27 +39,30 @@ def early_end_hints(profile: Profile, ledger: Ledger, tallies: Sequence[Tally]) 
             continue
         says_nofollow = page_wishes(page.meta, stored.head.robots).nofollow
         if says_nofollow and has_unreached(page.links) and not profile.admission.line_that_ignores_meta_robots(url):
-            yield from (f"{url} says nofollow, so its links were not followed.", _advice(url))
+            yield from (f"{url} says nofollow, so its links were not followed.", _advice(ledger, url))
             return
         if _is_only_page(tallies, page) and not page.links:
             why = "has only links that are marked nofollow" if has_unreached(page.unfollowed or ()) else "has no links"
             yield f"{url} {why}, so the crawl ended there. {_NAME_PAGES}"
 
 
-def noindex_hints(tallies: Sequence[Tally], changes: Iterable[Change]) -> Iterator[str]:
+def noindex_hints(ledger: Ledger, tallies: Sequence[Tally], changes: Iterable[Change]) -> Iterator[str]:
     """Where whole shapes of URL say noindex, the site means its forms and histories. Then only deletions count."""
     kinds = {tally.kind: tally for tally in tallies}
     if (noindex := kinds.get(Kind.NOINDEX)) and (
         Kind.BARREN not in kinds or any(Kind.NOINDEX.is_kind_of(change.why) for change in changes)
     ):
         yield f"{counted(noindex.urls, 'page')} said noindex, such as {noindex.example}"
-        yield _advice(noindex.example)
+        yield _advice(ledger, noindex.example)
 
 
 def _is_only_page(tallies: Sequence[Tally], page: Extracted) -> bool:
     return page.media_type == "text/html" and sum(tally.urls for tally in tallies) == 1
 
 
-def _advice(url: str) -> str:
+def _advice(ledger: Ledger, url: str) -> str:
+    stored = ledger.responses.extract_at(url)
+    if stored and "DokuWiki" in decode_extract(stored).meta.get("generator", ()):
+        return _DOKUWIKI_ADVICE  # overruling it would index "Permission Denied", and keep deleted pages
     pattern = f"^{escaped(origin_of(url))}/"
     return f"To overrule that on a site of your own, add to {OPTIONS_FILE}: ignore_meta_robots: ['{pattern}']"

@@ -231,7 +231,7 @@ class CrawlSummary(Summary):
         yield from self._hints_on_waiting_urls()
         if self._milestones.is_complete and not self._plan.is_incremental:
             hints = list(early_end_hints(self._resources.profile, self._ledger, self.tallies))
-            yield from map(printable, hints or noindex_hints(self.tallies, self.changes))
+            yield from map(printable, hints or noindex_hints(self._ledger, self.tallies, self.changes))
         rejected = [tally for kind in (Kind.FILTERED, Kind.OTHER_SITE) for tally in self.tallies if tally.kind == kind]
         if (
             rejected

@@ -1,7 +1,10 @@
 """A crawl spends its requests on content: it learns which shapes of URL give nothing, and loses no page by that."""
 
 import re
+from pathlib import Path
 from urllib.parse import parse_qsl, urlencode, urlsplit
+
+import yaml
 
 from tests.crawl.test_refresh import let_time_pass
 from tests.support.site import page, prose
@@ -163,3 +166,28 @@ def test_a_blogs_first_page_ranks_after_the_posts_that_it_shows(serve, project):
     (project.profile / "overrides.yml").write_text(f"- url: {site.url}/\n  priority: 0\n")
     project.command("apply")
     assert project.search("tides")["hits"][0]["title"] == "Logbook"
+
+
+def test_a_dokuwiki_gets_its_own_advice_and_the_manuals_lines_index_only_its_real_pages(serve, project):
+    def wiki_page(title, classes, links=()):
+        head = '<meta name="generator" content="DokuWiki"><meta name="robots" content="noindex,nofollow">'
+        return page(title, f'<div class="site dokuwiki {classes} ">{prose(title)}</div>', links, head)
+
+    shown = "mode_show tpl_dokuwiki"
+    site = serve(
+        {
+            "/": wiki_page("Start", f"{shown} home", ["/hr", "/deleted", "/index"]),
+            "/hr": wiki_page("Permission Denied", "mode_denied tpl_dokuwiki"),
+            "/deleted": wiki_page("No such topic", f"{shown} loggedIn notFound"),
+            "/index": wiki_page("Sitemap", "mode_index tpl_dokuwiki", ["/unlinked"]),
+            "/unlinked": wiki_page("Coffee", shown),
+        }
+    )
+    summary = project.configure(site).crawl(code=1).stderr
+    assert "indexdelay" in summary
+    assert "ignore_meta_robots" not in summary
+
+    manual = (Path(__file__).parents[2] / "docs/wikis-blogs-shops.md").read_text().partition("## DokuWiki")[2]
+    lines = re.search("```yaml\n(.*?)```", manual, re.DOTALL)[1].replace(r"https://wiki\.abc\.com", site.url)
+    project.configure(**yaml.safe_load(lines)).crawl()
+    assert project.paths() == ["/", "/unlinked"]
