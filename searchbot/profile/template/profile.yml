@@ -58,6 +58,8 @@ start_urls:
 # default_language: en    # the stemmer for pages whose language is unknown
 # join_characters: '+#'   # tells C++ and C# from C
 
+# semantic: true    # also rank by meaning, with a small model; needs the extra semantic
+
 # A class of your own that receives additions, changes and deletions.
 # sinks: [{class: mine.Table, options: {url: '${DATABASE_URL}'}}]
 
