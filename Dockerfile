@@ -9,7 +9,7 @@ RUN apt-get update \
 COPY pyproject.toml requirements.txt README.md /usr/src/searchbot/
 COPY es_mappings /usr/src/searchbot/es_mappings
 COPY searchbot /usr/src/searchbot/searchbot
-RUN cd /usr/src/searchbot && pip install --no-cache-dir --constraint requirements.txt '.[postgresql,mysql]'
+RUN cd /usr/src/searchbot && pip install --no-cache-dir --constraint requirements.txt '.[postgresql,mysql,semantic]'
 
 RUN useradd --create-home --uid 1000 searchbot && install -d -o searchbot /project/data
 USER 1000

@@ -113,7 +113,8 @@ LIST_STYLES = """<text:outline-style style:name="Outline">
 <text:list-level-style-number text:level="1" style:num-format="1" style:num-prefix="Article " style:num-suffix="."/>
 <text:list-level-style-number text:level="2" style:num-format="a" text:display-levels="2" style:num-suffix=")"/>
 <text:list-level-style-bullet text:level="3" text:bullet-char="-"/></text:list-style>
-<style:style style:name="unseen" style:family="text"><style:text-properties text:display="none"/></style:style>"""
+<style:style style:name="unseen" style:family="text"><style:text-properties text:display="none"/></style:style>
+<style:style style:name="aside" style:family="paragraph"><style:text-properties text:display="none"/></style:style>"""
 
 
 def listed(*items, attributes=""):
@@ -126,6 +127,7 @@ def listed(*items, attributes=""):
 RULES = 'text:style-name="rules"'
 LISTS = f"""{HEADING}{listed(("apples", listed("early", ("late", listed("bullet")))), attributes=RULES)}
 <text:p>between <text:span text:style-name="unseen">concealed</text:span></text:p>
+<text:p text:style-name="aside">withheld <text:span text:style-name="unseen">twice</text:span> over</text:p>
 {listed(("pears", listed("hard")), attributes=f'{RULES} text:continue-numbering="true"')}
 {HEADING}{listed("plums", attributes=RULES)}"""
 SUFFIXES = {"text": "fodt", "spreadsheet": "fods", "presentation": "fodp"}

@@ -47,20 +47,24 @@ class Style(NamedTuple):
     built_in: int
     based_on: int
     changes: bytes  # to the formatting of a paragraph or a run, by its kind
+    run_changes: bytes
 
 
 def hidden_spans(word: WordFile) -> list[int]:
     """The start and the end of each, in turn, as rising positions in the stream."""
-    spans, hiding = [], set()
+    spans, hiding = list[tuple[int, int]](), set()
     with suppress(struct.error, IndexError):
-        hiding = {number for number, style in styles(word) if _hides(style.changes, word.is_old)}
+        hiding = {number for number, style in styles(word) if _hides(style.run_changes, word.is_old)}
+        spans += [(start, end) for start, end, style_number, _ in paragraphs(word) if style_number in hiding]
     with suppress(struct.error, IndexError):  # damaged formatting must not cost the text
         for start, end, page, offset in _runs(word, _CHARACTER_PAGES, 1):
             if _hides(page[offset + 1 : offset + 1 + page[offset]], word.is_old, hiding):
                 spans.append((start, end))
     limits: list[int] = []
     for start, end in sorted(spans):
-        if start < end and (not limits or limits[-1] <= start):
+        if limits and start < limits[-1]:
+            limits[-1] = max(limits[-1], end)
+        elif start < end:
             limits += [start, end]
     return limits
 
@@ -70,17 +74,17 @@ def heading_ends(word: WordFile) -> dict[int, int]:
     ends = {}
     with suppress(struct.error, IndexError):
         levels = {number: _LEVELS[style.built_in] for number, style in styles(word) if style.built_in in _LEVELS}
-        for end, style_number, _ in paragraphs(word):
+        for _, end, style_number, _ in paragraphs(word):
             if style_number in levels:
                 ends[end] = levels[style_number]
     return ends
 
 
-def paragraphs(word: WordFile) -> Iterator[tuple[int, int, bytes]]:
-    """The position at which each ends, its style's number, and its own changes of formatting."""
-    for _, end, page, offset in _runs(word, _PARAGRAPH_PAGES, 7 if word.is_old else 13):
-        start, size = (offset + 1, 2 * page[offset] - 1) if page[offset] else (offset + 2, 2 * page[offset + 1])
-        yield end, struct.unpack_from("<H", page, start)[0], page[start + 2 : start + size]
+def paragraphs(word: WordFile) -> Iterator[tuple[int, int, int, bytes]]:
+    """The positions at which each starts and ends, its style's number, and its own changes of formatting."""
+    for start, end, page, offset in _runs(word, _PARAGRAPH_PAGES, 7 if word.is_old else 13):
+        at, size = (offset + 1, 2 * page[offset] - 1) if page[offset] else (offset + 2, 2 * page[offset + 1])
+        yield start, end, struct.unpack_from("<H", page, at)[0], page[at + 2 : at + size]
 
 
 def _runs(word: WordFile, part: int, entry_size: int) -> Iterator[tuple[int, int, bytes, int]]:
@@ -128,5 +132,9 @@ def styles(word: WordFile) -> Iterator[tuple[int, Style]]:
         built_in, kind, name_length = (int.from_bytes(entry[at : at + 2], "little") for at in (0, 2, name_start))
         # After the name come a size and the formatting. That of a paragraph begins with the style's number.
         rest = b"" if word.is_old else entry[name_start + 4 + 2 * name_length :]
-        changes = rest[4 if kind & 0xF == _OF_PARAGRAPHS else 2 : 2 + int.from_bytes(rest[:2], "little")]
-        yield number, Style(built_in & 0xFFF, kind >> 4, changes)
+        end = 2 + int.from_bytes(rest[:2], "little")
+        changes = run_changes = rest[2:end]
+        if kind & 0xF == _OF_PARAGRAPHS:  # the formatting of its runs follows, at an even position
+            changes, rest = changes[2:], rest[end + end % 2 :]
+            run_changes = rest[2 : 2 + int.from_bytes(rest[:2], "little")]
+        yield number, Style(built_in & 0xFFF, kind >> 4, changes, run_changes)

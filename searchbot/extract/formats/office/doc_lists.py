@@ -22,7 +22,7 @@ def list_items(word: WordFile, lists: WordLists) -> dict[int, tuple[int, int]]:
         if not word.is_old and word.part(_LISTS):
             _add_lists(word, lists)
             lists.styles = {number: _item(style.changes, style.based_on) for number, style in styles(word)}
-            for end, style_number, changes in paragraphs(word):
+            for _, end, style_number, changes in paragraphs(word):
                 if place := lists.resolve(_item(changes, style_number)):
                     ends[end] = place
     return ends

@@ -97,7 +97,12 @@ class ParagraphReader:
         pieces: list[str] = []
         is_formatted = len(paragraph) and _name((properties := paragraph[0]).tag) == "pPr" and len(properties)
         label = next_label(paragraph, self.lists) if is_formatted and self.lists.lists else ""
-        self._walk(paragraph, pieces)
+        if is_formatted and self.hiding_styles and _value(properties.find("{*}pStyle")) in self.hiding_styles:
+            label = ""
+            for run in paragraph.iterfind(".//{*}r/{*}rPr/{*}vanish/../.."):  # only such a run can switch it off
+                self._walk(run, pieces)
+        else:
+            self._walk(paragraph, pieces)
         self._draft.add_text(labelled(label, text := "".join(pieces)))
         if text and is_formatted:
             level = _outline_level(properties) or self.levels.get(_value(properties.find("{*}pStyle")))
@@ -134,9 +139,16 @@ def heading_levels(styles: etree._Element) -> dict[str, int]:
 
 
 def hiding_styles(styles: etree._Element) -> set[str]:
-    """The ids of those that hide a run of text."""
-    formats = ((_value(style, "styleId"), style.find("{*}rPr")) for style in styles.iter("{*}style"))
-    return {name for name, properties in formats if name and properties is not None and _is_hidden(properties)}
+    """The ids of those that hide a paragraph or a run of text."""
+    hiding, bases = set[str](), {}
+    for style in styles.iter("{*}style"):
+        if (mark := style.find("{*}rPr/{*}vanish")) is None:
+            bases[_value(style, "styleId")] = _value(style.find("{*}basedOn"))
+        elif _value(mark) not in _OFF:
+            hiding |= {_value(style, "styleId")} - {""}
+    for _ in range(MAX_STYLE_DEPTH):
+        hiding |= {identifier for identifier, base in bases.items() if identifier and base in hiding}
+    return hiding
 
 
 def _is_prompt(footer: str) -> bool:
