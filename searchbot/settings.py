@@ -11,7 +11,7 @@ from searchbot.spiders import components as _own
 gc.set_threshold(50_000)
 
 BOT_NAME = AGENT
-USER_AGENT = f"Mozilla/5.0 (compatible; {AGENT}/0.2)"
+USER_AGENT = f"Mozilla/5.0 (compatible; {AGENT}/0.3)"
 SPIDER_MODULES = ["searchbot.spiders"]
 COMMANDS_MODULE = "searchbot.cli.commands"
 

@@ -3,11 +3,13 @@
 import re
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
 
+from searchbot import settings
 from tests.support.site import hub_and_leaves
 from tests.web.served import serving
 
@@ -63,3 +65,10 @@ def test_the_wheel_alone_has_the_mappings_for_a_cluster(unpacked, serve, elastic
 
     assert project.paths() == ["/", "/0"]
     assert (project.folder / "es_mappings" / "default.json").exists()
+
+
+def test_the_user_agent_and_the_changelog_name_the_version():
+    version = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["version"]
+
+    assert f"searchbot/{version.rpartition('.')[0]})" in settings.USER_AGENT
+    assert f"\n## {version}\n" in (CHECKOUT / "CHANGELOG.md").read_text()
