@@ -19,8 +19,8 @@ _T = TypeVar("_T")
 
 SCALE = 127
 START_BYTES = 4
-MEANING_WEIGHT = 2.5  # of a page's similarity, beside the root of its score for the words as a share of the best
-OPENING_SHARE = 0.3  # of the first passage in a page's similarity, as it says what the page is about
+MEANING_WEIGHT = 3.0  # of a page's similarity, beside the root of its score for the words as a share of the best
+OPENING_SHARE = 0.2  # of the first passage in a page's similarity, as it says what the page is about
 MIN_SIMILARITY = 0.35  # for meaning alone to find a page. 0 is that of unrelated texts, and 1 that of the same text.
 
 
