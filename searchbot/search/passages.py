@@ -48,16 +48,16 @@ class PassageScorer:
         self, hits: Iterable[tuple[float, _T, StoredDocument]], meaning: "Meaning | None"
     ) -> list[tuple[float, _T]]:
         """No score falls, so these hits stay ahead of the rest, and every page of results agrees on the order."""
-        scored = [
-            (
-                (score + PASSAGE_WEIGHT * self._best_passage(document)) * priority_boost(document.get("priority")),
-                hit,
-                meaning.similarity(document.get(VECTORS, "")) if meaning else None,
-            )
-            for score, hit, document in hits
-        ]
+        scored, best = [], 0.0
+        for score, hit, document in hits:
+            passage, boost = self._best_passage(document), priority_boost(document.get("priority"))
+            similarity = meaning.similarity(document.get(VECTORS, "")) if meaning else None
+            scored.append(((score + PASSAGE_WEIGHT * passage) * boost, hit, similarity and similarity * boost))
+            best = max(best, passage)
         scored.sort(key=lambda entry: -entry[0])
-        return meaning.reorder(scored) if meaning else [(score, hit) for score, hit, _ in scored]
+        if meaning:
+            return meaning.reorder(scored, coverage=best / (sum(self._rarities) or 1))
+        return [(score, hit) for score, hit, _ in scored]
 
     def _best_passage(self, document: StoredDocument) -> float:
         language = language_code(document.get("language") or self._default_language)

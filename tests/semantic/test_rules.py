@@ -38,10 +38,11 @@ def test_a_site_in_other_languages_gets_the_multilingual_model_and_keeps_it():
     assert [chosen(german, MULTILINGUAL) for german in (0, 5, 20)] == [ENGLISH, MULTILINGUAL, MULTILINGUAL]
 
 
-def test_a_hit_without_vectors_keeps_its_rank():
+def test_meaning_yields_to_the_sites_own_words_and_moves_no_hit_without_vectors():
     _, model, header = load_model(ENGLISH)
-    hits = [(9.0, "a", 0.1), (8.0, "b", None), (7.0, "c", 0.8)]
-    assert Meaning(model, header, "any").reorder(hits) == [(9.0, "c"), (8.0, "b"), (7.0, "a")]
+    meaning, hits = Meaning(model, header, "any"), [(40.0, "a", 0.4), (35.0, "b", None), (30.0, "c", 0.6)]
+    assert meaning.reorder(hits, coverage=0.6) == [(40.0, "c"), (35.0, "b"), (30.0, "a")]
+    assert meaning.reorder(hits, coverage=1.6) == [(40.0, "a"), (35.0, "b"), (30.0, "c")]
 
 
 def test_a_model_without_an_onnx_file_gives_the_vectors_of_its_published_export():

@@ -19,7 +19,7 @@ _T = TypeVar("_T")
 
 SCALE = 127
 START_BYTES = 4
-MEANING_WEIGHT = 3.0  # of a page's similarity, beside the root of its score for the words as a share of the best
+MEANING_WEIGHT = 100.0  # of a page's similarity, beside its score for the words
 OPENING_SHARE = 0.2  # of the first passage in a page's similarity, as it says what the page is about
 MIN_SIMILARITY = 0.35  # for meaning alone to find a page. 0 is that of unrelated texts, and 1 that of the same text.
 
@@ -60,11 +60,15 @@ class Meaning:
         passages = self.passages(packed)
         return int(passages["start"][self.similarities(passages["vector"]).argmax()]) if len(passages) else None
 
-    def reorder(self, hits: Sequence[tuple[float, _T, float | None]]) -> list[tuple[float, _T]]:
-        """A hit without vectors keeps its rank. Scores stay with the ranks, so profiles still merge as before."""
-        top = max((score for score, _, _ in hits), default=0.0) or 1.0
+    def reorder(self, hits: Sequence[tuple[float, _T, float | None]], coverage: float) -> list[tuple[float, _T]]:
+        """A hit without vectors keeps its rank. Scores stay with the ranks, so profiles still merge as before.
+
+        `coverage` is 1 if the best passage has each word once. Above that, the visitor has used the site's own words,
+        and they rank better than a small model does.
+        """
+        weight = MEANING_WEIGHT / max(1.0, coverage) ** 3
         fused = {
-            rank: (score / top) ** 0.5 + MEANING_WEIGHT * similarity
+            rank: score + weight * similarity
             for rank, (score, _, similarity) in enumerate(hits)
             if similarity is not None
         }
