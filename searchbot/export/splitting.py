@@ -8,7 +8,7 @@ from functools import lru_cache
 import regex
 
 from searchbot.search.analysis import LONGEST_TERM_BYTES
-from searchbot.search.scripts import EAST_ASIAN
+from searchbot.search.scripts import EAST_ASIAN, WORD_MARKS, visible
 from searchbot.search.vocabulary import Vocabulary
 
 _UNSPACED = EAST_ASIAN.pattern.removesuffix("+")
@@ -21,7 +21,7 @@ class Splitter:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         joining, splitting = map(_escaped, (vocabulary.characters.joining, vocabulary.characters.splitting))
-        letter = rf"[[\p{{Alphabetic}}\p{{N}}\u0300-\u036f{joining}]--{_UNSPACED}--[ {splitting}]]"
+        letter = rf"[[\p{{Alphabetic}}\p{{N}}{WORD_MARKS}{joining}]--{_UNSPACED}--[ {splitting}]]"
         self._word = regex.compile(rf"({letter}+|[{_UNSPACED}--[ {splitting}]])", regex.V1)
         self._ascii_gaps = bytes(code if code > 127 or self._word.match(chr(code)) else 32 for code in range(256))
         self._thin_short = lru_cache(50_000)(self._thin)
@@ -79,7 +79,7 @@ def _lower(word: str) -> str:
 
 
 def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", visible(text))
 
 
 def _escaped(characters: str) -> str:

@@ -36,7 +36,8 @@ _SOUTHEAST_ASIAN = _listed("e01-e3a e40-e4e e81-ece edc-edf 1000-103f 1050-108f 
 _MARKS = "".join(mark for mark in _listed("900-dff") + _SOUTHEAST_ASIAN if unicodedata.category(mark).startswith("M"))
 EAST_ASIAN = re.compile(f"[{_EAST_ASIAN}]+")
 UNSPACED = re.compile(f"[{_EAST_ASIAN}]+|[{_SOUTHEAST_ASIAN}]+")  # a word in these need not have spaces around it
-WORD_CHARACTER = rf"(?:[^\W_]|[{_MARKS}{_OPTIONAL}{INVISIBLE}])"  # to Python, a mark is no part of a word
+WORD_MARKS = _MARKS + _OPTIONAL
+WORD_CHARACTER = rf"(?:[^\W_]|[{WORD_MARKS}{INVISIBLE}])"  # to Python, a mark is no part of a word
 
 # Tantivy's fast tokenizer ends a word at viramas and tone marks, so the embedded index holds letters in their place.
 _SPLITTING_MARKS = _listed("94d 9cd a4d acd b4d bcd c4d ccd d4d dca e47-e4c e4e eba ec8-ecc 1037 1039-103a 17c9-17d3")

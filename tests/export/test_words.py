@@ -1,3 +1,6 @@
+import re
+from unicodedata import normalize
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,6 +13,7 @@ from searchbot.export.word_counts import WordFilter, count_pages
 from searchbot.profile.locations import Location
 from searchbot.profile.word_lists import read_stop_words
 from searchbot.search.analysis import terms_of
+from searchbot.search.scripts import visible
 from searchbot.search.vocabulary import PLAIN, Characters, Vocabulary
 
 
@@ -56,8 +60,15 @@ def test_words_are_counted_across_batches_and_filtered(monkeypatch, wanted, expe
 )
 def test_words_are_cut_where_the_index_cuts_them(text, characters):
     words = Splitter(Vocabulary(characters=characters)).words(text)
+    terms = [terms_of(word, characters) for word in words]
 
-    assert [terms_of(word, characters) for word in words] == [[term] for term in terms_of(text, characters)]
+    # Composing sorts the marks of two scripts that stand on one letter.
+    assert [term for each in terms for term in each] == terms_of(normalize("NFC", visible(text)), characters)
+    assert all(len(each) == 1 or re.search("[ไท้]", word) for word, each in zip(words, terms, strict=True))
+
+
+def test_marks_and_invisible_characters_cut_no_word():
+    assert Splitter(PLAIN).words("हिन्दी น้ำ Sil\u00adbe") == ["हिन्दी", "น้ำ", "Silbe"]
 
 
 def test_stop_words_keep_their_accents_and_may_have_several_parts():
