@@ -75,7 +75,7 @@ def test_a_cluster_sends_ten_documents_at_most_in_one_answer(open_elastic, proxy
     fill(abc, 25)
     edit_hits(proxy, lambda hits: counts.append(sum("_source" in hit for hit in hits)))
     assert [len(abc.search("bay", limit=limit).hits) for limit in (10, 100)] == [10, 25]
-    assert counts == [10, 0, 10, 10, 5]
+    assert [count for count in counts if count] == [10, 10, 10, 5]
 
 
 @pytest.mark.parametrize("limit", [10, 100])

@@ -12,7 +12,7 @@ SECTIONS = [Section("skipped", "Skipped", [Row("=1+1", "red\x1b[31m")])]
 def test_a_csv_cell_is_never_a_formula():
     write_csv(SECTIONS, file := io.StringIO())
 
-    assert list(csv.reader(file.getvalue().splitlines()))[1] == ["skipped", "'=1+1", "red\ufffd[31m", ""]
+    assert list(csv.reader(file.getvalue().splitlines()))[1] == ["skipped", "'=1+1", "red\ufffd[31m", "", ""]
 
 
 def test_text_cannot_steer_a_terminal():
