@@ -12,6 +12,7 @@ from searchbot.search.analysis import STEMMERS
 from searchbot.search.passages import RESCORED_HITS
 from searchbot.search.query.tree import MATCH_ALL, Label
 from searchbot.search.questions import is_question
+from searchbot.search.request import SearchRequest
 from searchbot.search.scripts import UNSPACED
 from searchbot.search.searcher import Results, Search, Searcher, page_of
 from searchbot.search.semantic.choice import ENGLISH, MULTILINGUAL, Loaded, ModelName, load_model, tag_of
@@ -71,8 +72,7 @@ class SemanticSearch:
 
     def _match(self, backend: Searcher) -> Loaded | None:
         def has(label: str) -> bool:
-            anywhere = Search(Label(VECTOR_LABEL, label), groups=None, limit=0, is_bare=True, exact=True)
-            return bool(backend.search(anywhere).total)
+            return bool(backend.search(SearchRequest(groups=None).lookup(Label(VECTOR_LABEL, label), limit=0)).total)
 
         if self._loaded and has(vector_labels(self._loaded.header)[-1]):
             return self._loaded
