@@ -125,7 +125,7 @@ def _tiny(cluster: str, arguments: argparse.Namespace) -> Iterator[Row]:
             for _ in range(arguments.rounds):
                 with temporary_profile(address, site) as profile:
                     times.append(profile.crawl(TINY_PAGES).seconds)
-            yield Row(f"{TINY_PAGES} pages, {back_end}", f"{median(times):.2f} s", "", "", "under 1.5 s")
+            yield Row(f"{TINY_PAGES} pages, {back_end}", f"{median(times):.2f} s", "", "", "0.7 s")
 
 
 if __name__ == "__main__":
