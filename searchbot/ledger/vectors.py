@@ -68,6 +68,10 @@ class Vectors:
         self._db.execute(sql, page.url_id, page.text_digest, model, unread_language, as_json)
         self._db.execute(f"{_SEND_AGAIN} url_id = ?", page.url_id)
 
+    def mark_all_waiting(self) -> None:
+        """They keep their vectors until they get new ones."""
+        self._db.execute("UPDATE page_vectors SET model = ''")
+
     def unread_languages(self) -> dict[str, int]:
         """How many pages have no vectors because the model does not know their language."""
         sql = "SELECT unread_language, count(*) FROM page_vectors WHERE unread_language IS NOT NULL GROUP BY 1"

@@ -157,6 +157,13 @@ def test_another_or_a_missing_model_gives_no_wrong_results(serve, project, capsy
     assert "Embedded 9 pages, with 9 new passages." in project.configure(semantic="model").command("apply").stderr
 
 
+def test_pages_without_a_language_follow_an_edit_of_the_default(serve, project):
+    project.configure(serve({"/": "<title>Piano</title><p>Piano, violin, cello."}), semantic=ENGLISH)
+    for language, total in (("de", 0), ("en", 1), ("de", 0)):
+        project.configure(default_language=language).crawl()
+        assert ask_once(project, "musical instruments")["total"] == total
+
+
 def test_pages_are_found_before_their_vectors_and_a_kill_loses_none(serve, project):
     pages = {f"/{number}": page(f"Note {number}", prose(number, 30)) for number in range(60)}
     project.configure(serve(site_of(pages)), semantic=True)

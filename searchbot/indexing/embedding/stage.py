@@ -22,6 +22,7 @@ from searchbot.search.semantic.vectors import pack_vectors, rounded
 from searchbot.terminal import counted
 
 _LAST_MODEL = "default model for search by meaning"
+_LAST_LANGUAGE = "default language for search by meaning"
 _SAMPLED_PAGES = 200
 _PAGES_AT_ONCE = 16
 _PASSAGES_PER_THREAD = 16  # between commits, so a kill costs about half a second
@@ -64,6 +65,10 @@ class Embedding:
             except ModelError as error:
                 report(f"No page was embedded. {error}")
                 return
+        # It decides whether an English model reads the pages that have no language.
+        if (language := self._setup.options.default_language) != ledger.runs.fact(_LAST_LANGUAGE):
+            ledger.vectors.mark_all_waiting()
+            ledger.runs.set_fact(_LAST_LANGUAGE, language)
         pages, size = ledger.vectors.count_waiting(self._loaded.header)
         if pages:
             say(f"Pages can now be found by their words. Embedding {counted(pages, 'page')} with {self._loaded.name}.")
