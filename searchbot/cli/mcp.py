@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> int:
 
     setups = load_setups(arguments.profiles)
     for setup in setups.values():
-        if not (setup.cluster or setup.location.state.exists()):
+        if setup.lacks_embedded_index:
             tell(setup.advice_to_crawl)
     serve(setups, groups_of(arguments) or frozenset())
     return DONE

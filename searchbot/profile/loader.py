@@ -78,6 +78,10 @@ class Setup:
         return written if re.fullmatch(r"\w[\w.-]*/[\w.-]+", written) and not folder.exists() else folder
 
     @property
+    def lacks_embedded_index(self) -> bool:
+        return not (self.cluster or self.location.state.exists())
+
+    @property
     def advice_to_crawl(self) -> str:
         return f"{self.name} has not been crawled here yet. Run: searchbot crawl {shlex.quote(self.reference)}"
 

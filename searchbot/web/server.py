@@ -108,7 +108,7 @@ def _announce(settings: Settings, address: str, port: int) -> None:
     elif not is_loopback(address):
         tell(f"Searching needs no login: whoever can reach port {port} of this machine can read every open page.")
     for setup in settings.setups.values():
-        if not (setup.cluster or setup.location.state.exists()):
+        if setup.lacks_embedded_index:
             tell(setup.advice_to_crawl)
     tell("Ctrl-C stops it.")
 

@@ -28,7 +28,7 @@ def test_an_assistant_searches_and_reads_what_its_group_may_see(serve, any_proje
             ("search", {"query": "where is the tunnel client?", "facets": {"Team": "IT"}}),
             ("search", {"query": "tunnle", "facets": {"Team": ["HR", "IT"]}, "limit": 20}),
             ("search", {"query": "tunnel", "facets": {"Team": "HR"}}),
-            ("search", {"query": "salaries"}),
+            ("search", {"query": "salaries", "facets": {"Team": "HR"}}),
             ("search", {"query": "()"}),
             ("fetch", {"url": f"{guide}#vpn"}),
             ("fetch", {"url": f"{guide}?utm_source=x#gr%C3%B6%C3%9Fe"}),
@@ -46,7 +46,10 @@ def test_an_assistant_searches_and_reads_what_its_group_may_see(serve, any_proje
     assert question["facets"] == {"Team": {"IT": 1}}
     assert typo["notes"] == ["Showing results for: tunnel"]
     assert 200 < len(typo["hits"][0]["passage"]) <= 300
-    assert other_team["total"] == restricted["total"] == 0
+    assert restricted == {"total": 0, "hits": [], "facets": {}, "notes": []}
+    assert other_team["total"] == 0
+    assert other_team["facets"] == {"Team": {"IT": 1}}
+    assert "Without them, the search has 1 result" in other_team["notes"][0]
     assert "has no word to search for" in mistake
     assert section["text"] == f"Setting up the VPN\n{TUNNEL}\nSizes\nSmall."
     assert subsection["text"] == "Sizes\nSmall."
@@ -59,6 +62,13 @@ def test_an_assistant_searches_and_reads_what_its_group_may_see(serve, any_proje
 
     _, (found, fetched) = call(any_project, [("search", {"query": "salaries"}), ("fetch", {"url": pay})], "--as", "HR")
     assert (found["total"], fetched["text"]) == (1, "Salaries.")
+
+
+def test_a_call_that_cannot_work_says_why(serve, project):
+    project.configure(serve({}))
+    _, (uncrawled, misspelt) = call(project, [("search", {"query": "a"}), ("search", {"query": "a", "facet": {}})])
+    assert "abc has not been crawled here yet" in uncrawled["notes"][0]
+    assert "search has no argument facet. It takes: query, facets, " in misspelt
 
 
 @settings(derandomize=True)

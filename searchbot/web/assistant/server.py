@@ -1,21 +1,22 @@
 """The tools `search` and `fetch`. A model reads their docstrings."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
 from searchbot.errors import ExpectedError
 from searchbot.profile.loader import Setup
 from searchbot.search.request import SearchRequest
 from searchbot.search.searcher import MAX_HITS
+from searchbot.terminal import counted
 from searchbot.web.assistant.pages import PagePart, find_page, part_of_page
 from searchbot.web.assistant.results import MAX_LIMIT, Found, found_of, passage_length, shown_part
 from searchbot.web.finder import Finder
@@ -34,8 +35,9 @@ _READ_ONLY = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_wor
 class Tools:
     """Answers an assistant's calls as one reader."""
 
-    def __init__(self, finder: Finder, groups: frozenset[str]) -> None:
+    def __init__(self, finder: Finder, setups: Iterable[Setup], groups: frozenset[str]) -> None:
         self._finder = finder
+        self._setups = list(setups)
         self._reader = SearchRequest(groups=groups)
 
     async def search(
@@ -59,6 +61,19 @@ class Tools:
         if len(selections) > MAX_SELECTIONS:
             raise ToolError(f"Choose at most {MAX_SELECTIONS} facet values.")
         request = replace(self._reader, text=query, selections=selections, sort=sort, exact=exact)
+        found = await self._find(request, limit, offset)
+        if selections and not found.total:
+            unfiltered = await self._find(replace(request, selections=()), 1, 0)
+            if unfiltered.total:
+                found.facets = unfiltered.facets
+                found.notes.append(
+                    f"No match has these facet values. Without them, the search has "
+                    f"{counted(unfiltered.total, 'result')}, whose facets are given here."
+                )
+        found.notes += [setup.advice_to_crawl for setup in self._setups if setup.lacks_embedded_index]
+        return found
+
+    async def _find(self, request: SearchRequest, limit: int, offset: int) -> Found:
         length = passage_length(limit)
         with _as_tool_errors():
             found = await self._finder.search(
@@ -82,6 +97,19 @@ class Tools:
             return part_of_page(page, url.strip(), part)
 
 
+class _StrictServer(MCPServer):
+    """Refuses unknown arguments. The SDK drops them, so a misspelt filter would give unfiltered hits."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := arguments.keys() - known):
+                raise ToolError(f"{name} has no argument {min(unknown)[:50]}. It takes: {', '.join(known)}.")
+        return await super().call_tool(name, arguments, context)
+
+
 @contextmanager
 def _as_tool_errors() -> Iterator[None]:
     """The model gets the message, so that it can correct its call."""
@@ -94,9 +122,9 @@ def _as_tool_errors() -> Iterator[None]:
 def serve(setups: Mapping[str, Setup], groups: frozenset[str]) -> None:
     """Until standard input ends."""
     instructions = _INSTRUCTIONS.format(", ".join(setups))
-    server = MCPServer("searchbot", instructions=instructions, version=version("searchbot"), log_level="WARNING")
+    server = _StrictServer("searchbot", instructions=instructions, version=version("searchbot"), log_level="WARNING")
     with closing(Finder(setups)) as finder:
-        tools = Tools(finder, groups)
+        tools = Tools(finder, setups.values(), groups)
         for tool in (tools.search, tools.fetch):
             server.add_tool(tool, annotations=_READ_ONLY)
         server.run()
