@@ -66,8 +66,11 @@ class LinkingPages:
 def _as_written(source: str, url: str, link: str) -> str:
     """The link as it stands in the HTML, or else in full. A search is far cheaper than parsing each page again."""
     base = (declared := _BASE.search(source)) and resolve(html.unescape("".join(declared.groups(""))), url)
-    last_word = next(filter(None, reversed(_PLAIN_WORD.findall(link))), "")
-    for reference in dict.fromkeys(map("".join, _REFERENCE.findall(source))):
-        if last_word in reference and normalize(html.unescape(reference), base or url) == link:
+    # However a link is written, it has the last words of its URL. One of them may be as common as html.
+    last_step = re.split("[/?]", link.rstrip("/?"))[-1]
+    word = min(filter(None, _PLAIN_WORD.findall(last_step)[-2:]), key=source.count, default="")
+    tags = "<".join(tag for tag in source.split("<") if word in tag)
+    for reference in dict.fromkeys(map("".join, _REFERENCE.findall(tags))):
+        if word in reference and normalize(html.unescape(reference), base or url) == link:
             return without_anchor(reference) or link
     return link
