@@ -1,7 +1,7 @@
 """A page's own dates among those that it shows, which also belong to comments, teasers and events."""
 
 import re
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from turbohtml import Document, Element
@@ -143,4 +143,14 @@ def _meaning(time: Element) -> str | None:
             return "published"
         if _MODIFIED.search(words):
             return "modified"
-    return None if line.endswith(_SENTENCE_ENDS) and line != text else "unmarked"
+    own_line = _own_line(time)
+    return None if own_line.endswith(_SENTENCE_ENDS) and own_line != text else "unmarked"
+
+
+def _own_line(time: Element) -> str:
+    """The text between the blocks before and after it. A date may stand directly in an article."""
+    block, holders = time.closest(_BLOCK) or time, (time, *time.ancestors)
+    runs = groupby(block.children, lambda node: isinstance(node, Element) and node.tag in BLOCKS)
+    lines = (list(run) for _, run in runs)
+    line = next((nodes for nodes in lines if any(node in holders for node in nodes)), [time])
+    return one_line("".join(node.text for node in line))

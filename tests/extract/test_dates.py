@@ -28,6 +28,8 @@ TEASER = f'<h2><a href="/other">Another post</a></h2>{OTHER}'
         (f"<div>{TEASER}</div><article><h1>Post</h1>{OWN}</article>", 1, None),
         (f"<meta name=date content=2024-05-01><h1>Post</h1>{OTHER}", 1, None),
         ("<h1>Post</h1><time>2024-05-01</time>", 1, None),
+        (f"<article><h1>Post</h1>{OWN}<p>It rains.</p></article>", 1, None),
+        (f"<article><h1>Post</h1>We meet on <b>{OTHER}</b>.<p>It rains.</p></article>", None, None),
         ("<h1>Post</h1><footer><li>This page was last edited on 2 May 2024, at 12:37.</footer>", None, 2),
         ("<h1>Post</h1><div><bdi>post.txt</bdi> · Last modified: 2024/05/02 12:12 by Ann</div>", None, 2),
         ("<html lang=de><h1>Post</h1><p id=info-lastmod>Diese Seite wurde am 2. Mai 2024 bearbeitet.", None, 2),
