@@ -15,7 +15,8 @@ from searchbot.rules.pages.regions import DocumentField, PageField
 
 def add_fields(page: Extracted, document: Document, fields: Sequence[PageField]) -> None:
     """Of several entries for one field of the document, the first that finds a usable value decides."""
-    for position, field in enumerate(fields):
+    # The language comes first, since dates are read in it.
+    for position, field in sorted(enumerate(fields), key=lambda entry: entry[1].fills != "language"):
         if not (values := _values(document, field)):
             continue
         page.meta[field.tag] = values

@@ -114,3 +114,11 @@ def test_fields_and_overrides_set_what_is_wrong_and_both_back_ends_find_it(serve
     checked = project.command("check")
     warnings = checked.stdout + checked.stderr
     assert (warnings.count("matched nothing"), warnings.count(UNCLEAR)) == (1, 1)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_date_is_read_in_the_language_of_a_field_wherever_that_is_listed(serve, project, order):
+    site = serve({"/": '<html lang="en"><title>Ebbe</title><p><b>12. März 2022</b> <i>de</i> Heute ist Ebbe.'})
+    fields = [{"css": "b", "field": "published"}, {"css": "i", "field": "language"}][::order]
+    project.configure(site, fields=fields).crawl()
+    assert project.field("published")["/"].startswith("2022-03-12")
