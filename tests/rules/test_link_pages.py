@@ -81,5 +81,8 @@ def test_a_folder_listing_is_known_by_its_title_and_has_no_prose():
 
 def test_only_plain_actions_are_left_out_without_a_login():
     actions = ["/logout", "/account/sign-out", "/w?title=A&action=watch", "/?add-to-cart=7", "/cart/add/7"]
+    actions += ["/en/cart/add/7", "/de-CH/account/logout", "/Account/LogOff", "/delete/7", "/x?op=delete&id=3"]
+    actions += ["/cart?add=7", "/basket.php?action=add&id=7"]
     pages = ["/wiki/Logout", "/docs/logout", "/auth/logout", "/logout.html", "/w?title=delete", "/?action=watchmaking"]
+    pages += ["/kb/logout", "/sql/15/delete", "/cart?address=1", "/cart"]
     assert [path for path in actions + pages if is_plain_action(SITE + path)] == actions

@@ -33,15 +33,18 @@ _TOKEN = re.compile(r"(?=.*[0-9])\S{8,}")
 
 # These are actions on any site. The wider rules above would cost a public manual its page about the command logout.
 _ACTION_IN_QUERY = re.compile(
-    rf"[?&](?:(?:action|act|do)=(?:{_CHANGE.pattern}|{LOGOUT_WORD.pattern}|edit|log[-_]?in|register)(?:&|$)"
+    rf"[?&](?:(?:action|act|do|op)=(?:{_CHANGE.pattern}|{LOGOUT_WORD.pattern}|edit|log[-_]?in|register)(?:&|$)"
     r"|(?:action=)?(?:add[-_]?to|remove[-_]?from)[-_]?(?:cart|basket|wishlist|compare)(?:[=&]|$)"
     r"|title=Special(?::|%3A)(?:UserLog(?:in|out)|CreateAccount)(?:&|$))"
-    r"|/(?:delete|remove|unsubscribe|add[-_]?to[-_]?(?:cart|basket))(?:\.php|\.aspx?|/)?\?(?:\w+_)?id=",
+    r"|/(?:delete|remove|unsubscribe|add[-_]?to[-_]?(?:cart|basket))(?:\.php|\.aspx?|/)?\?(?:\w+_)?id="
+    r"|/(?:cart|basket)(?:\.php|\.aspx?|/)?\?(?:action=)?(?:add|remove)(?:[=&]|$)",
     re.IGNORECASE,
 )
 _ACTION_PATH = re.compile(
-    r"https?://[^/]+/(?:(?:users?|accounts?|members?|customer|checkout|shop|index\.php)/)*"
+    r"https?://[^/]+/(?:[a-z]{2}(?:-[A-Za-z]{2})?/(?!(?:log|sign)))?"  # a language; /kb/logout is a page
+    r"(?:(?:users?|accounts?|members?|customer|checkout|shop|index\.php)/)*"
     rf"(?:(?:Special:User)?(?:{LOGOUT_WORD.pattern})(?:\.php|\.aspx?)?/?"
+    r"|(?:Identity/)?Account/(?:Log|Sign)(?:[Oo]ut|[Oo]ff)/?|delete/\d+/?"
     r"|(?:(?:cart|basket|wishlist)/(?:add|remove|delete)|add[-_]?to[-_]?(?:cart|basket))(?:/\d+)?/?)(?:\?|$)",
 )
 
