@@ -28,6 +28,7 @@ def test_an_assistant_searches_and_reads_what_its_group_may_see(serve, any_proje
             ("search", {"query": "where is the tunnel client?", "facets": {"Team": "IT"}}),
             ("search", {"query": "tunnle", "facets": {"Team": ["HR", "IT"]}, "limit": 20}),
             ("search", {"query": "tunnel", "facets": {"Team": "HR"}}),
+            ("search", {"query": "salaries"}),
             ("search", {"query": "salaries", "facets": {"Team": "HR"}}),
             ("search", {"query": "()"}),
             ("fetch", {"url": f"{guide}#vpn"}),
@@ -37,7 +38,8 @@ def test_an_assistant_searches_and_reads_what_its_group_may_see(serve, any_proje
             *(("fetch", {"url": guide, "part": part}) for part in (1, 2, 3, 4)),
         ],
     )
-    question, typo, other_team, restricted, mistake, section, subsection, hidden, missing, *parts, beyond = answers
+    question, typo, other_team, restricted, filtered, mistake, *pages = answers
+    section, subsection, hidden, missing, *parts, beyond = pages
 
     assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {"search": True, "fetch": True}
     (hit,) = question["hits"]
@@ -46,7 +48,7 @@ def test_an_assistant_searches_and_reads_what_its_group_may_see(serve, any_proje
     assert question["facets"] == {"Team": {"IT": 1}}
     assert typo["notes"] == ["Showing results for: tunnel"]
     assert 200 < len(typo["hits"][0]["passage"]) <= 300
-    assert restricted == {"total": 0, "hits": [], "facets": {}, "notes": []}
+    assert restricted == filtered == {"total": 0, "hits": [], "facets": {}, "notes": []}
     assert other_team["total"] == 0
     assert other_team["facets"] == {"Team": {"IT": 1}}
     assert "Without them, the search has 1 result" in other_team["notes"][0]
