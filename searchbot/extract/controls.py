@@ -12,7 +12,7 @@ MAX_TOKENS = 20
 _CHANGING_METHODS = ("post", "put", "patch", "delete")
 # Ids and classes are English in every language.
 _LOGOUT_MARK = ":is([id$=logout i], [class~=logout i])"
-_MARKED = f"a[data-method], a[data-turbo-method], a{_LOGOUT_MARK}, li{_LOGOUT_MARK} > a"
+_MARKED = f"a:is([data-method], [data-turbo-method], {_LOGOUT_MARK}, li{_LOGOUT_MARK} > *)"
 _TOKEN = re.compile(r"(?=.*[0-9])\S{10,}")
 
 
@@ -35,6 +35,6 @@ def _is_control(link: Element) -> bool:
 
 def _csrf_tokens(document: Document) -> list[str]:
     """Those that the page holds for its forms and scripts."""
-    fields = document.select("input[type=hidden i][name], meta[name*=srf i]")
+    fields = document.select("meta[name*=srf i]") + document.select("input[type=hidden i][name]")
     values = (f.attr("value") or f.attr("content") or "" for f in fields if CSRF_NAME.search(f.attr("name") or ""))
     return list(dict.fromkeys(filter(_TOKEN.fullmatch, values)))[:MAX_TOKENS]

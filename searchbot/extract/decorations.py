@@ -4,14 +4,21 @@ import re
 
 from turbohtml import Document, Element
 
-_HEADING = "h1, h2, h3, h4, h5, h6"
-_ICON = ".material-icons, .material-icons-outlined, .material-symbols-outlined, .material-symbols-rounded"
+from searchbot.extract.visible_text import HEADINGS
+
+_ICON = (
+    "[class*=material-]"
+    ":is(.material-icons, .material-icons-outlined, .material-symbols-outlined, .material-symbols-rounded)"
+)
 _UNSEEN = (
     "[aria-hidden=true], [class*=sr-only], [class*=visually i][class*=hidden i], [class*=screen-reader], [class*=icon]"
 )
 _PERMALINK_LABEL = re.compile(r"(?i)\W*(perma(nent )?link|(direct |copy |anchor )?link|anchor)( (to|for) .*)?\W*")
 _CODE = "pre, code, div.line"
-_GUTTER = ".ln, .lnt, .lnr, .gutter, .hljs-ln-numbers, [class*=lineno i], [class*=line i][class*=num i]"
+_GUTTER = (
+    "[class*=ln]:is(.ln, .lnt, .lnr, .hljs-ln-numbers), .gutter, [class*=line i]:is([class*=lineno i], [class*=num i])"
+)
+_LETTER = re.compile(r"\w")
 _NUMBERS = re.compile(r"\s*\d[\d\s.:|]*")
 
 
@@ -20,8 +27,9 @@ def remove_decorations(document: Document) -> None:
     for icon in document.select(_ICON):
         if re.fullmatch(r"\s*[a-z0-9_]+\s*", icon.text):
             icon.clear()
-    for heading in document.select(_HEADING):
-        _remove_permalink_labels(heading)
+    for tag in sorted(HEADINGS):
+        for heading in document.select(tag):
+            _remove_permalink_labels(heading)
     if document.select_one(_CODE) is not None:
         for gutter in document.select(_GUTTER):
             if _NUMBERS.fullmatch(gutter.text) and _stands_beside_code(gutter):
@@ -35,9 +43,11 @@ def _remove_permalink_labels(heading: Element) -> None:
     if isinstance(after, Element) and after.matches("a[href^='#']"):
         links.append(after)
     for link in links:
+        if not _LETTER.search(link.text):  # such as "¶", which most are
+            continue
         is_label = link.matches(_UNSEEN) or (link.matches("[href^='#']") and _PERMALINK_LABEL.fullmatch(link.text))
         for label in [link] if is_label else link.select(_UNSEEN):
-            if re.search(r"\w", label.text) and re.search(r"\w", _text_beside(label, heading)):
+            if _LETTER.search(label.text) and _LETTER.search(_text_beside(label, heading)):
                 label.clear()
 
 

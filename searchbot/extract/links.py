@@ -41,7 +41,8 @@ def add_links(page: Extracted, document: Document, url: str, encoding: str = "ut
     base_element = document.select_one("base[href]")
     base = (base_element and resolve(base_element.attr("href") or "", url)) or url
     unfollowed = _UNFOLLOWED + (", div.nospy *" if document.select_one("div.nospy") else "")
-    references = _references(document, f":is({_LINKS}):not({unfollowed})")
+    avoided = _references(document, f":is({unfollowed}):is({_LINKS})")
+    references = _references(document, f":is({_LINKS}):not({unfollowed})" if avoided else _LINKS)
     canonical_element = document.select_one("link[rel~=canonical i][href]")
     canonical = _target(canonical_element.attr("href") or "", base, encoding) if canonical_element else None
     refresh = document.meta_refresh() if document.select_one("meta[http-equiv=refresh i]:not(noscript *)") else None
@@ -53,7 +54,6 @@ def add_links(page: Extracted, document: Document, url: str, encoding: str = "ut
     page.links = [link for link in links if link and link != url]
     page.canonical = canonical if canonical != url else None
     page.translation = _translation(document, base, encoding, url, page.canonical)
-    avoided = _references(document, f":is({_LINKS}):is({unfollowed})")
     page.unfollowed = [link for reference in avoided if (link := _target(reference, base, encoding)) and link != url]
     page.unfollowed += mail_links([*(reference for reference, link in targets.items() if not link), *avoided])
     return targets
@@ -89,10 +89,11 @@ def _translation(
 
 def _references(document: Document, selector: str) -> dict[str, None]:
     # Most of a large page's links differ only in their fragments, so they are thinned out before they are resolved.
-    return dict.fromkeys(
-        without_anchor(one.attr("href") or one.attr("src") or one.attr("data") or one.attr("xlink:href") or "")
+    written = [
+        one.attr("href") or one.attr("src") or one.attr("data") or one.attr("xlink:href") or ""
         for one in document.select(selector)
-    )
+    ]
+    return dict.fromkeys(map(without_anchor, dict.fromkeys(written)))
 
 
 def _target(reference: str, base: str, encoding: str) -> str | None:

@@ -10,7 +10,7 @@ from searchbot.rules.pages.margins import PAGER_LABEL, LineKind, margin_lines
 
 _DATA = "dt, dd, pre, caption, th, :is(td, li):not(:only-child)"
 _CONTROLS = "a[href], button, option, :is(dialog, [role=dialog]) :is(p, th, td, li)"
-_PAGER = "a[rel~=next], a[rel~=prev], a[rel~=up]"
+_PAGER = "a:is([rel~=next], [rel~=prev], [rel~=up])"
 _MAX_ELEMENTS = 400  # of one kind, at each end of the page
 _MAX_TEXT_LENGTH = 1000  # a longer cell lays the page out
 _MENU_SEPARATOR = re.compile(r" [|·•] |, ")

@@ -15,7 +15,9 @@ _NO_PANEL = "[aria-haspopup]:not([aria-haspopup=false]), [role=combobox], input"
 
 def parse_shown(markup: str | bytes, **options: Any) -> Document:
     document = turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False, **options)
-    for element in reversed(document.select("template, iframe")):  # the innermost first
+    # A selector with one tag is looked up in an index. Any other reads the whole tree, which takes fifty times as long.
+    has_either = document.select("template") or document.select("iframe")
+    for element in reversed(document.select("template, iframe")) if has_either else ():  # the innermost first
         if element.tag == "iframe":
             _fill_frame(element)
         elif element.matches(_SHADOW_ROOT):

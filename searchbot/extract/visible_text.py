@@ -18,6 +18,7 @@ BLOCKS = frozenset(
 )
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
+_MORE_THAN_TEXT = ":not(span, code, b, i, em, strong, var)"
 _MAX_PIECES = 1_000_000  # more words or lines than a document holds, and each takes memory
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\ufeff\ufdd0-\ufdef]")
 _WORD_END = re.compile(r"[^\W\d_]{3}")  # either end; units and chemical elements are shorter
@@ -42,7 +43,7 @@ _new_tuple = tuple.__new__  # a NamedTuple's own constructor takes twice as long
 
 
 def one_line(text: str) -> str:
-    if (line := text.strip()).isprintable() and "  " not in line:  # of all white space, only " " is printable
+    if "  " not in (line := text.strip().replace("\n", " ")) and line.isprintable():  # no other space is printable
         return line
     line = " ".join(line.split(maxsplit=_MAX_PIECES)[:_MAX_PIECES])
     return line if line.isprintable() else " ".join(_UNPRINTABLE.sub("", line).split())
@@ -100,7 +101,10 @@ class Outline:
                     blocks, boxes = self.blocks, self.boxes
                     start, inner, inner_preformatted = len(blocks), len(boxes), preformatted or tag == "pre"
                     boxes.append(_PAGE)
-                    self._walk(node, inner, in_link, inner_preformatted)
+                    if not in_link and (len(node) == 1 or tag == "pre") and _is_plain(node):
+                        pieces.append(node.text)
+                    else:
+                        self._walk(node, inner, in_link, inner_preformatted)
                     if pieces:
                         self._end_block(inner, inner_preformatted)
                     if len(blocks) > start:
@@ -138,6 +142,11 @@ class Outline:
             self.link_shares.append(min(self._linked / len(text), 1.0) if self._linked > 0 else 0.0)
         self._pieces.clear()
         self._linked, self._inline_classes = 0, ""
+
+
+def _is_plain(block: Element) -> bool:
+    """Whether its text needs no walk. Highlighted code has an element for each word."""
+    return block.select_one(_MORE_THAN_TEXT) is None if block.tag == "pre" else type(block[0]) is Text
 
 
 def _is_permalink(link: Element, text: str) -> bool:

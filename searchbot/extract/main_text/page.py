@@ -74,7 +74,9 @@ def _clutter(outline: Outline, plain: list[bool], kept: list[bool]) -> list[str]
 
 def summary_of(document: Document) -> str:
     """The title and descriptions, which help to recognise content and never become part of it."""
-    found = document.select("head > title, meta[name=description], meta[property='og:description']")
+    found = document.select("head > title") + document.select(
+        "meta:is([name=description], [property='og:description'])"
+    )
     return one_line(" ".join(element.attr("content") or element.text for element in found)[:_MAX_SUMMARY_LENGTH])
 
 
@@ -83,8 +85,8 @@ def _is_published(document: Document) -> bool:
 
     A manual must work from any folder, so its scripts have relative addresses.
     """
-    return bool(document.select("meta[property^='og:'], link[type*=rss], link[type*=atom]")) or (
-        len(document.select("script[src^='/'], script[src^=http]")) >= _MIN_SITE_SCRIPTS
+    return bool(document.select("meta[property^='og:']") or document.select("link:is([type*=rss], [type*=atom])")) or (
+        len(document.select("script:is([src^='/'], [src^=http])")) >= _MIN_SITE_SCRIPTS
     )
 
 
