@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from turbohtml import Document
 
-from searchbot.extract.visible_text import one_line
+from searchbot.extract.visible_text import one_line, split_lines
 from searchbot.rules.pages.margins import PAGER_LABEL, LineKind, margin_lines
 
 _DATA = "dt, dd, pre, caption, th, :is(td, li):not(:only-child)"
@@ -39,7 +39,8 @@ def _lines_of(document: Document, selector: str) -> set[str]:
     elements = document.select(selector)
     del elements[_MAX_ELEMENTS:-_MAX_ELEMENTS]
     texts = [text for element in elements if len(text := element.text) <= _MAX_TEXT_LENGTH or element.tag == "pre"]
-    return set(map(" ".join, map(str.split, {*texts, *"\n".join(texts).split("\n", 10 * _MAX_ELEMENTS)})))
+    pieces = split_lines("\n".join(texts))[: 10 * _MAX_ELEMENTS]
+    return set(map(one_line, {*pieces, *(text for text in texts if len(text) <= _MAX_TEXT_LENGTH)}))
 
 
 def _is_menu(line: str, links: set[str]) -> bool:

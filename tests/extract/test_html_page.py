@@ -201,3 +201,17 @@ def test_a_link_leads_where_it_does_from_its_own_page(path, pieces):
     url, reference = normalize("http://h/" + "".join(path)), "".join(pieces)
     page = extract_html(f'<a href="{reference}">a</a>'.encode(), "text/html", url, TextRules((), "off"))
     assert page.links == [link for link in [normalize(reference, url)] if link not in (None, url)]
+
+
+def test_a_link_or_cell_keeps_its_kind_although_its_text_is_tidied():
+    html = "<h1>Pears</h1><p><a href=/a>Last\xadpage</a><table><tr><td>Pear\ufeffmain<td>Two\n  words</table><p>Text."
+
+    page = extract(html, boilerplate="auto")
+
+    assert list(zip(page.content.split("\n"), page.margins, strict=True)) == [
+        ("Pears", "h"),
+        ("Lastpage", "l"),
+        ("Pearmain", "d"),
+        ("Two words", "d"),
+        ("Text.", "t"),
+    ]
