@@ -37,13 +37,14 @@ class Signals:
 
 def _within(content: str, phrases: Iterable[tuple[str, T]]) -> Iterator[tuple[str, T]]:
     """Phrases come in the order of the text, so each search starts at the last one found."""
-    position = misses = 0
-    for raw, owner in phrases:
-        if not 1 < len(text := one_line(raw[: 10 * MAX_PHRASE_LENGTH])) <= MAX_PHRASE_LENGTH:
+    position, misses = 0, set[str]()
+    for raw, owner in dict.fromkeys(phrases):
+        if not 1 < len(text := one_line(raw[: 10 * MAX_PHRASE_LENGTH])) <= MAX_PHRASE_LENGTH or text in misses:
             continue
         found = content.find(text, position)
         if found < 0 and (found := content.find(text, 0, position + len(text))) < 0:
-            if (misses := misses + 1) > MAX_MISSES and len(content) > 20_000:
+            misses.add(text)
+            if len(misses) > MAX_MISSES and len(content) > 20_000:
                 return
         else:
             position = found

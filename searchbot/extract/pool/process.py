@@ -8,6 +8,7 @@ import sys
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 from searchbot.extract.pool.jobs import LENGTH
 
@@ -68,8 +69,7 @@ class WorkerProcess(asyncio.Protocol):
             self._socket.close()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        assert isinstance(transport, asyncio.WriteTransport)
-        self._transport = transport
+        self._transport = cast(asyncio.WriteTransport, transport)
         for task in self.tasks:
             self._write(task)
 

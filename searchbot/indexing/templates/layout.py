@@ -90,7 +90,10 @@ class Layout:
         if line.is_heading and following:
             return not (line.kind == LineKind.H1 or following.is_heading or following.kind == LineKind.LINKS)
         template = self._template
-        return line.is_prose and line.key not in template.top and wording_of(line.text) not in template.clutter
+        return line.is_prose and line.key not in template.top and not self._is_clutter(line)
+
+    def _is_clutter(self, line: Line) -> bool:
+        return bool(self._template.clutter) and wording_of(line.text) in self._template.clutter
 
     def _top(self) -> Iterator[int]:
         template, own_lines = self._template, 0
@@ -184,9 +187,7 @@ class Layout:
     def _add_clutter(self) -> None:
         """The model is not asked about a short page, which therefore loses what the model takes from the others."""
         for position, line in enumerate(self._lines if len(self._lines) <= SHORT_PAGE_LINES else ()):
-            is_clutter = (
-                line.kind != LineKind.DATA and not line.is_heading and wording_of(line.text) in self._template.clutter
-            )
+            is_clutter = self._is_clutter(line) and line.kind != LineKind.DATA and not line.is_heading
             if is_clutter and position not in (*self.top, *self.bottom):
                 (self.top if position < (self.heading or 0) else self.bottom).append(position)
 

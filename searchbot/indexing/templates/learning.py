@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -45,7 +46,10 @@ class Sample(NamedTuple):
     @classmethod
     def of(cls, url: str, page: Extracted, description_tags: Sequence[str]) -> "Sample":
         descriptions = [values[0] for tag in description_tags if (values := page.meta.get(tag))]
-        lines = [Line(line.text[:_MAX_LINE_LENGTH], line.kind, line.is_heading) for line in margins_of(page)]
+        lines = [
+            line if len(line.text) <= _MAX_LINE_LENGTH else replace(line, text=line.text[:_MAX_LINE_LENGTH])
+            for line in margins_of(page)
+        ]
         return cls(
             url, page.title, page.full_title or page.title, page.margins is not None, page.declared_language or "",
             descriptions, page.headings[:MARGIN_LINES], lines, len(page.content), page.clutter,
@@ -87,8 +91,8 @@ def _distinct(pages: Iterable[Sample]) -> list[Sample]:
 
 def _learn_language(pages: list[Sample], name: SiteName) -> Template:
     def shared(share: float, texts: Iterable[Iterable[str]], min_pages: int = MIN_PAGES) -> frozenset[str]:
-        counts = Counter(text for of_page in texts for text in set(of_page))
-        return frozenset(text for text, count in counts.items() if text and count >= max(min_pages, share * len(pages)))
+        counts, enough = Counter(chain.from_iterable(map(set, texts))), max(min_pages, share * len(pages))
+        return frozenset(text for text, count in counts.items() if count >= enough and text)
 
     # An h1 is usually the page's own, even where a few pages have the same.
     h1s = {line.text for page in pages for line in page.lines if line.kind == LineKind.H1}
