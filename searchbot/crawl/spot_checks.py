@@ -67,7 +67,7 @@ class SpotChecks:
 
     def _gather(self, site: str, leading: set[int]) -> dict[Shape, _Evidence]:
         evidence = defaultdict[Shape, _Evidence](_Evidence)
-        for _, url in self._yields.skipped(site, self._run):
+        for _, url, _ in self._yields.skipped(site, self._run):
             for shape in shapes_of(url):
                 # A shape that is left out counts as not barren. Values are many, and must leave room.
                 if shape in evidence or len(evidence) < (_MAX_SHAPES if shape.is_value else 2 * _MAX_SHAPES):
@@ -84,28 +84,28 @@ class SpotChecks:
         """A URL that led to a document in an earlier crawl is one of them, or that document would be cut off."""
         barren = {shape for shape, one in evidence.items() if one.is_barren}
         skipped = self._yields.skipped(site, self._run)
-        cleared = (url_id for url_id, url in skipped if url_id in leading or barren.isdisjoint(shapes_of(url)))
+        cleared = (url_id for url_id, url, _ in skipped if url_id in leading or barren.isdisjoint(shapes_of(url)))
         return set(islice(cleared, min(_MAX_BATCH, _FIRST_BATCH << self._rounds[site])))
 
     def _sample(self, site: str, evidence: dict[Shape, _Evidence]) -> set[int]:
-        """Each run checks other URLs, so that a rare page is found in time.
+        """The URLs that have waited longest go first, so that a rare page is found in time.
 
         Not where that would make later crawls grow: duplicates are fetched again, and combinations have no end.
         """
-        samples: dict[Shape, list[tuple[int, int]]] = {
+        samples: dict[Shape, list[tuple[int, int, int]]] = {
             shape: [] for shape, one in evidence.items() if one.skipped >= MIN_TRIALS and shape not in self._sampled
         }
         self._sampled.update(samples)
-        for url_id, url in self._yields.skipped(site, self._run) if samples else ():
+        for url_id, url, checked_run in self._yields.skipped(site, self._run) if samples else ():
             shapes = [shape for shape in shapes_of(url) if shape in samples]
             is_fixed = any(one.parameters > FEW_PARAMETERS or evidence[one].has_duplicate for one in shapes)
-            rank = _rank(url, 0 if is_fixed else self._run)
+            entry = (0 if is_fixed else checked_run, _rank(url), url_id)
             for shape in shapes:
-                insort(samples[shape], (rank, url_id))
+                insort(samples[shape], entry)
                 del samples[shape][evidence[shape].count_checks(shape) :]
-        return {url_id for sample in samples.values() for _, url_id in sample}
+        return {url_id for sample in samples.values() for *_, url_id in sample}
 
 
-def _rank(url: str, seed: int) -> int:
+def _rank(url: str) -> int:
     """The multiplication mixes the bits, so that URLs which are alike do not stand together."""
-    return zlib.crc32(url.split("/", 3)[-1].encode(errors="replace"), seed) * 2654435761 % 2**32
+    return zlib.crc32(url.split("/", 3)[-1].encode(errors="replace")) * 2654435761 % 2**32

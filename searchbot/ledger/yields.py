@@ -75,10 +75,10 @@ class Yields:
         sql = f"SELECT DISTINCT site FROM urls WHERE run = ? AND {_IS_BARREN}"
         return [site for (site,) in self._db.rows(sql, run)]
 
-    def skipped(self, site: str, run: int) -> Iterator[tuple[int, str]]:
-        """The URLs that were skipped for their shape."""
-        sql = f"SELECT id, url FROM urls WHERE run = ? AND site = ? AND {_IS_BARREN} ORDER BY id"
-        return ((url_id, url) for url_id, url in self._db.stream(sql, run, site))
+    def skipped(self, site: str, run: int) -> Iterator[tuple[int, str, int]]:
+        """The URLs that were skipped for their shape, each with the last run that fetched it, or 0."""
+        sql = f"SELECT id, url, checked_run FROM urls WHERE run = ? AND site = ? AND {_IS_BARREN} ORDER BY id"
+        return ((url_id, url, checked_run) for url_id, url, checked_run in self._db.stream(sql, run, site))
 
     def newest_waiting(self, limit: int) -> list[str]:
         """URLs that are in the queue or were left in it, and have never been fetched."""

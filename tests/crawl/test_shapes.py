@@ -67,6 +67,21 @@ def test_useless_shapes_are_dropped_and_the_pages_among_them_are_found(serve, pr
     assert indexed() == sorted([*wanted, "/w?title=New&action=view"])
 
 
+def test_spot_checks_take_turns_until_the_one_real_page_is_found(serve, project):
+    items = {f"/item?id={n}&lang=en": page(f"Item {n}", prose(n), head=NOINDEX) for n in range(42)}
+    site = serve({"/": page("Home", "Welcome.", list(items)), **items})
+    project.configure(site, concurrency=1, delay=0.005)
+
+    for _ in range(3):
+        project.crawl()
+    unchecked = sorted(items.keys() - set(site.paths()))
+    assert 0 < len(unchecked) <= 8
+
+    site.pages[unchecked[-1]] = page("Real", prose("real"))
+    project.crawl()
+    assert project.paths() == ["/", unchecked[-1]]
+
+
 def test_a_shape_that_begins_badly_or_only_leads_on_is_crawled_whole(serve, project):
     items = {f"/item?id={n}&lang=en": page(f"Item {n}", prose(n), head=NOINDEX * (n < 50)) for n in range(90)}
     doors = {f"/door?to={name}&x=1": page("Door", name, [f"/{name}"], head=NOINDEX) for name in NAMES[:50]}
