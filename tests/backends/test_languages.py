@@ -142,6 +142,12 @@ def test_identifiers_are_found_whole_and_by_their_parts(abc):
     assert marked(abc.search("os.path.join ab-1234").hits[0]) == ["os.path.join", "AB-1234"]
 
 
+def test_a_camel_case_name_is_found_by_its_parts_also_after_many_others(abc):
+    store_texts(abc, few="Call parseHeaderLine().", many="getValue(x) " * 150 + "Call parseHeaderLine().")
+    expected = {"header": ["few", "many"], "headerline": ["few", "many"], "value": ["many"]}
+    assert {text: abc.found(text) for text in expected} == expected
+
+
 def test_a_profiles_characters_take_effect_with_a_rebuild(open_profile):
     plain = open_profile()
     pages = [plain.put("plus", content="C++ in 10×20ºC"), plain.put("sharp", content="C#"), plain.put("c", content="C")]
