@@ -6,7 +6,7 @@ import re
 from urllib.parse import urldefrag, urljoin
 
 import trafilatura
-from crawlee import ConcurrencySettings
+from crawlee import ConcurrencySettings, RequestOptions
 from crawlee.crawlers import ParselCrawler, ParselCrawlingContext
 from crawlee.http_clients import ImpitHttpClient
 from crawlee.storage_clients import MemoryStorageClient
@@ -36,10 +36,15 @@ async def crawl(site: str, follow: str, concurrency: int) -> None:
             title = context.selector.css("title::text").get()
             await context.push_data({"url": url, "title": title, "content": trafilatura.extract(await response.read())})
             # "same-domain" would download the public suffix list, and "same-hostname" admits other ports.
-            await context.enqueue_links(strategy="same-origin", include=[wanted])
+            await context.enqueue_links(strategy="same-origin", include=[wanted], transform_request_function=_keyed)
             print(url)
 
     await crawler.run([site])
+
+
+def _keyed(request: RequestOptions) -> RequestOptions:
+    """Crawlee's own key is in lower case, so it would fetch only one of `Page.html` and `page.html`."""
+    return {**request, "unique_key": urldefrag(request["url"]).url}
 
 
 def main() -> None:
