@@ -1,4 +1,4 @@
-"""The wall time and peak memory of a command."""
+"""The wall time, CPU time and peak memory of a command."""
 
 import os
 import shlex
@@ -8,6 +8,7 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,8 @@ class Measurement:
     seconds: float
     peak_megabytes: float
     output: str
+    own_cpu_seconds: float
+    children_cpu_seconds: float
 
 
 def measure(*command: str | Path, max_megabytes: int = MAX_MEGABYTES) -> Measurement:
@@ -51,12 +54,18 @@ def measure(*command: str | Path, max_megabytes: int = MAX_MEGABYTES) -> Measure
                         process.kill()
 
     started = time.perf_counter()
-    with subprocess.Popen(
-        command, cwd=PROJECT, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as process:
-        threading.Thread(target=sample, args=(psutil.Process(process.pid),), daemon=True).start()
+    with (
+        subprocess.Popen(
+            command, cwd=PROJECT, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        ) as process,
+        ThreadPoolExecutor() as readers,
+    ):
+        root = psutil.Process(process.pid)
+        threading.Thread(target=sample, args=(root,), daemon=True).start()
         try:
-            output, log = process.communicate()
+            output, log = readers.map(lambda pipe: pipe.read(), (process.stdout, process.stderr))
+            os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)  # its CPU times stay readable
+            cpu = root.cpu_times()
         finally:
             finished.set()
     seconds = time.perf_counter() - started
@@ -64,7 +73,9 @@ def measure(*command: str | Path, max_megabytes: int = MAX_MEGABYTES) -> Measure
         raise SystemExit(f"{shlex.join(map(str, command))} was stopped: {excesses[0]}.")
     if process.returncode:
         raise SystemExit(f"{shlex.join(map(str, command))} exited with {process.returncode}:\n{log[-4000:]}")
-    return Measurement(seconds, max(samples) / 1e6, output)
+    return Measurement(
+        seconds, max(samples) / 1e6, output, cpu.user + cpu.system, cpu.children_user + cpu.children_system
+    )
 
 
 def free_disk_megabytes() -> float:

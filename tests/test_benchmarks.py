@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from benchmarks import apply, conditions, crawl, scale, untuned, workers
+from benchmarks import apply, conditions, cpu, crawl, scale, untuned, workers
 from benchmarks.generated_site import write_site
 from benchmarks.measure import measure
 from benchmarks.same_pages import require_same_pages
@@ -29,6 +29,13 @@ def test_the_crawl_benchmark_compares_a_site_that_has_two_addresses_for_a_page(t
     site, total, middle, worst, _ = table(capsys)
     assert (site[:2], total[:2]) == ([str(tmp_path), "5"], ["Total", "5"])
     assert site[4] == total[4] == middle[4] == worst[4]
+
+
+def test_the_cpu_benchmark_gives_a_time_for_each_process(tmp_path, shared_engine, capsys):
+    write_site(tmp_path, 200)
+    cpu.main([str(tmp_path), "--rounds=1", "--warm-up=0"])
+    (site, pages, *costs), _ = table(capsys)
+    assert (site, pages, [cost.split()[1] for cost in costs]) == (str(tmp_path), "200", ["ms"] * 3)
 
 
 def test_the_apply_benchmark_times_each_edit(capsys):
@@ -91,6 +98,12 @@ def test_memory_includes_child_processes():
     child = "import time; held = b'x' * 100_000_000; time.sleep(1)"
     parent = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])"
     assert measure(sys.executable, "-c", parent).peak_megabytes > 100
+
+
+def test_the_cpu_time_of_child_processes_is_counted_apart():
+    child = "import time\nwhile time.process_time() < 0.5: pass"
+    run = measure(sys.executable, "-c", f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])")
+    assert run.own_cpu_seconds < 0.45 < run.children_cpu_seconds
 
 
 def test_a_command_that_takes_too_much_memory_is_stopped():
