@@ -4,6 +4,8 @@ import asyncio
 import os
 import pickle
 from collections import deque
+from collections.abc import Reversible
+from itertools import chain
 
 from searchbot.extract.pool.jobs import Job
 from searchbot.extract.pool.process import Task, WorkerProcess
@@ -47,15 +49,20 @@ class ExtractorPool:
         raise reply if isinstance(reply, RunawayPatternError) else ExtractionError(reply)
 
     def close(self) -> None:
+        for task in chain(self._waiting, *(worker.tasks for worker in self._workers)):
+            task.reply.cancel()
         while self._workers:
             self._workers.pop().kill()
 
     def _hand_out(self) -> None:
         while self._waiting:
             try:
-                if (worker := self._worker_with_room()) is None:
+                if self._waiting[0].reply.cancelled():
+                    self._waiting.popleft()
+                elif worker := self._worker_with_room():
+                    worker.send(self._waiting.popleft())
+                else:
                     return
-                worker.send(self._waiting.popleft())
             except OSError as error:
                 _fail(self._waiting.popleft(), error)
 
@@ -68,7 +75,7 @@ class ExtractorPool:
         return worker if worker and len(worker.tasks) < _MAX_QUEUED else None
 
     def _start(self) -> WorkerProcess:
-        self._workers.append(worker := WorkerProcess(self._seconds, self._hand_out, self._replace))
+        self._workers.append(worker := WorkerProcess(self._seconds, self._hand_out, self._take_back, self._replace))
         return worker
 
     def _replace(self, worker: WorkerProcess, is_timed_out: bool) -> None:
@@ -85,6 +92,9 @@ class ExtractorPool:
             # A worker may have been killed through no fault of this page, so it gets a second one.
             # Nothing queues behind it there, so that it cannot be blamed for another page's crash.
             tasks[0].has_crashed, tasks[0].is_quick = True, False
+        self._take_back(tasks)
+
+    def _take_back(self, tasks: Reversible[Task]) -> None:
         self._waiting.extendleft(reversed(tasks))
         self._hand_out()
 

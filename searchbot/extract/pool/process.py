@@ -12,6 +12,8 @@ from typing import cast
 
 from searchbot.extract.pool.jobs import LENGTH
 
+STALL_SECONDS = 1.0
+
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1"}  # there is a worker for each core already
 
 
@@ -29,12 +31,20 @@ class WorkerProcess(asyncio.Protocol):
     """Sends tasks without waiting for replies, which come in the same order. Only the first is being worked on."""
 
     def __init__(
-        self, seconds: float, on_reply: Callable[[], None], on_failure: Callable[["WorkerProcess", bool], None]
+        self,
+        seconds: float,
+        on_reply: Callable[[], None],
+        on_stall: Callable[[list[Task]], None],
+        on_failure: Callable[["WorkerProcess", bool], None],
     ) -> None:
-        """`on_failure` is told whether the time ran out. If not, the process has died."""
+        """`on_stall` gets back the tasks that wait behind a slow one.
+
+        `on_failure` is told whether the time ran out. If not, the process has died.
+        """
         self.tasks = deque[Task]()
         self._seconds = seconds
         self._on_reply = on_reply
+        self._on_stall = on_stall
         self._on_failure = on_failure
         self._received = bytearray()
         self._connecting: asyncio.Task[object] | None = None
@@ -96,4 +106,15 @@ class WorkerProcess(asyncio.Protocol):
         if self._deadline:
             self._deadline.cancel()
         if self.tasks:
-            self._deadline = asyncio.get_running_loop().call_later(self._seconds, self._on_failure, self, True)
+            self._deadline = asyncio.get_running_loop().call_later(min(STALL_SECONDS, self._seconds), self._stall)
+
+    def _stall(self) -> None:
+        """The process has the waiting tasks already. Cancelled copies take their places, to discard its replies."""
+        loop = asyncio.get_running_loop()
+        self._deadline = loop.call_later(self._seconds - STALL_SECONDS, self._on_failure, self, True)
+        (unwanted := loop.create_future()).cancel()
+        for task in self.tasks:  # they may be slow too, and would then be read again and again
+            task.is_quick = False
+        slow, *waiting = self.tasks
+        self.tasks = deque([slow, *(Task(task.request, False, unwanted) for task in waiting)])
+        self._on_stall(waiting)

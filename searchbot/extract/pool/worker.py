@@ -5,6 +5,7 @@ import logging
 import os
 import pickle
 import resource
+import signal
 import sys
 from contextlib import suppress
 
@@ -35,6 +36,7 @@ def main() -> None:
     if sys.platform == "linux":  # or each job that wakes a worker takes the core from the crawl's event loop
         with suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # to a terminal it is a background job, which a write may stop
     logging.disable()
     gc.freeze()
     gc.set_threshold(50_000)
