@@ -7,7 +7,7 @@ from turbohtml import Document, Element
 from searchbot.extract.visible_text import HEADINGS
 
 _ICON = (
-    "[class*=material-]"
+    "[class*=material- i]"
     ":is(.material-icons, .material-icons-outlined, .material-symbols-outlined, .material-symbols-rounded)"
 )
 _UNSEEN = (
@@ -16,7 +16,8 @@ _UNSEEN = (
 _PERMALINK_LABEL = re.compile(r"(?i)\W*(perma(nent )?link|(direct |copy |anchor )?link|anchor)( (to|for) .*)?\W*")
 _CODE = "pre, code, div.line"
 _GUTTER = (
-    "[class*=ln]:is(.ln, .lnt, .lnr, .hljs-ln-numbers), .gutter, [class*=line i]:is([class*=lineno i], [class*=num i])"
+    "[class*=ln i]:is(.ln, .lnt, .lnr, .hljs-ln-numbers), .gutter, "
+    "[class*=line i]:is([class*=lineno i], [class*=num i])"
 )
 _LETTER = re.compile(r"\w")
 _NUMBERS = re.compile(r"\s*\d[\d\s.:|]*")

@@ -40,6 +40,7 @@ def extract(html, *regions, encoding="utf-8"):
         ("<div class=line-numbers><pre class=line-numbers>42</pre></div><p class=airline-number>815", "42\n815"),
         ("<h2>Berths<a href=#b><span class=sr-only>Permalink to this heading</span></a></h2>", "Berths"),
         ("<h2><a href=#b><span>Berths</span><i class=material-icons>link</i></a></h2>", "Berths"),
+        ("<p><i class=Material-Icons>home</i>Start<pre><span class=LN>1</span>ls</pre>", "Start\nls"),
         ("<h2>Berths <a href=#b>Link to this section</a></h2>", "Berths"),
         ("<h2>Berths</h2><a href=#b><span class=visually-hidden>Section titled Berths</span></a>", "Berths"),
         ("<h2><a href=#l class=has-icon>Link</a></h2><h2>See <a href=#b>Berths</a></h2>", "Link\nSee Berths"),
