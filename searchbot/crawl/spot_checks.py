@@ -88,24 +88,27 @@ class SpotChecks:
         return set(islice(cleared, min(_MAX_BATCH, _FIRST_BATCH << self._rounds[site])))
 
     def _sample(self, site: str, evidence: dict[Shape, _Evidence]) -> set[int]:
-        """The URLs that have waited longest go first, so that a rare page is found in time.
+        """Each run checks other URLs, and those of recent runs last, so that a rare page is found in time.
 
         Not where that would make later crawls grow: duplicates are fetched again, and combinations have no end.
         """
-        samples: dict[Shape, list[tuple[int, int, int]]] = {
+        samples: dict[Shape, list[tuple[bool, int, int]]] = {
             shape: [] for shape, one in evidence.items() if one.skipped >= MIN_TRIALS and shape not in self._sampled
         }
         self._sampled.update(samples)
         for url_id, url, checked_run in self._yields.skipped(site, self._run) if samples else ():
             shapes = [shape for shape in shapes_of(url) if shape in samples]
             is_fixed = any(one.parameters > FEW_PARAMETERS or evidence[one].has_duplicate for one in shapes)
-            entry = (0 if is_fixed else checked_run, _rank(url), url_id)
+            rank = _rank(url, 0 if is_fixed else self._run)
             for shape in shapes:
-                insort(samples[shape], entry)
-                del samples[shape][evidence[shape].count_checks(shape) :]
+                checks = evidence[shape].count_checks(shape)
+                runs_for_all = math.ceil(evidence[shape].skipped / checks)
+                is_recent = not is_fixed and checked_run > max(0, self._run - runs_for_all)
+                insort(samples[shape], (is_recent, rank, url_id))
+                del samples[shape][checks:]
         return {url_id for sample in samples.values() for *_, url_id in sample}
 
 
-def _rank(url: str) -> int:
+def _rank(url: str, seed: int) -> int:
     """The multiplication mixes the bits, so that URLs which are alike do not stand together."""
-    return zlib.crc32(url.split("/", 3)[-1].encode(errors="replace")) * 2654435761 % 2**32
+    return zlib.crc32(url.split("/", 3)[-1].encode(errors="replace"), seed) * 2654435761 % 2**32
