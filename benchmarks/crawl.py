@@ -35,8 +35,8 @@ DEFAULT_SITES = (
 )  # each from another generator
 MAX_PAGES = 10_000  # what one search can list
 HEADER = """\
-| Site | Pages | searchbot | Recipe | Times as fast | Crawlee | Times as fast | Recrawl | Share of first crawl \
-| searchbot memory | Recipe memory | Crawlee memory |
+| Site | Pages | searchbot | Recipe | Times as fast as the recipe | Crawlee | Times as fast as Crawlee \
+| Recrawl | Share of first crawl | searchbot memory | Recipe memory | Crawlee memory |
 |---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|"""
 TARGETS = "| Target | | | | median 4.5, worst 3 | | | | 0.33 or less in total | | | |"
 
