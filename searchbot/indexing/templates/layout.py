@@ -187,7 +187,7 @@ class Layout:
     def _add_clutter(self) -> None:
         """The model is not asked about a short page, which therefore loses what the model takes from the others."""
         for position, line in enumerate(self._lines if len(self._lines) <= SHORT_PAGE_LINES else ()):
-            is_clutter = self._is_clutter(line) and line.kind != LineKind.DATA and not line.is_heading
+            is_clutter = line.kind != LineKind.DATA and not line.is_heading and self._is_clutter(line)
             if is_clutter and position not in (*self.top, *self.bottom):
                 (self.top if position < (self.heading or 0) else self.bottom).append(position)
 
