@@ -24,7 +24,7 @@ _SAME_START_WEIGHT = 10  # for a word that begins with all that was typed
 def corrected(text: str, lookups: Lookups, ignored: Collection[str] = (), seen: Collection[str] = ()) -> str:
     """The query with its unknown terms replaced, and all else as typed.
 
-    `ignored` are words that the search does not look for, and `seen` are words that it found. Both are folded.
+    `ignored` are the function words that the search left out, and `seen` are words that it found. Both are folded.
     """
     tokens = tokenize(text)
     wanted = (token for before, token in zip([None, *tokens], tokens, strict=False) if not _negates(before))
@@ -32,7 +32,7 @@ def corrected(text: str, lookups: Lookups, ignored: Collection[str] = (), seen: 
     unknown = [token for token in terms if not (_is_among(token, seen) or lookups.is_known(_leaf(token)))]
     others = tuple(_leaf(token) for token in terms if token not in unknown)
     for token in reversed(unknown[:MAX_CORRECTIONS]):
-        if better := _Term(token, others, lookups).corrected():
+        if better := _Term(token, others, lookups, in_sentence=bool(ignored)).corrected():
             # A phrase's token has single spaces, whatever was typed.
             *_, typed = re.finditer(r"\s+".join(map(re.escape, token.text.split())), text[: token.end])
             text = text[: typed.start()] + better + text[typed.end() :]
@@ -67,8 +67,9 @@ class _Guess(NamedTuple):
 class _Term:
     """A word, identifier or phrase that no document has. It is corrected part by part."""
 
-    def __init__(self, token: Token, others: tuple[Query, ...], lookups: Lookups) -> None:
+    def __init__(self, token: Token, others: tuple[Query, ...], lookups: Lookups, *, in_sentence: bool) -> None:
         self._token = token
+        self._in_sentence = in_sentence
         self._others = others  # the query's known terms
         self._lookups = lookups
         self._parts: list[str] = typos.WORD.findall(token.text)
@@ -147,4 +148,5 @@ class _Term:
         if self._others and not is_word:
             yield _Guess(near, is_near, ())
         if typos.may_have_two_slips(typed):
-            yield _Guess(Similar(typed, 2), partial(typos.is_two_slips, typed), self._others)
+            fits = partial(typos.is_two_slips, typed, in_sentence=self._in_sentence)
+            yield _Guess(Similar(typed, 2), fits, self._others)

@@ -62,6 +62,14 @@ def test_a_typo_in_a_question_is_corrected_and_not_left_out(abc):
     assert ask(abc, "does a lion eat porridge or stoppage?")[0] is None  # two edits from "storage", on another page
 
 
+def test_a_right_word_of_a_question_does_not_become_another_word(abc):
+    abc.store(abc.put("site", content="Make the site public, and insert a section to accommodate guests."))
+    for word in ("publish", "inspect", "session"):
+        assert ask(abc, f"how do I {word} the site?") == (None, ["site"])
+    assert ask(abc, "how do I acomodate guests?")[0] == "how do I accommodate guests?"
+    assert ask(abc, "sektiom") == ("section", ["site"])
+
+
 def test_the_other_words_choose_among_candidates(abc):
     abc.store(*(abc.put(text, content=text) for text in ("barn owl", "bark mulch", "bark chips")))
     assert (ask(abc, "barz")[0], ask(abc, "barz owl")[0]) == ("bark", "barn owl")
