@@ -11,6 +11,8 @@ from searchbot.rules.pages.margins import PAGER_LABEL, LineKind, margin_lines
 _DATA = "dt, dd, pre, caption, th, :is(td, li):not(:only-child)"
 _CONTROLS = "a[href], button, option, :is(dialog, [role=dialog]) :is(p, th, td, li)"
 _PAGER = "a:is([rel~=next], [rel~=prev], [rel~=up])"
+_PLAIN_PARAGRAPH = "p:not([class], [id], [role], hr + p)"
+_MAX_PARAGRAPHS = 4  # at each end of the page
 _MAX_ELEMENTS = 400  # of one kind, at each end of the page
 _MAX_TEXT_LENGTH = 1000  # a longer cell lays the page out
 _MENU_SEPARATOR = re.compile(r" [|·•] |, ")
@@ -23,13 +25,14 @@ def margin_kinds(document: Document, lines: Sequence[str]) -> str:
     bars = (one_line(link.parent.text) for link in document.select(_PAGER)[:_MAX_ELEMENTS] if link.parent)
     links.update(bar for bar in bars if len(bar) <= _MAX_TEXT_LENGTH and PAGER_LABEL.match(bar))
     data = _lines_of(document, _DATA)
+    paragraphs = _outer_paragraphs(document, sum(map(len, lines)))
 
     def kind_of(line: str) -> str:
         if line in titles:
             return LineKind.H1
         if line in links or _is_menu(line, links):
             return LineKind.LINKS
-        return LineKind.DATA if line in data else LineKind.TEXT
+        return LineKind.DATA if line in data else LineKind.PARAGRAPH if line in paragraphs else LineKind.TEXT
 
     return "".join(map(kind_of, margin_lines(lines)))
 
@@ -41,6 +44,14 @@ def _lines_of(document: Document, selector: str) -> set[str]:
     texts = [text for element in elements if len(text := element.text) <= _MAX_TEXT_LENGTH or element.tag == "pre"]
     pieces = split_lines("\n".join(texts))[: 10 * _MAX_ELEMENTS]
     return set(map(one_line, {*pieces, *(text for text in texts if len(text) <= _MAX_TEXT_LENGTH)}))
+
+
+def _outer_paragraphs(document: Document, text_length: int) -> set[str]:
+    """The first and last paragraphs that no class, link or box of their own sets apart from the page's text."""
+    paragraphs = document.select(_PLAIN_PARAGRAPH)
+    del paragraphs[_MAX_PARAGRAPHS:-_MAX_PARAGRAPHS]
+    boxes = {box for box in {each.parent for each in paragraphs} if box and 2 * len(box.text) > text_length}
+    return {one_line(each.text) for each in paragraphs if each.parent in boxes and not each.select_one("a[href]")}
 
 
 def _is_menu(line: str, links: set[str]) -> bool:

@@ -213,5 +213,5 @@ def test_a_link_or_cell_keeps_its_kind_although_its_text_is_tidied():
         ("Lastpage", "l"),
         ("Pearmain", "d"),
         ("Two words", "d"),
-        ("Text.", "t"),
+        ("Text.", "p"),
     ]

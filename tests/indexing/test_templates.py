@@ -118,6 +118,38 @@ def test_a_template_line_leaves_a_page_where_it_looks_like_a_label():
     assert page.content.startswith(f"Quays\n(Moved here)\n{prose('Quays')}")
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<h1>{name}</h1><p>{text}</p><p>Contains peanuts.</p>",
+        "<h1>{name}</h1><p>Contains peanuts.</p><p>{text}</p>",
+        "<h1>{name}</h1><div class=about><p>{text}</p><p>Contains peanuts.</p></div>",
+    ],
+)
+def test_a_plain_sentence_stays_if_it_tells_most_pages_from_the_others(body):
+    pages = site(body, NAMES[:-1]) + site("<h1>{name}</h1><p>{text}</p>", NAMES[-1:])
+    assert cleaned(pages) == [page for _, page in pages]
+
+
+@pytest.mark.parametrize(
+    ("footer", "last_page"),
+    [
+        ("<p>Write to the office.</p>", "<p>{text}</p><p>Write to the office.</p>"),
+        ("<p>Write to the office.</p>", "<a href=/a>Anchors</a>"),
+        ("<p>Write to the <a href=/office>office</a>.</p>", "<p>{text}</p>"),
+        ("<p class=small>Write to the office.</p>", "<p>{text}</p>"),
+        ("<hr><p>Write to the office.</p>", "<p>{text}</p>"),
+        ("<div><p>Write to the office.</p></div>", "<p>{text}</p>"),
+        ("<p>Write to Acme Handbook.</p>", "<p>{text}</p>"),
+    ],
+)
+def test_a_sentence_is_a_footer_if_it_is_set_apart_or_on_all_pages_with_prose(footer, last_page):
+    title = "{name} | Acme Handbook"
+    pages = site("<h1>{name}</h1><p>{text}</p>" + footer, NAMES[:-1], title=title)
+    pages += site("<h1>{name}</h1>" + last_page, NAMES[-1:], title=title)
+    assert cleaned(pages)[0].content == f"Anchors\n{prose('Anchors')}"
+
+
 def test_a_notice_or_a_tag_on_only_some_pages_stays():
     marked = '<h1>{name}</h1><p>This part is no longer made.</p><p>{text}</p><div><a href="/old">Old parts</a></div>'
     pages = site(marked, NAMES[:5]) + site("<h1>{name}</h1><p>{text}</p>", NAMES[5:])

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from searchbot.extract.result import Extracted
 from searchbot.indexing.templates.layout import Layout, Line, margins_of
 from searchbot.indexing.templates.template import Template
-from searchbot.rules.pages.margins import MARGIN_LINES, LineKind
+from searchbot.rules.pages.margins import MARGIN_LINES, SENTENCE_ENDS, LineKind
 from searchbot.rules.pages.site_names import MIN_SHARE, SiteName, find_site_name
 
 MIN_PAGES = 5
@@ -20,6 +20,7 @@ MIN_PAGES = 5
 SOME = 0.2  # is enough for a link above the page's title
 MANY = 0.4  # for other lines up there, other links before the text, and descriptions
 NEARLY_ALL = 0.8  # for any other line
+ALL = 0.98  # of the pages with prose, for a sentence that looks like a page's own
 
 _MIN_PAGES_WITH_HEADING = 3
 _MAX_LINE_LENGTH = 1000
@@ -114,12 +115,28 @@ def _learn_language(pages: list[Sample], name: SiteName) -> Template:
         for share, found in top.items():
             found.append([key for key in needed if needed[key] <= share])
         bottom.append([page.lines[at].key for at in _without_body(page, layout.bottom)])
-    return replace(
-        candidates,
-        top=frozenset().union(*(shared(share, found) for share, found in top.items())),
-        bottom=shared(NEARLY_ALL, bottom),
-        clutter=shared(MANY, (page.clutter for page in pages)),
+    above = frozenset[str]().union(*(shared(share, found) for share, found in top.items()))
+    below = shared(NEARLY_ALL, bottom)
+    facts = _facts_among(above | below, pages, name)
+    clutter = shared(MANY, (page.clutter for page in pages))
+    return replace(candidates, top=above - facts, bottom=below - facts, clutter=clutter)
+
+
+def _facts_among(keys: frozenset[str], pages: list[Sample], name: SiteName) -> set[str]:
+    """Sentences such as "Contains peanuts." They are marked up as the pages' text is, and some pages lack them."""
+    found = Counter(
+        text
+        for page in pages
+        for text in {line.text for line in page.lines if line.text in keys and line.kind == LineKind.PARAGRAPH}
+        if text.endswith(SENTENCE_ENDS) and not name.is_in(text)
     )
+    if not found:
+        return set()
+    with_prose = sum(any(line.is_prose and line.text not in keys for line in page.lines) for page in pages)
+    having = Counter(text for page in pages for text in {line.text for line in page.lines} & found.keys())
+    return {
+        text for text, count in found.items() if NEARLY_ALL * len(pages) <= count and having[text] < ALL * with_prose
+    }
 
 
 def _share_needed(page: Sample, layout: Layout, position: int) -> float:

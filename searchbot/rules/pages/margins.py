@@ -15,6 +15,7 @@ class LineKind(StrEnum):
     """What a line of text was in the markup. The letters are stored."""
 
     TEXT = "t"
+    PARAGRAPH = "p"  # a plain one, in the element that holds most of the page's text
     H1 = "h"
     LINKS = "l"  # a link, a button or a menu
     DATA = "d"  # a cell, a list item, a definition or code, which is content however often it recurs
