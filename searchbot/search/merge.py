@@ -8,16 +8,18 @@ from functools import partial
 
 from searchbot.errors import QueryError
 from searchbot.search.advice import refuse_mistakes, with_exclusions
+from searchbot.search.analysis import STEMMERS
 from searchbot.search.pins import ProfileSearcher
 from searchbot.search.query.parser import parse_query
-from searchbot.search.query.tree import MATCH_ALL
-from searchbot.search.questions import has_only_words, is_plain, without_prose_quotes
+from searchbot.search.query.tree import MATCH_ALL, Query
+from searchbot.search.questions import has_only_words, is_plain, is_question, without_prose_quotes
 from searchbot.search.searcher import (
     FEW_HITS,
     MAX_FACET_VALUES,
     Results,
     Search,
     Searcher,
+    TermCounts,
     page_of,
     top_facets,
     values_to_count,
@@ -77,6 +79,7 @@ def _second_try(search: Search, results: Results) -> Search | None:
 def _merged(backends: Sequence[Searcher], search: Search) -> Results:
     """Best first. Scores come first, so that only the documents of the wanted page are read, however deep it lies."""
     page = page_of(search)
+    search = replace(search, shared_counts=_shared_counts(backends, search))
     ranking = replace(
         search, offset=0, limit=page.stop if page else 0, is_bare=True, keep=None, merges_translations=False
     )
@@ -108,6 +111,17 @@ def _merged(backends: Sequence[Searcher], search: Search) -> Results:
     keys = {key for answer in answers for key in answer.translation_keys}
     results = Results(total, hits, facets, relaxed=relaxed, left_out=left_out, missing=missing, translation_keys=keys)
     return replace(results, by_meaning=any(answer.by_meaning for answer in telling))
+
+
+def _shared_counts(backends: Sequence[Searcher], search: Search) -> TermCounts | None:
+    """By its own counts, a profile would find a question's words rare just because it is on another subject."""
+    ranks = page_of(search) and search.sort != "date" and not search.exact
+    if not (ranks and (search.relaxed or is_question(search.text, list(STEMMERS)))):
+        return None
+    counting = replace(search, limit=0, is_bare=True, by_meaning=False, merges_translations=False)
+    answers = [answer for backend in backends if (answer := backend.search(counting)).total and answer.term_counts]
+    by_term = sum((Counter(answer.term_counts) for answer in answers), Counter[Query]())
+    return TermCounts(sum(answer.total for answer in answers), by_term) if len(answers) > 1 else None
 
 
 def _summed_facets(

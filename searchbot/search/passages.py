@@ -13,6 +13,7 @@ from searchbot.search.analysis import fold, language_code, root_of, stem
 from searchbot.search.fields import VECTORS, as_list, priority_boost
 from searchbot.search.query.tree import SomeOf, wanted_texts
 from searchbot.search.scripts import UNSPACED
+from searchbot.search.searcher import TermCounts
 
 if TYPE_CHECKING:
     from searchbot.search.semantic.vectors import Meaning
@@ -21,6 +22,7 @@ _T = TypeVar("_T")
 
 RESCORED_HITS = 30
 PASSAGE_WEIGHT = 2.0  # beside the score of the whole page
+SHARED_PASSAGE_WEIGHT = 4.0  # over several profiles, whose scores of whole pages are less comparable
 PAIR_WEIGHT = 0.3  # for two of the words side by side, in the order typed
 # A passage's length in characters. A sentence and a paragraph are both tried, and count alike.
 _LENGTHS = (150, 600)
@@ -37,7 +39,12 @@ _stem = lru_cache(20_000)(stem)
 class PassageScorer:
     """Reorders hits for one relaxed search. `counts` says how many of the `total` matches have each of its terms."""
 
-    def __init__(self, terms: SomeOf, counts: Sequence[int], total: int, default_language: str) -> None:
+    def __init__(
+        self, terms: SomeOf, counts: Sequence[int], total: int, default_language: str, shared: TermCounts | None
+    ) -> None:
+        if shared:
+            counts, total = [shared.by_term.get(part, 0) for part in terms.parts], shared.matches
+        self._weight = SHARED_PASSAGE_WEIGHT if shared else PASSAGE_WEIGHT
         self._default_language = default_language
         self._texts = [[leaf.text for leaf in wanted_texts(part)] for part in terms.parts]
         self._rarities = [math.log(1 + (max(0, total - count) + 0.5) / (count + 0.5)) for count in counts]
@@ -52,7 +59,7 @@ class PassageScorer:
         for score, hit, document in hits:
             passage, boost = self._best_passage(document), priority_boost(document.get("priority"))
             similarity = meaning.similarity(document.get(VECTORS, "")) if meaning else None
-            scored.append(((score + PASSAGE_WEIGHT * passage) * boost, hit, similarity and similarity * boost))
+            scored.append(((score + self._weight * passage) * boost, hit, similarity and similarity * boost))
             best = max(best, passage)
         scored.sort(key=lambda entry: -entry[0])
         if meaning:

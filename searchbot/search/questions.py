@@ -81,7 +81,8 @@ def as_relaxed(results: Results, terms: SomeOf, counts: Sequence[int]) -> Result
         for part, count in zip(terms.parts, counts, strict=False)
         if not count and isinstance(part, Word) and not UNSPACED.match(part.text)
     ]
-    return replace(results, relaxed=True, left_out=(*terms.left_out, *missing), missing=tuple(missing))
+    left_out, by_term = (*terms.left_out, *missing), dict(zip(terms.parts, counts, strict=False))
+    return replace(results, relaxed=True, left_out=left_out, missing=tuple(missing), term_counts=by_term)
 
 
 def _are_several(words: list[str]) -> bool:

@@ -20,6 +20,13 @@ MAX_PREFIX_WORDS = 10_000  # that the end of os.pa* may stand for; the engines' 
 Groups = frozenset[str] | None
 
 
+class TermCounts(NamedTuple):
+    """How many of a relaxed search's matches have each of its terms."""
+
+    matches: int
+    by_term: Mapping[Query, int]
+
+
 @dataclass(frozen=True)
 class Search:
     """What a back end is asked. `SearchRequest` builds it, so that no filter is left out."""
@@ -46,6 +53,7 @@ class Search:
     pages: Collection[str] | None = None  # only the documents with these ids or links match
     languages: Sequence[str] = ()  # the reader's, best first, such as de-at. Pages in others rank lower.
     merges_translations: bool = False  # they take one place. A back end only lists them, in `translation_keys`.
+    shared_counts: TermCounts | None = None  # of all the profiles that are searched together
     by_meaning: bool = False  # a profile with vectors may add pages that have none of the words
     meaning: "Meaning | None" = None  # reorders the first hits of a relaxed search
     similar_to: "Meaning | None" = None  # only pages with a similar passage match, and the similarity is their score
@@ -81,6 +89,7 @@ class Results:
     relaxed: bool = False  # a hit need not have every word: the search was a question, or would have found nothing
     left_out: tuple[str, ...] = ()  # the words that a relaxed search did not look for, such as "how" and "the"
     missing: tuple[str, ...] = ()  # those of them that it left out because no page has them
+    term_counts: Mapping[Query, int] = field(default_factory=dict)  # of a relaxed search
     excluded: tuple[str, ...] = ()  # the words and phrases that `-` or `NOT` ruled out
     plain_query: str | None = None  # if any were: the query that looks for them instead
     urls: Collection[str] = ()  # of up to MAX_HITS matches, if they were asked for

@@ -200,6 +200,22 @@ def test_two_profiles_give_the_best_first_and_a_shared_page_once(open_profile):
         assert (results.total, results.facets) == (4, {"A": {"x": 1}})
 
 
+def test_a_profile_on_another_subject_does_not_win_a_question_because_the_words_are_rare_there(open_profile):
+    it, hr = open_profile(), open_profile("Xyz")
+    it.store(
+        it.put("answer", content="To reset the printer, hold its button."),
+        *(it.put(f"printer{n}", content=f"Model {n} is a printer. {FILLER} It has a reset.") for n in range(3)),
+    )
+    hr.store(
+        hr.put("aside", content=f"Hold the printer. {FILLER}"),
+        *(hr.put(f"leave{n}", content=f"Hold on to form {n}. {FILLER}") for n in range(12)),
+    )
+    question = "what do I hold to reset the printer?"
+    whole = keys(ask([hr, it], question))
+    assert whole[0] == "answer"
+    assert [key for offset in range(0, 18, 3) for key in keys(ask([hr, it], question, 3, offset))] == whole
+
+
 def test_a_profile_is_not_relaxed_while_another_has_every_word(open_profile):
     abc, xyz = open_profile(), open_profile("Xyz")
     abc.store(abc.put("a", content="annual report"))

@@ -113,7 +113,8 @@ class ElasticSearcher:
         terms = relaxed_terms(rewritten)
         if terms and needs_passages(search, rewritten):
             total, page = answer["hits"]["total"]["value"], page_of(search)
-            scorer = PassageScorer(terms, term_counts(answer), total, self._vocabulary.default_language)
+            language = self._vocabulary.default_language
+            scorer = PassageScorer(terms, term_counts(answer), total, language, search.shared_counts)
             first = (
                 (hit["_score"], hit, source) for hit, source in self._fetch_sources(found[:RESCORED_HITS], search, ask)
             )

@@ -115,7 +115,8 @@ class Snapshot:
             counts = _COUNTING.submit(self._term_counts, terms, rewritten, [*required[1:], *chosen.values()])
             total, ranked = self._rank(search, rewritten, matching, is_relaxed=True)
             if search.sort != "date" and page_of(search).start < RESCORED_HITS:
-                scorer = PassageScorer(terms, counts.result(), total, self._vocabulary.default_language)
+                language = self._vocabulary.default_language
+                scorer = PassageScorer(terms, counts.result(), total, language, search.shared_counts)
                 first = ((score, address, self._source(address)) for score, address in ranked[:RESCORED_HITS])
                 ranked = scorer.reorder(first, search.meaning) + ranked[RESCORED_HITS:]
         else:
