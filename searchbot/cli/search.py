@@ -1,7 +1,6 @@
 """Search a profile's documents."""
 
 import json
-import shlex
 import sys
 import textwrap
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -73,11 +72,7 @@ def _hints_on_no_results(
     unfiltered = replace(request, selections=(), index=None)
     everything = replace(unfiltered, text="", groups=None)
     for setup, searcher in zip(setups, searchers, strict=True):
-        if searcher.search(replace(everything.search(0, 0, dict), is_bare=True)).total:
-            continue
-        if setup.options.ledger or setup.location.state.exists():
-            yield f"The index has no documents of {setup.name}. Run: searchbot crawl {shlex.quote(setup.reference)}"
-        else:
+        if not searcher.search(replace(everything.search(0, 0, dict), is_bare=True)).total:
             yield setup.advice_to_crawl
     if unfiltered == request:
         return

@@ -66,10 +66,10 @@ def test_an_assistant_searches_and_reads_what_its_group_may_see(serve, any_proje
     assert (found["total"], fetched["text"]) == (1, "Salaries.")
 
 
-def test_a_call_that_cannot_work_says_why(serve, project):
-    project.configure(serve({}))
-    _, (uncrawled, misspelt) = call(project, [("search", {"query": "a"}), ("search", {"query": "a", "facet": {}})])
-    assert "abc has not been crawled here yet" in uncrawled["notes"][0]
+def test_a_call_that_cannot_work_says_why(serve, any_project):
+    any_project.configure(serve({}))
+    _, (uncrawled, misspelt) = call(any_project, [("search", {"query": "a"}), ("search", {"query": "a", "facet": {}})])
+    assert "has not been crawled here yet. Run: searchbot crawl" in uncrawled["notes"][0]
     assert "search has no argument facet. It takes: query, facets, " in misspelt
 
 

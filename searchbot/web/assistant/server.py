@@ -70,8 +70,19 @@ class Tools:
                     f"No match has these facet values. Without them, the search has "
                     f"{counted(unfiltered.total, 'result')}, whose facets are given here."
                 )
-        found.notes += [setup.advice_to_crawl for setup in self._setups if setup.lacks_embedded_index]
+        for setup in self._setups:
+            if setup.lacks_embedded_index or (not found.total and await self._is_empty(setup)):
+                found.notes.append(setup.advice_to_crawl)
         return found
+
+    async def _is_empty(self, setup: Setup) -> bool:
+        try:
+            reply = await self._finder.search(
+                [setup.name], SearchRequest(groups=None), lambda each: replace(each.search(0, 0, dict), is_bare=True)
+            )
+        except ProblemError:  # it is down, which the result says already
+            return False
+        return not reply.value.results.total
 
     async def _find(self, request: SearchRequest, limit: int, offset: int) -> Found:
         length = passage_length(limit)
