@@ -18,6 +18,9 @@ from searchbot.terminal import counted
 FEW_URLS = 5
 
 _NAME_PAGES = f"Name the other pages under sitemaps or start_urls in {OPTIONS_FILE}."
+_SCRIPTS_ADVICE = (
+    f"Links that scripts make or follow, such as #/guide, need a browser. {OPTIONS_FILE} says render: never."
+)
 _DOKUWIKI_ADVICE = (
     "DokuWiki says that of missing and closed pages, and of any page for five days after an edit. To index edited "
     'pages at once, set its indexdelay to 0, or see "DokuWiki" in docs/wikis-blogs-shops.md.'
@@ -44,6 +47,8 @@ def early_end_hints(profile: Profile, ledger: Ledger, tallies: Sequence[Tally]) 
         if _is_only_page(tallies, page) and not page.links:
             why = "has only links that are marked nofollow" if has_unreached(page.unfollowed or ()) else "has no links"
             yield f"{url} {why}, so the crawl ended there. {_NAME_PAGES}"
+            if profile.options.render == "never":
+                yield _SCRIPTS_ADVICE
 
 
 def noindex_hints(ledger: Ledger, tallies: Sequence[Tally], changes: Iterable[Change]) -> Iterator[str]:

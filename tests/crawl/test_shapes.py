@@ -142,6 +142,15 @@ def test_the_page_that_any_address_gives_is_a_404(serve, project):
     assert "no change" in project.crawl().stderr
 
 
+def test_the_summary_says_why_a_crawl_ended_at_its_start_page(serve, project):
+    site = serve({"/": f"<title>Home</title><p>{prose('Home', 60)}</p><a href='#/guide'>Guide</a>"})
+
+    summary = project.configure(site).crawl().stderr
+    assert f"{site.url}/ has no links, so the crawl ended there." in summary
+    assert "render: never" not in summary
+    assert "need a browser. profile.yml says render: never." in project.configure(render="never").crawl().stderr
+
+
 def test_the_summary_gives_the_lines_that_overrule_nofollow_and_stop_an_explosion(serve, project):
     nofollow = '<meta name="robots" content="index, nofollow">'
     site = serve({"/": page("Repository", "Files.", ["/git/log", "/git/fresh"], head=nofollow)})
