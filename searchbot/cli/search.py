@@ -73,7 +73,7 @@ def _hints_on_no_results(
     everything = replace(unfiltered, text="", groups=None)
     for setup, searcher in zip(setups, searchers, strict=True):
         if not searcher.search(replace(everything.search(0, 0, dict), is_bare=True)).total:
-            yield setup.advice_to_crawl
+            yield setup.advice_on_empty_index
     if unfiltered == request:
         return
     if (results := answer(searchers, unfiltered, lambda each: each.search(0, 0, dict)).results).total:

@@ -45,9 +45,10 @@ def early_end_hints(profile: Profile, ledger: Ledger, tallies: Sequence[Tally]) 
             yield from (f"{url} says nofollow, so its links were not followed.", _advice(ledger, url))
             return
         if _is_only_page(tallies, page) and not page.links:
-            why = "has only links that are marked nofollow" if has_unreached(page.unfollowed or ()) else "has no links"
+            has_nofollow = has_unreached(page.unfollowed or ())
+            why = "has only links that are marked nofollow" if has_nofollow else "has no links"
             yield f"{url} {why}, so the crawl ended there. {_NAME_PAGES}"
-            if profile.options.render == "never":
+            if profile.options.render == "never" and not has_nofollow:
                 yield _SCRIPTS_ADVICE
 
 

@@ -5,7 +5,7 @@ import msgspec
 from searchbot.document import Section
 
 # Raise it whenever the same page and rules give another result, so that stored pages are extracted again.
-EXTRACTOR_VERSION = 3
+EXTRACTOR_VERSION = 4
 
 # Elasticsearch refuses to highlight a field of more than a million characters.
 MAX_TEXT_LENGTH = 900_000

@@ -83,12 +83,13 @@ class Setup:
 
     @property
     def advice_to_crawl(self) -> str:
-        """For a profile whose index is empty."""
-        has_ledger = self.options.ledger or self.location.state.exists()
-        cause = (
-            f"The index has no documents of {self.name}" if has_ledger else f"{self.name} has not been crawled here yet"
-        )
-        return f"{cause}. Run: searchbot crawl {shlex.quote(self.reference)}"
+        return f"{self.name} has not been crawled here yet. Run: searchbot crawl {shlex.quote(self.reference)}"
+
+    @property
+    def advice_on_empty_index(self) -> str:
+        if not (self.options.ledger or self.location.state.exists()):
+            return self.advice_to_crawl
+        return f"The index has no documents of {self.name}. Run: searchbot crawl {shlex.quote(self.reference)}"
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,11 @@ from functools import partial
 from typing import NamedTuple
 
 from searchbot.search import typos
-from searchbot.search.analysis import fold
+from searchbot.search.analysis import STEMMERS, fold
 from searchbot.search.lookups import Lookups, is_wanted
 from searchbot.search.query.tokens import Token, tokenize
 from searchbot.search.query.tree import AllOf, AnyOf, Phrase, Prefix, Query, Similar, Word
+from searchbot.search.questions import is_question
 from searchbot.search.scripts import UNSPACED
 
 MAX_CORRECTIONS = 4
@@ -24,15 +25,16 @@ _SAME_START_WEIGHT = 10  # for a word that begins with all that was typed
 def corrected(text: str, lookups: Lookups, ignored: Collection[str] = (), seen: Collection[str] = ()) -> str:
     """The query with its unknown terms replaced, and all else as typed.
 
-    `ignored` are the function words that the search left out, and `seen` are words that it found. Both are folded.
+    `ignored` are words that the search does not look for, and `seen` are words that it found. Both are folded.
     """
     tokens = tokenize(text)
     wanted = (token for before, token in zip([None, *tokens], tokens, strict=False) if not _negates(before))
     terms = [token for token in wanted if _is_correctable(token) and not _is_among(token, ignored)]
     unknown = [token for token in terms if not (_is_among(token, seen) or lookups.is_known(_leaf(token)))]
     others = tuple(_leaf(token) for token in terms if token not in unknown)
+    in_question = bool(unknown) and is_question(text, list(STEMMERS))
     for token in reversed(unknown[:MAX_CORRECTIONS]):
-        if better := _Term(token, others, lookups, in_sentence=bool(ignored)).corrected():
+        if better := _Term(token, others, lookups, in_question=in_question).corrected():
             # A phrase's token has single spaces, whatever was typed.
             *_, typed = re.finditer(r"\s+".join(map(re.escape, token.text.split())), text[: token.end])
             text = text[: typed.start()] + better + text[typed.end() :]
@@ -67,9 +69,9 @@ class _Guess(NamedTuple):
 class _Term:
     """A word, identifier or phrase that no document has. It is corrected part by part."""
 
-    def __init__(self, token: Token, others: tuple[Query, ...], lookups: Lookups, *, in_sentence: bool) -> None:
+    def __init__(self, token: Token, others: tuple[Query, ...], lookups: Lookups, *, in_question: bool) -> None:
         self._token = token
-        self._in_sentence = in_sentence
+        self._in_question = in_question
         self._others = others  # the query's known terms
         self._lookups = lookups
         self._parts: list[str] = typos.WORD.findall(token.text)
@@ -148,5 +150,5 @@ class _Term:
         if self._others and not is_word:
             yield _Guess(near, is_near, ())
         if typos.may_have_two_slips(typed):
-            fits = partial(typos.is_two_slips, typed, in_sentence=self._in_sentence)
+            fits = partial(typos.is_two_slips, typed, in_question=self._in_question)
             yield _Guess(Similar(typed, 2), fits, self._others)

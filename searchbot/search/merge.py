@@ -120,8 +120,11 @@ def _shared_counts(backends: Sequence[Searcher], search: Search) -> TermCounts |
         return None
     counting = replace(search, limit=0, is_bare=True, by_meaning=False, merges_translations=False)
     answers = [answer for backend in backends if (answer := backend.search(counting)).total and answer.term_counts]
+    # With other synonyms or stop words, the profiles have counted different things.
+    if len(answers) < 2 or any(answer.term_counts.keys() != answers[0].term_counts.keys() for answer in answers):
+        return None
     by_term = sum((Counter(answer.term_counts) for answer in answers), Counter[Query]())
-    return TermCounts(sum(answer.total for answer in answers), by_term) if len(answers) > 1 else None
+    return TermCounts(sum(answer.total for answer in answers), by_term)
 
 
 def _summed_facets(

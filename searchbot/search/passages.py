@@ -63,7 +63,7 @@ class PassageScorer:
             best = max(best, passage)
         scored.sort(key=lambda entry: -entry[0])
         if meaning:
-            return meaning.reorder(scored, coverage=best / (sum(self._rarities) or 1))
+            return meaning.reorder(scored, best / (sum(self._rarities) or 1), scale=self._weight / PASSAGE_WEIGHT)
         return [(score, hit) for score, hit, _ in scored]
 
     def _best_passage(self, document: StoredDocument) -> float:

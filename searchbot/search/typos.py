@@ -24,9 +24,9 @@ def may_have_two_slips(typed: str) -> bool:
     return len(typed) >= _TWO_EDITS_FROM
 
 
-def is_two_slips(typed: str, word: str, *, in_sentence: bool = False) -> bool:
-    """A sentence often has a right word that no page has. Unlike that, a misspelling keeps to the same letters."""
-    if in_sentence and len(set(typed) ^ set(word)) > 1:
+def is_two_slips(typed: str, word: str, *, in_question: bool = False) -> bool:
+    """A question often has a right word that no page has. Unlike that, a misspelling keeps to the same letters."""
+    if in_question and len(set(typed) ^ set(word)) > 1:
         return False
     return typed[0] == word[0] and _is_within(typed, word, 2)
 

@@ -66,6 +66,7 @@ def test_a_right_word_of_a_question_does_not_become_another_word(abc):
     abc.store(abc.put("site", content="Make the site public, and insert a section to accommodate guests."))
     for word in ("publish", "inspect", "session"):
         assert ask(abc, f"how do I {word} the site?") == (None, ["site"])
+    assert ask(abc, "publish site?") == (None, ["site"])
     assert ask(abc, "how do I acomodate guests?")[0] == "how do I accommodate guests?"
     assert ask(abc, "sektiom") == ("section", ["site"])
 

@@ -216,6 +216,19 @@ def test_a_profile_on_another_subject_does_not_win_a_question_because_the_words_
     assert [key for offset in range(0, 18, 3) for key in keys(ask([hr, it], question, 3, offset))] == whole
 
 
+def test_a_synonym_in_one_profile_does_not_make_the_word_rare_there(open_profile):
+    it = open_profile()
+    hr = open_profile("Xyz", vocabulary=Vocabulary(synonyms=((("printer",), ("printer", "copier")),)))
+    it.store(
+        it.put("answer", content="To reset the printer, hold its button."),
+        *(it.put(f"printer{n}", content=f"Model {n} is a printer. {FILLER}") for n in range(5)),
+        *(it.put(f"reset{n}", content=f"Reset password {n}. {FILLER}") for n in range(15)),
+    )
+    hr.store(hr.put("party", content="The party is next to the printer."))
+    plain, with_synonym = (ask(it, "how do I reset the printer?"), ask([hr, it], "how do I reset the printer?"))
+    assert (keys(with_synonym)[0], with_synonym.hits[0].score) == ("answer", plain.hits[0].score)
+
+
 def test_a_profile_is_not_relaxed_while_another_has_every_word(open_profile):
     abc, xyz = open_profile(), open_profile("Xyz")
     abc.store(abc.put("a", content="annual report"))

@@ -126,9 +126,23 @@ def test_a_template_line_leaves_a_page_where_it_looks_like_a_label():
         "<h1>{name}</h1><div class=about><p>{text}</p><p>Contains peanuts.</p></div>",
     ],
 )
-def test_a_plain_sentence_stays_if_it_tells_most_pages_from_the_others(body):
-    pages = site(body, NAMES[:-1]) + site("<h1>{name}</h1><p>{text}</p>", NAMES[-1:])
+@pytest.mark.parametrize("other_page", ["<p>{text}</p>", "<p>Mini bar, 50 g</p>"])
+def test_a_plain_sentence_stays_if_it_tells_most_pages_from_the_others(body, other_page):
+    pages = site(body, NAMES[:-1]) + site("<h1>{name}</h1>" + other_page, NAMES[-1:])
     assert cleaned(pages) == [page for _, page in pages]
+
+
+@pytest.mark.parametrize(
+    ("body", "rest"),
+    [
+        ("<p>We are closed on Sundays.</p><a href=/p>Products</a><h1>{name}</h1><p>{text}</p>", ""),
+        ("<h1>{name}</h1><p>{text}</p><a href=/p>Products</a><p>Thanks for visiting.</p>", ""),
+        ("<h1>{name}</h1><p>{text}</p><p>Contains peanuts.</p><a href=/p>Products</a>", "\nContains peanuts."),
+    ],
+)
+def test_a_plain_sentence_does_not_shield_the_template_beside_it(body, rest):
+    pages = site(body, NAMES[:-1]) + site("<h1>{name}</h1><p>{text}</p>", NAMES[-1:])
+    assert cleaned(pages)[0].content == f"Anchors\n{prose('Anchors')}{rest}"
 
 
 @pytest.mark.parametrize(
@@ -141,9 +155,10 @@ def test_a_plain_sentence_stays_if_it_tells_most_pages_from_the_others(body):
         ("<hr><p>Write to the office.</p>", "<p>{text}</p>"),
         ("<div><p>Write to the office.</p></div>", "<p>{text}</p>"),
         ("<p>Write to Acme Handbook.</p>", "<p>{text}</p>"),
+        ("<p>Copyright 2024, all rights reserved.</p>", "<p>{text}</p>"),
     ],
 )
-def test_a_sentence_is_a_footer_if_it_is_set_apart_or_on_all_pages_with_prose(footer, last_page):
+def test_a_sentence_is_a_footer_if_it_is_set_apart_or_on_all_pages_with_text(footer, last_page):
     title = "{name} | Acme Handbook"
     pages = site("<h1>{name}</h1><p>{text}</p>" + footer, NAMES[:-1], title=title)
     pages += site("<h1>{name}</h1>" + last_page, NAMES[-1:], title=title)

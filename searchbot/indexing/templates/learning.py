@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, takewhile
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -20,13 +20,14 @@ MIN_PAGES = 5
 SOME = 0.2  # is enough for a link above the page's title
 MANY = 0.4  # for other lines up there, other links before the text, and descriptions
 NEARLY_ALL = 0.8  # for any other line
-ALL = 0.98  # of the pages with prose, for a sentence that looks like a page's own
+ALL = 0.98  # of the pages with text of their own, for a sentence that looks like a page's own
 
 _MIN_PAGES_WITH_HEADING = 3
 _MAX_LINE_LENGTH = 1000
 _LEADING_HEADINGS = 2
 _HEADING_END = re.compile(r"\s*\[[^\[\]]{1,30}\]$")
 _ID = re.compile(r"[\w:./-]+")
+_RIGHTS = re.compile("©|copyright|rights reserved", re.IGNORECASE)
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
 
@@ -109,34 +110,45 @@ def _learn_language(pages: list[Sample], name: SiteName) -> Template:
     # Of the lines that recur, only those count that also stand in a template's place.
     top: dict[float, list[list[str]]] = {SOME: [], MANY: [], NEARLY_ALL: []}
     bottom: list[list[str]] = []
+    sentences: list[list[str]] = []
     for page in pages:
         layout = Layout(page.lines, name.strip(page.title), candidates, is_learning=True)
         needed = {page.lines[at].key: _share_needed(page, layout, at) for at in _without_body(page, layout.top)}
         for share, found in top.items():
             found.append([key for key in needed if needed[key] <= share])
         bottom.append([page.lines[at].key for at in _without_body(page, layout.bottom)])
+        sentences.append(_plain_sentences(page, layout, name))
     above = frozenset[str]().union(*(shared(share, found) for share, found in top.items()))
     below = shared(NEARLY_ALL, bottom)
-    facts = _facts_among(above | below, pages, name)
+    facts = _facts_among(shared(MANY, sentences), pages, above | below)
     clutter = shared(MANY, (page.clutter for page in pages))
     return replace(candidates, top=above - facts, bottom=below - facts, clutter=clutter)
 
 
-def _facts_among(keys: frozenset[str], pages: list[Sample], name: SiteName) -> set[str]:
-    """Sentences such as "Contains peanuts." They are marked up as the pages' text is, and some pages lack them."""
-    found = Counter(
-        text
-        for page in pages
-        for text in {line.text for line in page.lines if line.text in keys and line.kind == LineKind.PARAGRAPH}
-        if text.endswith(SENTENCE_ENDS) and not name.is_in(text)
-    )
-    if not found:
-        return set()
-    with_prose = sum(any(line.is_prose and line.text not in keys for line in page.lines) for page in pages)
-    having = Counter(text for page in pages for text in {line.text for line in page.lines} & found.keys())
-    return {
-        text for text, count in found.items() if NEARLY_ALL * len(pages) <= count and having[text] < ALL * with_prose
-    }
+def _plain_sentences(page: Sample, layout: Layout, name: SiteName) -> list[str]:
+    """The recurring sentences that touch the page's own text, and are marked up as it is."""
+
+    def is_plain(position: int) -> bool:
+        line = page.lines[position]
+        is_sentence = line.kind == LineKind.PARAGRAPH and line.text.endswith(SENTENCE_ENDS)
+        return is_sentence and not (
+            layout.is_above_title(position) or name.is_in(line.text) or _RIGHTS.search(line.text)
+        )
+
+    outwards = sorted(layout.top, reverse=True), sorted(layout.bottom)
+    return [page.lines[at].text for side in outwards for at in takewhile(is_plain, side)]
+
+
+def _facts_among(sentences: frozenset[str], pages: list[Sample], template_lines: frozenset[str]) -> set[str]:
+    """Unlike a footer, "Contains peanuts." is missing from some pages that have text of their own."""
+    texts = [
+        {line.text for line in page.lines}
+        for page in (pages if sentences else ())
+        if any(
+            not (line.is_heading or line.kind == LineKind.LINKS or line.key in template_lines) for line in page.lines
+        )
+    ]
+    return {sentence for sentence in sentences if sum(sentence in lines for lines in texts) < ALL * len(texts)}
 
 
 def _share_needed(page: Sample, layout: Layout, position: int) -> float:

@@ -60,13 +60,15 @@ class Meaning:
         passages = self.passages(packed)
         return int(passages["start"][self.similarities(passages["vector"]).argmax()]) if len(passages) else None
 
-    def reorder(self, hits: Sequence[tuple[float, _T, float | None]], coverage: float) -> list[tuple[float, _T]]:
+    def reorder(
+        self, hits: Sequence[tuple[float, _T, float | None]], coverage: float, *, scale: float = 1
+    ) -> list[tuple[float, _T]]:
         """A hit without vectors keeps its rank. Scores stay with the ranks, so profiles still merge as before.
 
         `coverage` is 1 if the best passage has each word once. Above that, the visitor has used the site's own words,
-        and they rank better than a small model does.
+        and they rank better than a small model does. `scale` is how much larger than usual the scores are.
         """
-        weight = MEANING_WEIGHT / max(1.0, coverage) ** 3
+        weight = scale * MEANING_WEIGHT / max(1.0, coverage) ** 3
         fused = {
             rank: score + weight * similarity
             for rank, (score, _, similarity) in enumerate(hits)

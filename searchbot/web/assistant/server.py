@@ -72,7 +72,7 @@ class Tools:
                 )
         for setup in self._setups:
             if setup.lacks_embedded_index or (not found.total and await self._is_empty(setup)):
-                found.notes.append(setup.advice_to_crawl)
+                found.notes.append(setup.advice_on_empty_index)
         return found
 
     async def _is_empty(self, setup: Setup) -> bool:
