@@ -59,6 +59,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = parser.parse_args(argv)
     if arguments.crawlee and not find_spec("crawlee"):
         parser.error("Crawlee is not installed. Run `make benchmark`, or add --no-crawlee.")
+    if arguments.warm_up >= MAX_PAGES:
+        parser.error(f"The warm-up is a whole round, so it takes fewer than {MAX_PAGES:,} pages.")
     folders = {site: site_folder(site) for site in arguments.sites or DEFAULT_SITES}
     with running_opensearch() as cluster:
         if arguments.warm_up > 0:

@@ -21,6 +21,12 @@ def shared_engine(cluster_url, monkeypatch):
     monkeypatch.setenv(CLUSTER_VARIABLE, cluster_url)
 
 
+def test_the_crawl_benchmark_refuses_a_warm_up_that_it_could_not_finish(capsys):
+    with pytest.raises(SystemExit):
+        crawl.main(["--warm-up=10000", "--no-crawlee"])
+    assert "fewer than 10,000 pages" in capsys.readouterr().err
+
+
 def test_the_crawl_benchmark_compares_a_site_that_has_two_addresses_for_a_page(tmp_path, shared_engine, capsys):
     write_site(tmp_path, 5)
     with (tmp_path / "index.html").open("a") as home:
