@@ -72,7 +72,7 @@ def _hints_on_no_results(
     unfiltered = replace(request, selections=(), index=None)
     everything = replace(unfiltered, text="", groups=None)
     for setup, searcher in zip(setups, searchers, strict=True):
-        if not searcher.search(replace(everything.search(0, 0, dict), is_bare=True)).total:
+        if not searcher.search(everything.counting()).total:
             yield setup.advice_on_empty_index
     if unfiltered == request:
         return

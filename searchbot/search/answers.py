@@ -71,7 +71,7 @@ def answer(
 def did_you_mean(backends: Sequence[Searcher], request: SearchRequest) -> str | None:
     """The correction that `answer` would make."""
     try:
-        return answer(backends, request, lambda each: replace(each.search(0, 0, dict), is_bare=True)).corrected
+        return answer(backends, request, SearchRequest.counting).corrected
     except QueryError:
         return None
 

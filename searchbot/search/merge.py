@@ -8,11 +8,10 @@ from functools import partial
 
 from searchbot.errors import QueryError
 from searchbot.search.advice import refuse_mistakes, with_exclusions
-from searchbot.search.analysis import STEMMERS
 from searchbot.search.pins import ProfileSearcher
 from searchbot.search.query.parser import parse_query
 from searchbot.search.query.tree import MATCH_ALL, Query
-from searchbot.search.questions import has_only_words, is_plain, is_question, without_prose_quotes
+from searchbot.search.questions import has_only_words, is_plain, ranks_question, without_prose_quotes
 from searchbot.search.searcher import (
     FEW_HITS,
     MAX_FACET_VALUES,
@@ -115,8 +114,7 @@ def _merged(backends: Sequence[Searcher], search: Search) -> Results:
 
 def _shared_counts(backends: Sequence[Searcher], search: Search) -> TermCounts | None:
     """By its own counts, a profile would find a question's words rare just because it is on another subject."""
-    ranks = page_of(search) and search.sort != "date" and not search.exact
-    if not (ranks and (search.relaxed or is_question(search.text, list(STEMMERS)))):
+    if not ranks_question(search):
         return None
     counting = replace(search, limit=0, is_bare=True, by_meaning=False, merges_translations=False)
     answers = [answer for backend in backends if (answer := backend.search(counting)).total and answer.term_counts]

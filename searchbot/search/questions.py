@@ -5,11 +5,12 @@ import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from searchbot.search.analysis import STEMMERS
 from searchbot.search.function_words import UNSPACED_FUNCTION, UNSPACED_QUESTION, function_words, question_words
 from searchbot.search.query.tokens import tokenize
 from searchbot.search.query.tree import AllOf, AnyOf, Phrase, Query, SomeOf, Synonym, Word, leaves
 from searchbot.search.scripts import EAST_ASIAN, UNSPACED, WORD_CHARACTER, characters_of
-from searchbot.search.searcher import Results
+from searchbot.search.searcher import Results, Search, page_of
 
 MAX_TERMS = 48  # engines limit the number of clauses
 _SENTENCE_WORDS = 5
@@ -34,6 +35,12 @@ def is_question(text: str, languages: Collection[str]) -> bool:
     return (shaping > 1 and _key(words[0]) in question_words(languages)) or (
         shaping > 0 and len(words) >= _SENTENCE_WORDS
     )
+
+
+def ranks_question(search: Search) -> bool:
+    """Whether it asks for hits by relevance, and is relaxed or a question in any language."""
+    ranks = bool(page_of(search)) and search.sort != "date" and not search.exact
+    return ranks and (search.relaxed or is_question(search.text, list(STEMMERS)))
 
 
 def is_plain(text: str) -> bool:

@@ -33,6 +33,10 @@ class SearchRequest:
         search = replace(search, languages=self.languages, merges_translations=self.merges_translations)
         return replace(search, limit=limit, offset=offset, sort=self.sort, open_facets=open_facets, keep=keep)
 
+    def counting(self) -> Search:
+        """The search for only the number of matches."""
+        return replace(self.search(0, 0, dict), is_bare=True)
+
     def lookup(self, query: Query, limit: int, keep: Keep | None = None) -> Search:
         """An exact search for another query under the same filters, without facet counts or snippets."""
         return replace(self._filtered(query), limit=limit, is_bare=True, keep=keep, exact=True)

@@ -49,4 +49,4 @@ def _profile_of(url: str, backends: Sequence[Searcher], request: SearchRequest) 
 
 
 def _total(backends: Sequence[Searcher], request: SearchRequest) -> int:
-    return answer(backends, request, lambda each: replace(each.search(0, 0, dict), is_bare=True)).results.total
+    return answer(backends, request, SearchRequest.counting).results.total

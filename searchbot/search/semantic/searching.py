@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 
 from searchbot.document import StoredDocument
 from searchbot.errors import ModelError
-from searchbot.search.analysis import STEMMERS
 from searchbot.search.passages import RESCORED_HITS
 from searchbot.search.query.tree import MATCH_ALL, Label
-from searchbot.search.questions import is_question
+from searchbot.search.questions import ranks_question
 from searchbot.search.request import SearchRequest
 from searchbot.search.scripts import UNSPACED
 from searchbot.search.searcher import Results, Search, Searcher, page_of
@@ -43,8 +42,7 @@ class SemanticSearch:
         self._complaint = ""
 
     def search(self, backend: Searcher, search: Search) -> Results:
-        ranks = search.sort != "date" and page_of(search) and not search.exact
-        is_wanted = search.by_meaning or (ranks and (search.relaxed or is_question(search.text, list(STEMMERS))))
+        is_wanted = search.by_meaning or ranks_question(search)
         if not (is_wanted and (loaded := self.model_for(backend))):
             return backend.search(search)
         from searchbot.search.semantic.vectors import Meaning  # a search for keywords does not wait for NumPy

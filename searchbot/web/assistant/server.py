@@ -77,9 +77,7 @@ class Tools:
 
     async def _is_empty(self, setup: Setup) -> bool:
         try:
-            reply = await self._finder.search(
-                [setup.name], SearchRequest(groups=None), lambda each: replace(each.search(0, 0, dict), is_bare=True)
-            )
+            reply = await self._finder.search([setup.name], SearchRequest(groups=None), SearchRequest.counting)
         except ProblemError:  # it is down, which the result says already
             return False
         return not reply.value.results.total
